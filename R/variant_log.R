@@ -1,0 +1,80 @@
+variant_columns <- c("id", "chr", "pos", "effect_allele", "other_allele")
+
+used_statuses <- c("used", "matched", "swapped", "flipped", "flipped_swapped")
+
+#' What became of each variant
+#'
+#' Every result of this package remembers the outcome of each variant that was given to the call
+#' that made it.
+#'
+#' @param x A result of [read_sumstats()], [read_scorefile()], [match_alleles()],
+#'   [ld_reference()], [pgs_weights()], [pgs_threshold()], [pgs_score()] or [pgs()].
+#' @return A data frame with one row per input variant, in input order: `id`, `chr`, `pos`,
+#'   `effect_allele`, `other_allele`, `used` and `status`. For several scores, the rows are stacked
+#'   with a `name` column. The help page of each function lists the statuses that it gives.
+#' @examples
+#' gwas <- data.frame(id = c("a", "b"), effect_allele = "A", beta = c(0.1, NA), se = 0.05)
+#' variant_log(pgs_weights(gwas, prior_normal(0.1)))
+#' @export
+variant_log <- function(x) {
+  log <- attr(x, "variant_log", exact = TRUE)
+  if (is.null(log)) {
+    abort("`x` has no variant log. Pass a result of this package, as it was returned.")
+  }
+  if (inherits(log, "pgs_log")) expand_log(log) else stack_named(lapply(log, expand_log))
+}
+
+# The log shares the columns of `variants` rather than copying them. `status` has one entry, or
+# one per row of `variants`. `skipped` holds the input rows that are not in `variants`: their
+# variant columns, their `status` and their `row` in the input.
+new_log <- function(variants, status = "used", skipped = NULL) {
+  columns <- .subset(variants, intersect(variant_columns, names(variants)))
+  log <- list(variants = columns, rows = nrow(variants), status = status, skipped = skipped)
+  structure(log, class = "pgs_log")
+}
+
+with_log <- function(x, log) {
+  attr(x, "variant_log") <- log
+  x
+}
+
+expand_log <- function(log) {
+  blank <- list(
+    id = NA_character_, chr = NA_character_, pos = NA_integer_,
+    effect_allele = NA_character_, other_allele = NA_character_, status = NA_character_
+  )
+  kept <- c(log$variants, list(status = log$status))
+  skipped <- log$skipped$row
+  total <- log$rows + length(skipped)
+  columns <- lapply(stats::setNames(nm = names(blank)), function(name) {
+    values <- rep_len(kept[[name]] %||% blank[[name]], log$rows)
+    if (length(skipped) == 0) {
+      return(values)
+    }
+    all <- rep_len(blank[[name]], total)
+    all[-skipped] <- values
+    all[skipped] <- log$skipped[[name]] %||% NA
+    all
+  })
+  used <- columns$status %in% used_statuses
+  list2DF(c(columns[variant_columns], list(used = used, status = columns$status)))
+}
+
+stack_named <- function(tables) {
+  data.table::setDF(data.table::rbindlist(tables, idcol = "name"))
+}
+
+# "Matched 95 of 100 variants (3 swapped); left out: 4 absent, 1 ambiguous."
+summarise_statuses <- function(verb, status) {
+  kinds <- unique(status)
+  counts <- stats::setNames(tabulate(data.table::chmatch(status, kinds), length(kinds)), kinds)
+  counts <- sort(counts, decreasing = TRUE)
+  used <- names(counts) %in% used_statuses
+  listed <- function(n) paste(format_count(n), chartr("_", " ", names(n)), collapse = ", ")
+  changed <- counts[used & !names(counts) %in% c("used", "matched")]
+  paste0(
+    verb, " ", format_count(sum(counts[used])), " of ", count_of(length(status), "variant"),
+    if (length(changed) > 0) paste0(" (", listed(changed), ")"),
+    if (!all(used)) paste0("; left out: ", listed(counts[!used])), "."
+  )
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pgsbayes {
+
+// Hard calls are packed four to a byte, first person in the low bits, with the codes of a .bed
+// file. The names give the copies of the counted allele. Bits past the last person mean nothing.
+enum Call : std::uint8_t { kTwo = 0, kMissing = 1, kOne = 2, kZero = 3 };
+
+constexpr std::size_t packed_bytes(std::size_t people) { return (people + 3) / 4; }
+
+inline Call call_at(const std::uint8_t* calls, std::size_t person) {
+  return static_cast<Call>((calls[person / 4] >> (2 * (person % 4))) & 3);
+}
+
+// A missing call is a NaN dosage.
+void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages);
+
+// Rounds each dosage to the nearest call.
+void pack_dosages(const double* dosages, std::size_t people, std::uint8_t* calls);
+
+// Sums over the people whose genotype at one variant is known.
+struct DosageMoments {
+  double called = 0;
+  double sum = 0;
+  double sum_squares = 0;
+};
+
+DosageMoments call_moments(const std::uint8_t* calls, std::size_t people);
+
+}  // namespace pgsbayes

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "genotypes/calls.h"
+#include "genotypes/tables.h"
+
+namespace pgsbayes {
+
+// One thread's way into a source. Variants are rows of the source's table. They may be asked for
+// in any order and more than once, though ascending order is the fast case. A format overrides
+// the method that suits its data, and inherits the other as a conversion.
+class GenotypeReader {
+ public:
+  explicit GenotypeReader(std::size_t people) : people_(people) {}
+  virtual ~GenotypeReader() = default;
+
+  // Writes packed_bytes(people) bytes for each variant, back to back.
+  virtual void read_calls(const std::uint32_t* variants, std::size_t count, std::uint8_t* calls);
+
+  // Writes each person's copies of the counted allele, from 0 to 2, or NaN where unknown.
+  virtual void read_dosages(std::uint32_t variant, double* dosages);
+
+  std::size_t people() const { return people_; }
+
+ private:
+  std::size_t people_;
+  std::vector<double> dosage_scratch_;
+  std::vector<std::uint8_t> call_scratch_;
+};
+
+// A cohort's genotypes. Immutable once made, so any number of threads may read it at once.
+class GenotypeSource {
+ public:
+  virtual ~GenotypeSource() = default;
+
+  // A reader must not outlive its source.
+  virtual std::unique_ptr<GenotypeReader> reader() const = 0;
+
+  // Whether read_calls() would lose information.
+  virtual bool has_dosages() const = 0;
+
+  const VariantTable& variants() const { return variants_; }
+  const PersonTable& people() const { return people_; }
+
+ protected:
+  VariantTable variants_;
+  PersonTable people_;
+};
+
+using SourcePtr = std::shared_ptr<const GenotypeSource>;
+
+}  // namespace pgsbayes

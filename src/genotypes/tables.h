@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pgsbayes {
+
+// Many short strings in one buffer. R strings are made only for the rows that a caller asks for.
+class StringColumn {
+ public:
+  void push_back(std::string_view text) {
+    text_.append(text);
+    ends_.push_back(text_.size());
+  }
+  std::string_view operator[](std::size_t row) const {
+    const std::size_t begin = row == 0 ? 0 : ends_[row - 1];
+    return {text_.data() + begin, ends_[row] - begin};
+  }
+  std::size_t size() const { return ends_.size(); }
+
+ private:
+  std::string text_;
+  std::vector<std::size_t> ends_;
+};
+
+// One counted allele of one site. Unknown text is empty and an unknown position is negative.
+struct Variant {
+  std::string_view chr;
+  std::int32_t pos = -1;
+  std::string_view id;
+  std::string_view counted;
+  std::string_view other;
+  double cm = 0;
+  bool other_is_ref = false;  // whether the file vouches that `other` is the reference allele
+};
+
+class VariantTable {
+ public:
+  void push_back(const Variant& variant);
+  Variant operator[](std::size_t row) const {
+    return {chr_names_[chr_[row]], pos_[row], id_[row],          counted_[row],
+            other_[row],           cm_[row],  other_is_ref_[row]};
+  }
+  std::size_t size() const { return pos_.size(); }
+  // Chromosomes as the file spells them, in order of appearance.
+  const std::vector<std::string>& chr_names() const { return chr_names_; }
+  std::uint32_t chr_index(std::size_t row) const { return chr_[row]; }
+  std::int32_t pos(std::size_t row) const { return pos_[row]; }
+  std::string_view id(std::size_t row) const { return id_[row]; }
+
+ private:
+  std::vector<std::string> chr_names_;
+  std::vector<std::uint32_t> chr_;
+  std::vector<std::int32_t> pos_;
+  StringColumn id_, counted_, other_;
+  std::vector<double> cm_;
+  std::vector<bool> other_is_ref_;
+};
+
+enum class Sex : std::uint8_t { kUnknown, kMale, kFemale };
+
+struct PersonTable {
+  StringColumn family;  // empty text where the format has none
+  StringColumn id;
+  std::vector<Sex> sex;
+
+  void push_back(std::string_view family_id, std::string_view person_id, Sex person_sex) {
+    family.push_back(family_id);
+    id.push_back(person_id);
+    sex.push_back(person_sex);
+  }
+  std::size_t size() const { return id.size(); }
+};
+
+}  // namespace pgsbayes

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <Rcpp.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "genotypes/source.h"
+#include "support/parallel.h"
+
+namespace pgsbayes {
+
+// Takes the result of workers() in R: its threads, its progress callback, and Ctrl-C.
+Workers as_workers(const Rcpp::List& workers);
+
+// A source lives in R as an external pointer.
+SEXP wrap_source(SourcePtr source);
+const SourcePtr& as_source(SEXP pointer);
+
+// Turns R's positions, from 1 to `size`, into offsets, and refuses any others.
+std::vector<std::uint32_t> as_offsets(const Rcpp::IntegerVector& positions, std::size_t size);
+
+}  // namespace pgsbayes

@@ -1,0 +1,4 @@
+library(testthat)
+library(pgsbayes)
+
+test_check("pgsbayes")
