@@ -11,6 +11,94 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_open_bed
+SEXP cpp_open_bed(const std::string& bed, const std::string& bim, const std::string& fam);
+RcppExport SEXP _pgsbayes_cpp_open_bed(SEXP bedSEXP, SEXP bimSEXP, SEXP famSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type bed(bedSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type bim(bimSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type fam(famSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_bed(bed, bim, fam));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_matrix
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people);
+RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type people(peopleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_table_source
+SEXP cpp_table_source(const Rcpp::List& variants);
+RcppExport SEXP _pgsbayes_cpp_table_source(SEXP variantsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_table_source(variants));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_sources
+SEXP cpp_join_sources(const Rcpp::List& sources, const Rcpp::List& people);
+RcppExport SEXP _pgsbayes_cpp_join_sources(SEXP sourcesSEXP, SEXP peopleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sources(sourcesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type people(peopleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_sources(sources, people));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_source_is_open
+bool cpp_source_is_open(SEXP source);
+RcppExport SEXP _pgsbayes_cpp_source_is_open(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_is_open(source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_source_dim
+Rcpp::IntegerVector cpp_source_dim(SEXP source);
+RcppExport SEXP _pgsbayes_cpp_source_dim(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_dim(source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_source_people
+SEXP cpp_source_people(SEXP source, const std::string& column);
+RcppExport SEXP _pgsbayes_cpp_source_people(SEXP sourceSEXP, SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_people(source, column));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_source_variants
+SEXP cpp_source_variants(SEXP source, const Rcpp::IntegerVector& rows, const std::string& column);
+RcppExport SEXP _pgsbayes_cpp_source_variants(SEXP sourceSEXP, SEXP rowsSEXP, SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_variants(source, rows, column));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_limit_simd
 int cpp_limit_simd(int widest);
 RcppExport SEXP _pgsbayes_cpp_limit_simd(SEXP widestSEXP) {
@@ -33,6 +121,14 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},
+    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
+    {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
+    {"_pgsbayes_cpp_join_sources", (DL_FUNC) &_pgsbayes_cpp_join_sources, 2},
+    {"_pgsbayes_cpp_source_is_open", (DL_FUNC) &_pgsbayes_cpp_source_is_open, 1},
+    {"_pgsbayes_cpp_source_dim", (DL_FUNC) &_pgsbayes_cpp_source_dim, 1},
+    {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
+    {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {NULL, NULL, 0}

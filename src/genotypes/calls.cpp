@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "support/cpu.h"
 
@@ -80,7 +79,7 @@ BitCounts count_bits_widest(const std::uint8_t* calls, std::size_t people) {
 }  // namespace
 
 void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages) {
-  static constexpr std::array<double, 4> kDosage{2, std::numeric_limits<double>::quiet_NaN(), 1, 0};
+  static constexpr std::array<double, 4> kDosage{2, kMissingDosage, 1, 0};
   for (std::size_t i = 0; i < people; ++i) dosages[i] = kDosage[call_at(calls, i)];
 }
 

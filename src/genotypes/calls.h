@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace pgsbayes {
 
 // Hard calls are packed four to a byte, first person in the low bits, with the codes of a .bed
 // file. The names give the copies of the counted allele. Bits past the last person mean nothing.
 enum Call : std::uint8_t { kTwo = 0, kMissing = 1, kOne = 2, kZero = 3 };
+
+constexpr double kMissingDosage = std::numeric_limits<double>::quiet_NaN();
 
 constexpr std::size_t packed_bytes(std::size_t people) { return (people + 3) / 4; }
 

@@ -1,6 +1,11 @@
 #include "genotypes/tables.h"
 
 #include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "support/error.h"
 
 namespace pgsbayes {
 
@@ -18,6 +23,55 @@ void VariantTable::push_back(const Variant& variant) {
   other_.push_back(variant.other);
   cm_.push_back(variant.cm);
   other_is_ref_.push_back(variant.other_is_ref);
+}
+
+void SiteIndex::push_back(std::size_t alts) {
+  if (rows_ + alts > std::numeric_limits<std::int32_t>::max()) {
+    throw Error("A cohort can have at most 2,147,483,647 variants.");
+  }
+  if (alts != 1) {
+    multiallelic_.push_back({static_cast<std::uint32_t>(rows_), static_cast<std::uint32_t>(sites_),
+                             static_cast<std::uint32_t>(alts)});
+  }
+  ++sites_;
+  rows_ += alts;
+}
+
+SiteIndex::Place SiteIndex::operator[](std::size_t row) const {
+  const auto after =
+      std::partition_point(multiallelic_.begin(), multiallelic_.end(),
+                           [&](const Multiallelic& site) { return site.first_row <= row; });
+  if (after == multiallelic_.begin()) return {static_cast<std::uint32_t>(row), 1, 1};
+  const Multiallelic& last = after[-1];
+  const auto past = static_cast<std::uint32_t>(row - last.first_row);
+  if (past < last.alts) return {last.site, past + 1, last.alts};
+  return {last.site + 1 + past - last.alts, 1, 1};
+}
+
+Sex parse_sex(std::string_view code) {
+  if (code == "1" || code == "M" || code == "m" || code == "male") return Sex::kMale;
+  if (code == "2" || code == "F" || code == "f" || code == "female") return Sex::kFemale;
+  return Sex::kUnknown;
+}
+
+void PersonTable::qualify_repeated_ids() {
+  // An open hash table of rows, counted from 1.
+  std::size_t slots = 2;
+  while (slots < 2 * size()) slots *= 2;
+  std::vector<std::uint32_t> seen(slots);
+  bool repeated = false;
+  for (std::size_t row = 0; row < size() && !repeated; ++row) {
+    std::size_t slot = std::hash<std::string_view>()(id[row]) & (slots - 1);
+    while (seen[slot] != 0 && id[seen[slot] - 1] != id[row]) slot = (slot + 1) & (slots - 1);
+    repeated = seen[slot] != 0 && family[seen[slot] - 1] != family[row];
+    seen[slot] = static_cast<std::uint32_t>(row + 1);
+  }
+  if (!repeated) return;
+  StringColumn qualified;
+  for (std::size_t row = 0; row < size(); ++row) {
+    qualified.push_back(std::string(family[row]).append("_").append(id[row]));
+  }
+  id = std::move(qualified);
 }
 
 }  // namespace pgsbayes

@@ -50,6 +50,7 @@ class VariantTable {
   std::uint32_t chr_index(std::size_t row) const { return chr_[row]; }
   std::int32_t pos(std::size_t row) const { return pos_[row]; }
   std::string_view id(std::size_t row) const { return id_[row]; }
+  void vouch_for_ref(std::size_t row) { other_is_ref_[row] = true; }
 
  private:
   std::vector<std::string> chr_names_;
@@ -60,7 +61,30 @@ class VariantTable {
   std::vector<bool> other_is_ref_;
 };
 
+// A file has a record for each site, and its table a row for each ALT allele of each site.
+class SiteIndex {
+ public:
+  struct Place {
+    std::uint32_t site;
+    std::uint32_t allele;  // REF is 0
+    std::uint32_t alts;
+  };
+  void push_back(std::size_t alts);
+  Place operator[](std::size_t row) const;
+  std::size_t size() const { return sites_; }
+
+ private:
+  struct Multiallelic {
+    std::uint32_t first_row, site, alts;
+  };
+  std::vector<Multiallelic> multiallelic_;
+  std::size_t sites_ = 0, rows_ = 0;
+};
+
 enum class Sex : std::uint8_t { kUnknown, kMale, kFemale };
+
+// PLINK's and Oxford's codes: 1, M or male, and 2, F or female.
+Sex parse_sex(std::string_view code);
 
 struct PersonTable {
   StringColumn family;  // empty text where the format has none
@@ -73,6 +97,8 @@ struct PersonTable {
     sex.push_back(person_sex);
   }
   std::size_t size() const { return id.size(); }
+  // Where an ID recurs in another family, renames everyone to FID_IID, as PLINK's exports do.
+  void qualify_repeated_ids();
 };
 
 }  // namespace pgsbayes

@@ -1,0 +1,63 @@
+# One source from the sources of a handle's parts, with the handle's people.
+join_parts <- function(sources, handle) {
+  if (length(sources) == 1 && is.null(handle$people)) {
+    return(sources[[1]])
+  }
+  names(sources) <- if (length(sources) > 1) paste0("'", genotype_paths(handle), "'")
+  first <- people_of(sources, 1, handle$people)
+  rows <- lapply(seq_along(sources)[-1], \(k) pair_people(first, people_of(sources, k, handle$people)))
+  cpp_join_sources(sources, c(list(first$row), rows))
+}
+
+people_of <- function(sources, k, kept) {
+  name <- names(sources)[k] %||% "the genotypes"
+  ids <- source_ids(sources[[k]])
+  unknown <- if (!is.null(kept)) setdiff(kept, ids)
+  if (length(unknown) > 0) {
+    abort(
+      "`people` has ", count_of(length(unknown), "ID"), " not in ", name, ": ", first_few(unknown),
+      ". The IDs there are ", first_few(ids), "."
+    )
+  }
+  row <- if (is.null(kept)) seq_along(ids) else which(ids %in% kept)
+  family <- cpp_source_people(sources[[k]], "family")[row]
+  # PLINK writes 0, or the ID again, for a person who has no family.
+  family[family == "0" | family == ids[row]] <- NA
+  list(name = name, row = row, id = ids[row], family = family)
+}
+
+# The row in `other` of each person in `first`.
+pair_people <- function(first, other) {
+  order <- seq_along(first$id)
+  if (!identical(first$id, other$id)) {
+    check_same_people(first, other)
+    check_same_people(other, first)
+    order <- match(first$id, other$id)
+  }
+  clash <- which(first$family != other$family[order])[1]
+  if (!is.na(clash)) {
+    abort(
+      "The files must hold the same people, but ", first$id[clash], " is of family ",
+      first$family[clash], " in ", first$name, " and of family ", other$family[order[clash]],
+      " in ", other$name, "."
+    )
+  }
+  other$row[order]
+}
+
+check_same_people <- function(one, other) {
+  absent <- setdiff(one$id, other$id)
+  if (length(absent) > 0) {
+    abort(
+      "The files must hold the same people, but ", other$name, " lacks ",
+      count_of(length(absent), "person", "people"), " of ", one$name, ": ", first_few(absent),
+      ". Name those to keep with `open_genotypes(people = )`."
+    )
+  }
+  if (anyDuplicated(one$id)) {
+    abort(
+      "The files list their people in different orders and cannot be joined, because ", one$name,
+      " repeats the ID ", one$id[anyDuplicated(one$id)], "."
+    )
+  }
+}
