@@ -37,6 +37,18 @@ cpp_limit_simd <- function(widest) {
     .Call(`_pgsbayes_cpp_limit_simd`, widest)
 }
 
+cpp_sum_scores <- function(source, groups, center, min_called, workers) {
+    .Call(`_pgsbayes_cpp_sum_scores`, source, groups, center, min_called, workers)
+}
+
+cpp_absent_terms <- function(weight, post_sd, freq, center) {
+    .Call(`_pgsbayes_cpp_absent_terms`, weight, post_sd, freq, center)
+}
+
+cpp_moments <- function(source, rows, workers) {
+    .Call(`_pgsbayes_cpp_moments`, source, rows, workers)
+}
+
 cpp_range <- function(x) {
     .Call(`_pgsbayes_cpp_range`, x)
 }

@@ -109,6 +109,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sum_scores
+Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, double min_called, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sum_scores(SEXP sourceSEXP, SEXP groupsSEXP, SEXP centerSEXP, SEXP min_calledSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< bool >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< double >::type min_called(min_calledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_scores(source, groups, center, min_called, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_absent_terms
+Rcpp::NumericVector cpp_absent_terms(const Rcpp::NumericVector& weight, const Rcpp::NumericVector& post_sd, const Rcpp::NumericVector& freq, bool center);
+RcppExport SEXP _pgsbayes_cpp_absent_terms(SEXP weightSEXP, SEXP post_sdSEXP, SEXP freqSEXP, SEXP centerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type post_sd(post_sdSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type freq(freqSEXP);
+    Rcpp::traits::input_parameter< bool >::type center(centerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_absent_terms(weight, post_sd, freq, center));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_moments
+Rcpp::List cpp_moments(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_moments(SEXP sourceSEXP, SEXP rowsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_moments(source, rows, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_range
 Rcpp::NumericVector cpp_range(const Rcpp::NumericVector& x);
 RcppExport SEXP _pgsbayes_cpp_range(SEXP xSEXP) {
@@ -130,6 +169,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
+    {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
+    {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
+    {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {NULL, NULL, 0}
 };

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "genotypes/source.h"
+#include "score/terms.h"
+
+namespace pgsbayes {
+
+// One thread's current block of genotypes, as packed calls or as dosages.
+class GenotypeBlock {
+ public:
+  GenotypeBlock(const GenotypeSource& source, std::size_t capacity);
+
+  // A number of variants that stays in cache, yet repays one sweep over `columns` running sums.
+  static std::size_t capacity_for(const GenotypeSource& source, std::size_t columns);
+
+  void read(const std::uint32_t* variants, std::size_t count);
+
+  const DosageMoments& moments(std::size_t k) const { return moments_[k]; }
+  const std::uint8_t* calls(std::size_t k) const {
+    return calls_.data() + k * packed_bytes(people_);
+  }
+  // A missing dosage is 0 here, and its person is listed in missing().
+  double* dosages(std::size_t k) { return dosages_.data() + k * people_; }
+  const std::vector<std::uint32_t>& missing(std::size_t k) const { return missing_[k]; }
+
+ private:
+  void read_dosages(std::uint32_t variant, std::size_t k);
+
+  std::unique_ptr<GenotypeReader> reader_;
+  std::size_t people_;
+  bool has_dosages_;
+  std::vector<DosageMoments> moments_;
+  std::vector<std::uint8_t> calls_;
+  std::vector<double> dosages_;
+  std::vector<std::vector<std::uint32_t>> missing_;
+};
+
+// Running sums for each person and column, with a count of missing genotypes.
+class BlockSums {
+ public:
+  static std::unique_ptr<BlockSums> make(const GenotypeSource& source, std::vector<Shape> shapes);
+  virtual ~BlockSums() = default;
+
+  // Adds the block's variants `members`; values[column * members.size() + k] is for members[k].
+  virtual void add(GenotypeBlock& block, const std::vector<std::size_t>& members,
+                   const CallValues* values) = 0;
+  // Adds the sums of `other`, made with the same arguments, and sets them to zero.
+  virtual void absorb(BlockSums& other) = 0;
+  virtual void copy_column(std::size_t column, double* out) const = 0;
+  virtual void copy_missing(std::int32_t* out) const = 0;
+};
+
+}  // namespace pgsbayes

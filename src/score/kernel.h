@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "support/cpu.h"
+
+namespace pgsbayes {
+
+// What one variant adds to one column, for each Call code.
+using CallValues = std::array<double, 4>;
+
+// The kernels work on tiles of people, so they read up to this many bytes past a variant's calls.
+constexpr std::size_t kTileBytes = 64;
+constexpr std::size_t kTilePeople = 4 * kTileBytes;
+
+// Running sums over variants, in double precision, for each person and column.
+class CallSums {
+ public:
+  CallSums(std::size_t people, std::size_t columns);
+
+  // rows[k] points to variant k's packed calls, and values[column * count + k] to its values.
+  // Blocks of 32 to 256 variants are fastest.
+  void add(const std::uint8_t* const* rows, std::size_t count, const CallValues* values);
+
+  // Adds the sums of `other`, which has the same shape, and sets them to zero.
+  void absorb(CallSums& other);
+
+  // Writes one sum for each person.
+  void copy_column(std::size_t column, double* out) const;
+
+ private:
+  std::size_t people_, tiles_, columns_;
+  Simd simd_;
+  std::size_t width_;  // columns stored side by side
+  std::vector<double> sums_;
+  std::vector<std::uint8_t> index_;
+};
+
+// Running counts of each person's missing calls.
+class MissingCounts {
+ public:
+  explicit MissingCounts(std::size_t people);
+  void add(const std::uint8_t* const* rows, std::size_t count);
+  void absorb(MissingCounts& other);
+  void copy(std::int32_t* out) const;
+
+ private:
+  std::size_t people_;
+  std::vector<std::int32_t> counts_;
+};
+
+}  // namespace pgsbayes

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "genotypes/source.h"
+#include "score/block.h"
+#include "score/terms.h"
+#include "support/parallel.h"
+
+namespace pgsbayes {
+
+// A row of a weights table, and the variant of the source that it matched.
+struct Match {
+  std::uint32_t variant;
+  std::uint32_t row;
+  bool swapped;
+};
+
+// Sets of weights on one table of variants. They share a match and frequencies, and so each look
+// at the genotypes.
+struct ScoreGroup {
+  std::vector<Match> matches;
+  std::vector<WeightSet> sets;
+  const double* given_freq = nullptr;  // by row, or null
+  const double* own_freq = nullptr;
+
+  // Results, by row: the frequency that was used, and the variance of the dosage among people.
+  double* freq = nullptr;
+  double* variance = nullptr;
+  std::unique_ptr<BlockSums> sums;
+};
+
+struct ScoreOptions {
+  bool center;
+  double min_called;  // the people needed to take a frequency from the cohort
+};
+
+// Fills in the results of every group, reading each matched variant once.
+void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups,
+                const ScoreOptions& options, const Workers& workers);
+
+std::vector<DosageMoments> read_moments(const GenotypeSource& source,
+                                        const std::vector<std::uint32_t>& variants,
+                                        const Workers& workers);
+
+// The sample variance, with missing genotypes counted as the mean.
+double dosage_variance(const DosageMoments& moments, std::size_t people);
+
+}  // namespace pgsbayes
