@@ -49,6 +49,30 @@ cpp_moments <- function(source, rows, workers) {
     .Call(`_pgsbayes_cpp_moments`, source, rows, workers)
 }
 
+cpp_head_lines <- function(path, rows) {
+    .Call(`_pgsbayes_cpp_head_lines`, path, rows)
+}
+
+cpp_pick_lines <- function(path, rows) {
+    .Call(`_pgsbayes_cpp_pick_lines`, path, rows)
+}
+
+cpp_split_fields <- function(lines, delimiter) {
+    .Call(`_pgsbayes_cpp_split_fields`, lines, delimiter)
+}
+
+cpp_extract_columns <- function(file, fields, format_keys, outputs, missing, workers) {
+    .Call(`_pgsbayes_cpp_extract_columns`, file, fields, format_keys, outputs, missing, workers)
+}
+
+cpp_unpack_ids <- function(ids) {
+    .Call(`_pgsbayes_cpp_unpack_ids`, ids)
+}
+
+cpp_which_outside <- function(x, lowest, highest) {
+    .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
+}
+
 cpp_range <- function(x) {
     .Call(`_pgsbayes_cpp_range`, x)
 }

@@ -148,6 +148,76 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_head_lines
+Rcpp::List cpp_head_lines(const std::string& path, int rows);
+RcppExport SEXP _pgsbayes_cpp_head_lines(SEXP pathSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_head_lines(path, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pick_lines
+Rcpp::CharacterVector cpp_pick_lines(const std::string& path, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_pick_lines(SEXP pathSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pick_lines(path, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_fields
+Rcpp::List cpp_split_fields(const std::vector<std::string>& lines, const std::string& delimiter);
+RcppExport SEXP _pgsbayes_cpp_split_fields(SEXP linesSEXP, SEXP delimiterSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type lines(linesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type delimiter(delimiterSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_fields(lines, delimiter));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_extract_columns
+Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields, const std::vector<std::string>& format_keys, const std::vector<std::string>& outputs, const std::vector<std::string>& missing, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP fileSEXP, SEXP fieldsSEXP, SEXP format_keysSEXP, SEXP outputsSEXP, SEXP missingSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fields(fieldsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type format_keys(format_keysSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type outputs(outputsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing(missingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(file, fields, format_keys, outputs, missing, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unpack_ids
+Rcpp::List cpp_unpack_ids(const Rcpp::CharacterVector& ids);
+RcppExport SEXP _pgsbayes_cpp_unpack_ids(SEXP idsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type ids(idsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack_ids(ids));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_outside
+std::vector<int> cpp_which_outside(const Rcpp::NumericVector& x, double lowest, double highest);
+RcppExport SEXP _pgsbayes_cpp_which_outside(SEXP xSEXP, SEXP lowestSEXP, SEXP highestSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type lowest(lowestSEXP);
+    Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_outside(x, lowest, highest));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_range
 Rcpp::NumericVector cpp_range(const Rcpp::NumericVector& x);
 RcppExport SEXP _pgsbayes_cpp_range(SEXP xSEXP) {
@@ -172,6 +242,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
+    {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 2},
+    {"_pgsbayes_cpp_pick_lines", (DL_FUNC) &_pgsbayes_cpp_pick_lines, 2},
+    {"_pgsbayes_cpp_split_fields", (DL_FUNC) &_pgsbayes_cpp_split_fields, 2},
+    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 6},
+    {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
+    {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {NULL, NULL, 0}
 };

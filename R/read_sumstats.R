@@ -1,0 +1,159 @@
+#' Read GWAS summary statistics
+#'
+#' Reads the output of a GWAS tool or a consortium as it was downloaded, finds the effect allele,
+#' and brings the estimates to one form. [file_formats] lists the layouts and the rules.
+#'
+#' @param file The path of a plain, gzip, bgzip or zstd file; several paths, such as one for each
+#'   chromosome; or a data frame.
+#' @param columns A named character vector that overrides the choice of columns, such as
+#'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
+#'   `effect_allele`, `other_allele`, `beta`, `odds_ratio` (or `hazard_ratio`), `z`, `se`,
+#'   `ci_lower`, `ci_upper`, `p`, `log10_p` (of either sign), `n`, `n_cases`, `n_controls`, `freq`,
+#'   `maf`, `info`, `test` and `trait`.
+#' @param n The sample size, in place of the file's: one number, or `c(cases = , controls = )`.
+#' @return A data frame of the usable rows, in file order: `id`, `chr`, `pos`, `effect_allele`,
+#'   `other_allele`, `beta`, `se`, `n` and `freq` (of the effect allele), with `NA` for what the
+#'   file lacks. These columns follow where the file has them:
+#'
+#'   | column | meaning |
+#'   | --- | --- |
+#'   | `log_p` | natural log of the file's p-value |
+#'   | `maf` | minor allele frequency, where the file does not say which allele is minor |
+#'   | `info` | imputation quality |
+#'   | `low_confidence` | the file's own flag |
+#'   | `per_sd` | `TRUE` where `beta` and `se` are per standard deviation of the genotype |
+#'   | `ref_allele` | the reference genome's allele |
+#'   | `alt_chr`, `alt_pos` | the position in a second genome build |
+#'
+#'   [variant_log()] gives each row of the input one status:
+#'
+#'   | status | meaning |
+#'   | --- | --- |
+#'   | `used` | read |
+#'   | `covariate` | the row of a covariate, or of a test other than the additive one |
+#'   | `failed_fit` | the tool reported an error, or no convergence |
+#'   | `missing_effect`, `missing_se`, `missing_allele` | absent, and not derivable |
+#'   | `unreadable_number` | text where a number belongs |
+#'   | `impossible_value` | such as a negative SE, or a frequency or p-value above 1 |
+#'   | `same_alleles`, `multiallelic` | the alleles are equal, or the effect allele is a list |
+#'   | `duplicate` | repeats an earlier row's variant and estimate |
+#'   | `conflicting_duplicate` | one of several different estimates for one variant |
+#' @examples
+#' file <- tempfile()
+#' writeLines(c(
+#'   "MarkerName Allele1 Allele2 Freq1 Effect P-value",
+#'   "rs1 a g 0.31 0.120 1e-500",
+#'   "rs2 t c 0.12 -0.015 0.2",
+#'   "rs3 t g 0.45 NA NA"
+#' ), file)
+#' gwas <- read_sumstats(file, n = 50000)
+#' gwas
+#' variant_log(gwas)
+#' @export
+read_sumstats <- function(file, columns = NULL, n = NULL) {
+  build_sumstats(file, columns, n, quiet = FALSE)
+}
+
+# For arguments that take a path or a data frame. A table in our own names needs no message.
+as_sumstats <- function(sumstats) {
+  ours <- is.data.frame(sumstats) && all(c("beta", "se") %in% names(sumstats)) &&
+    ("effect_allele" %in% names(sumstats) || !any(role_of(names(sumstats)) %in% names(allele_words)))
+  # Effects that have been through the reader are not questioned again.
+  settled <- ours && !is.null(attr(sumstats, "variant_log"))
+  build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, quiet = ours)
+}
+
+sumstats_choices <- c(
+  "id", "chr", "pos", "effect_allele", "other_allele", "beta", "odds_ratio", "hazard_ratio", "z",
+  "se", "ci_lower", "ci_upper", "p", "log10_p", "n", "n_cases", "n_controls", "freq", "maf", "info",
+  "test", "trait"
+)
+
+build_sumstats <- function(file, columns, n, quiet) {
+  columns <- check_columns(columns, sumstats_choices)
+  names(columns)[names(columns) == "hazard_ratio"] <- "odds_ratio"
+  check_sample_size(n)
+  table <- open_table(file, columns)
+  layout <- find_layout(table, columns)
+  if (!any(effect_roles %in% names(layout$roles))) {
+    abort(
+      table$label, " has no column that is known as an effect, an odds ratio or a z value. It ",
+      "has: ", first_few(table$names, 60), ". Name it with ", columns_hint("beta", "..."),
+      ". If it holds finished weights, use read_scorefile()."
+    )
+  }
+  table$effect_name <- table$names[layout$roles[["beta"]]]
+  folder <- tempfile("pgsbayes")
+  on.exit(unlink(folder, recursive = TRUE))
+  fields <- open_sumstats_fields(table, layout, folder)
+  out <- read_estimates(fields, layout, table, n)
+  summary <- if (!quiet) summarise_reading(fields)
+  if (fields$from_file && length(dropped_rows(fields)$row) == fields$rows) {
+    abort(table$label, " has no usable row. ", summary)
+  }
+  if (is_zero_based(table) && !is.null(out$pos)) out$pos <- out$pos + 1L
+  optional <- c(
+    "log_p", "maf", "info", "low_confidence", "per_sd", "ref_allele", "alt_chr", "alt_pos"
+  )
+  result <- finish_table(out, fields, c("beta", "se", "n", "freq"), optional)
+  if (!quiet) {
+    choices <- paste(c(describe_effect_allele(fields, layout), out$notes), collapse = "; ")
+    inform(choices, ". ", summary)
+  }
+  assumed <- identical(layout$why, assumed_reason) || isTRUE(attr(file, "effect_allele_assumed"))
+  attr(result, "effect_allele_assumed") <- if (assumed && !"effect_allele" %in% layout$chosen) TRUE
+  result
+}
+
+check_sample_size <- function(n) {
+  named <- length(n) == 1 || (length(n) == 2 && setequal(names(n), c("cases", "controls")))
+  if (!is.null(n) && !(is.numeric(n) && named && all(is.finite(n) & n > 0))) {
+    abort("`n` must be one positive number, or c(cases = , controls = ).")
+  }
+}
+
+open_sumstats_fields <- function(table, layout, folder) {
+  text <- c("test", "trait", "low_confidence", "per_sd", names(failure_tests))
+  numbers <- c(
+    effect_roles, "se", unlist(lapply(se_sources, `[[`, "roles")), "log_p", "info",
+    "n", "n_effective", "n_effective_half", "n_cases", "n_controls", frequency_roles
+  )
+  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers), folder)
+}
+
+# A row is logged with the first fault found, so the order of these steps matters.
+read_estimates <- function(fields, layout, table, n) {
+  refuse_several_traits(fields)
+  drop_other_tests(fields)
+  drop_failed_fits(fields)
+  out <- read_variants(fields, layout)
+  drop_bad_alleles(out, fields)
+  case_share <- read_sample_sizes(out, fields, table, n)
+  read_frequencies(out, fields, layout, case_share)
+  demote_ldsc_frequency(out, fields)
+  out$log_p <- read_log_p(fields, layout)
+  if (fields$has("per_sd")) out$per_sd <- fields$flag("per_sd") %in% TRUE
+  read_effects(out, fields, layout)
+  drop_bad_effects(out, fields)
+  drop_duplicates(out, fields)
+  if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")
+  if (fields$has("low_confidence")) out$low_confidence <- fields$flag("low_confidence") %in% TRUE
+  out
+}
+
+# LDSC's FRQ is a minor allele frequency if its input's was.
+demote_ldsc_frequency <- function(out, fields) {
+  is_ldsc <- fields$has("freq") && column_key(fields$name("freq")) == "frq" &&
+    !any(fields$has(c("beta", "odds_ratio")))
+  if (is_ldsc && length(cpp_which_outside(out$freq, 0, 0.5)) == 0) {
+    out$maf <- out$freq
+    out$freq <- NULL
+  }
+}
+
+# GWAS-SSF states its coordinates in a file beside the table.
+is_zero_based <- function(table) {
+  meta <- paste0(table$files[[1]]$path, "-meta.yaml")
+  !is.null(table$files) && file.exists(meta) &&
+    any(matches("^coordinate_?system:\\W*0-based", readLines(meta, warn = FALSE)))
+}

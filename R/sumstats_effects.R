@@ -1,0 +1,217 @@
+# Brings effects, standard errors and sample sizes to one scale. `out` gathers the columns, and
+# `out$notes` what the message should say about them.
+
+add_note <- function(out, ...) out$notes <- c(out$notes, paste0(...))
+
+read_log_p <- function(fields, layout) {
+  if (fields$has("log_p")) {
+    log_p <- fields$number("log_p", unreadable = "ignore")
+    # Others use this name for -log10 p.
+    if (length(cpp_which_outside(log_p, -Inf, 0)) > 0.5 * fields$rows) -log(10) * log_p else log_p
+  } else if (fields$has("log10_p") && !fields$has("p")) {
+    -log(10) * abs(fields$number("log10_p", unreadable = "ignore"))
+  } else if (fields$has("p")) {
+    log_of_p(fields, layout)
+  }
+}
+
+log_of_p <- function(fields, layout) {
+  p <- fields$number("p", unreadable = "ignore")
+  if (identical(layout$dialect$name, "Pan-UKB") && length(cpp_which_outside(p, -Inf, 0)) == 0) {
+    return(p)
+  }
+  p <- fields$bounded("p", 0, 1, p)
+  log_p <- log(p)
+  tiny <- cpp_which_outside(p, 1e-300, Inf)
+  text <- if (length(tiny) > 0) fields$cells("p", tiny)
+  if (is.character(text)) log_p[tiny] <- log_of_text(text, fields$decimal)
+  if (fields$has("log10_p") && (anyNA(log_p) || any(log_p[tiny] == -Inf))) {
+    gaps <- which(!is.finite(log_p))
+    log_p[gaps] <- -log(10) * abs(as_number(fields$cells("log10_p", gaps), fields$decimal))
+  }
+  log_p
+}
+
+# |z| for a two-sided p-value. Before R 4.3, qnorm() is rough in the far tail.
+z_of_log_p <- function(log_p) {
+  tail <- log_p - log(2)
+  z <- stats::qnorm(tail, lower.tail = FALSE, log.p = TRUE)
+  far <- which(z > 25 & is.finite(z))
+  for (step in 1:3) {
+    z[far] <- z[far] + (stats::pnorm(-z[far], log.p = TRUE) - tail[far]) / (z[far] + 1 / z[far])
+  }
+  z
+}
+
+effective_n <- function(cases, controls) 4 / (1 / cases + 1 / controls)
+
+# Gives the share of cases too, where it is known.
+read_sample_sizes <- function(out, fields, table, n) {
+  size <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1e10)
+  if (!is.null(n)) {
+    out$n <- rep(if (length(n) == 2) effective_n(n[[1]], n[[2]]) else as.double(n), fields$rows)
+    return(if (length(n) == 2) n[["cases"]] / sum(n))
+  }
+  total <- size("n")
+  cases <- size("n_cases")
+  controls <- size("n_controls") %||% if (!is.null(total) && !is.null(cases)) pmax(total - cases, 0)
+  stated <- stated_counts(table)
+  share <- NULL
+  counted <- NULL
+  if (!is.null(cases) && !is.null(controls) && any(cases > 0 & controls > 0, na.rm = TRUE)) {
+    share <- cases / (cases + controls)
+    counted <- effective_n(cases, controls)
+  } else if (!is.null(stated)) {
+    share <- stated[1] / sum(stated)
+    counted <- 4 * share * (1 - share) * fill_missing(total, rep(sum(stated), fields$rows))
+  }
+  effective <- size("n_effective") %||% if (fields$has("n_effective_half")) 2 * size("n_effective_half")
+  out$n <- fill_missing(effective, counted) %||% total
+  if (all(is.na(out$n))) out$n <- total
+  if (!is.null(out$n)) out$n[cpp_which_outside(out$n, .Machine$double.xmin, Inf)] <- NA
+  share
+}
+
+# Cases and controls, from the column names of PGC files or the header of a GWAS-VCF.
+stated_counts <- function(table) {
+  find <- function(pattern, text) {
+    as.double(sub(pattern, "\\1", grep(pattern, text, TRUE, value = TRUE), TRUE))
+  }
+  samples <- grep("^##SAMPLE=", table$comments, value = TRUE)
+  if (length(samples) > 1) {
+    ids <- sub("^##SAMPLE=<ID=([^,>]*).*", "\\1", samples)
+    samples <- samples[paste0("ES_", ids) %in% table$effect_name]
+  }
+  counts <- c(
+    find("^FRQ_A_([0-9]+)$", table$names), find("^FRQ_U_([0-9]+)$", table$names),
+    find(".*TotalCases=([0-9]+).*", samples), find(".*TotalControls=([0-9]+).*", samples)
+  )
+  if (length(counts) == 2 && all(counts > 0)) counts
+}
+
+read_effects <- function(out, fields, layout) {
+  beta <- if (fields$has("beta")) fields$number("beta")
+  se <- if (fields$has("se")) fields$number("se")
+  if (!is.null(beta) && !all_missing(beta)) {
+    add_note(out, "effect: ", fields$name("beta"))
+    if (!"beta" %in% layout$chosen) refuse_ratios_as_beta(fields, beta, se, out$log_p)
+  } else {
+    beta <- NULL
+  }
+  if (fields$has("odds_ratio") && (is.null(beta) || anyNA(beta))) {
+    logs <- log(fields$bounded("odds_ratio", 0, Inf))
+    if (is.null(beta) && !all_missing(logs)) {
+      add_note(out, "effect: log of ", fields$name("odds_ratio"))
+      se <- se_on_log_scale(out, fields, logs, se)
+      beta <- logs
+    } else if (!is.null(beta)) {
+      beta <- fill_missing(beta, logs)
+    }
+  }
+  if (is.null(beta) && fields$has("z")) {
+    return(effects_from_z(out, fields, se))
+  }
+  out$beta <- beta %||% rep(NA_real_, fields$rows)
+  out$se <- complete_se(out, fields, se)
+}
+
+all_missing <- function(x) anyNA(x) && all(is.na(x))
+
+# How far the |z| of `beta` and `se` typically is from that of the table's own p-value.
+z_mismatch <- function(beta, se, log_p) {
+  rows <- spread_sample(which(is.finite(beta / se) & is.finite(log_p) & log_p < log(0.5)))
+  stats::median(abs(log(abs(beta[rows] / se[rows]) / z_of_log_p(log_p[rows]))))
+}
+
+refuse_ratios_as_beta <- function(fields, beta, se, log_p) {
+  if (!looks_like_ratios(beta)) {
+    return(invisible())
+  }
+  if (is.null(se) || is.null(log_p) || !isTRUE(z_mismatch(beta, se, log_p) < 0.1)) {
+    refuse_ratios(fields, fields$name("beta"), "beta")
+  }
+}
+
+refuse_ratios <- function(fields, name, role) {
+  abort(
+    fields$label, " seems to have odds ratios in its column ", name, ": the values are positive ",
+    "and centred on 1. Pass ", columns_hint("odds_ratio", name), " to take their logs, or ",
+    columns_hint(role, name), " to use them as they are."
+  )
+}
+
+# An SE beside a ratio is that of its log, unless the p-values show it to be the ratio's own.
+se_on_log_scale <- function(out, fields, logs, se) {
+  if (is.null(se) || is.null(out$log_p)) {
+    return(se)
+  }
+  rows <- spread_sample(cpp_which_outside(logs, -0.05, 0.05))
+  mismatch <- function(scale) z_mismatch(logs[rows], se[rows] / scale, out$log_p[rows])
+  if (length(rows) < 5 || !isTRUE(mismatch(exp(logs[rows])) < mismatch(1) / 3)) {
+    return(se)
+  }
+  add_note(out, "SE: ", fields$name("se"), " over the ratio")
+  se / exp(logs)
+}
+
+# Each way to a standard error, best first, with the roles that it needs.
+se_sources <- list(
+  list(roles = "root_information", se = function(out, fields) 1 / fields$number("root_information")),
+  list(roles = c("ci_lower", "ci_upper"), se = function(out, fields) {
+    lower <- fields$number("ci_lower")
+    upper <- fields$number("ci_upper")
+    inside <- function(x) sum(x >= lower & x <= upper, na.rm = TRUE)
+    of_ratio <- inside(exp(out$beta)) > inside(out$beta)
+    width <- if (of_ratio) suppressWarnings(log(upper / lower)) else upper - lower
+    abs(width) / (2 * stats::qnorm(0.975))
+  }),
+  list(roles = "z", se = function(out, fields) abs(out$beta / fields$number("z"))),
+  list(roles = "chisq", se = function(out, fields) {
+    abs(out$beta) / sqrt(fields$bounded("chisq", 0, Inf))
+  }),
+  list(roles = "p", se = function(out, fields) abs(out$beta) / z_of_log_p(out$log_p)),
+  list(roles = "log10_p", se = function(out, fields) abs(out$beta) / z_of_log_p(out$log_p)),
+  list(roles = "ratio_se", se = function(out, fields) fields$number("ratio_se") / exp(out$beta))
+)
+
+complete_se <- function(out, fields, se) {
+  sources <- Filter(function(source) all(fields$has(source$roles)), se_sources)
+  if (is.null(se) && length(sources) == 0) {
+    abort(
+      fields$label, " has no standard error, and no interval, z or p-value to derive one from. ",
+      "Name the column with ", columns_hint("se", "..."), ". If it holds finished weights, use ",
+      "read_scorefile()."
+    )
+  }
+  se <- se %||% rep(NA_real_, fields$rows)
+  for (source in sources) {
+    gaps <- which_na(se)
+    gaps <- gaps[!is.na(out$beta[gaps])]
+    if (length(gaps) == 0) break
+    derived <- source$se(out, fields)[gaps]
+    usable <- which(derived > 0 & derived < Inf)
+    se[gaps[usable]] <- derived[usable]
+    if (length(usable) > 0.5 * fields$rows) {
+      add_note(out, "SE: from ", paste(vapply(source$roles, fields$name, ""), collapse = " and "))
+    }
+  }
+  se
+}
+
+effects_from_z <- function(out, fields, se) {
+  z <- fields$number("z")
+  if (!is.null(se) && !all_missing(se)) {
+    add_note(out, "effect: ", fields$name("z"), " times ", fields$name("se"))
+  } else {
+    if (all(is.na(out$n))) {
+      abort(fields$label, " has z values but no effects, so it needs the sample size. Pass `n =`.")
+    }
+    add_note(out, "effect: from ", fields$name("z"), " and the sample size")
+    freq <- fill_missing(out$freq, out$maf) %||% rep(NA_real_, fields$rows)
+    per_sd <- is.na(freq)
+    se <- 1 / sqrt((out$n + z^2) * replace(2 * freq * (1 - freq), per_sd, 1))
+    if (any(per_sd)) out$per_sd <- per_sd
+  }
+  out$beta <- z * se
+  out$se <- se
+}

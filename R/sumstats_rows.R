@@ -1,0 +1,123 @@
+# The rules that leave rows of summary statistics out.
+
+which_values <- function(x, test) {
+  values <- unique(x)
+  hit <- values[test(as_text(values))]
+  if (length(hit) == 0) integer() else which(!is.na(match_values(x, hit)))
+}
+
+matches <- function(pattern, x) grepl(pattern, x, ignore.case = TRUE, useBytes = TRUE)
+
+drop_other_tests <- function(fields) {
+  if (!fields$has("test")) {
+    return(invisible())
+  }
+  tests <- fields$raw("test")
+  kinds <- as_text(unique(tests))
+  # RVTESTS names a variant's own row by its position.
+  is_additive <- function(x) matches("^(add|additive|add-(wgr|condtl).*|\\w+:[0-9]+)$", x)
+  if (any(is_additive(kinds))) {
+    fields$drop(which_values(tests, function(x) !is_additive(x) & !is.na(x)), "covariate")
+  } else if (any(matches("^(dom|rec|het|hom|geno|add.)", kinds))) {
+    abort(
+      fields$label, " has no additive test: its column ", fields$name("test"), " holds ",
+      first_few(kinds), ". Weights need the effect of each copy of an allele."
+    )
+  }
+}
+
+failure_tests <- list(
+  error = function(x) !is.na(x),
+  extra = function(x) matches("TEST_FAIL", x),
+  converged = function(x) matches("^(0|false|no)$", x)
+)
+
+drop_failed_fits <- function(fields) {
+  for (role in Filter(fields$has, names(failure_tests))) {
+    fields$drop(which_values(fields$raw(role), failure_tests[[role]]), "failed_fit")
+  }
+}
+
+refuse_several_traits <- function(fields) {
+  traits <- if (fields$has("trait")) stats::na.omit(as_text(unique(fields$raw("trait"))))
+  if (length(traits) > 1) {
+    abort(
+      fields$label, " has rows for several traits: ", first_few(traits), ". Keep the rows of one, ",
+      "or pass `columns = c(trait = NA)` to read them all as one."
+    )
+  }
+}
+
+drop_bad_alleles <- function(out, fields) {
+  if (is.null(out$effect_allele) || (!fields$from_file && all_missing(out$effect_allele))) {
+    return(invisible())
+  }
+  fields$drop(which_na(out$effect_allele), "missing_allele")
+  fields$drop(which_values(out$effect_allele, function(x) matches(",", x)), "multiallelic")
+  fields$drop(which(out$effect_allele == out$other_allele), "same_alleles")
+}
+
+drop_bad_effects <- function(out, fields) {
+  largest <- .Machine$double.xmax
+  fields$drop(which_na(out$beta), "missing_effect")
+  fields$drop(which_na(out$se), "missing_se")
+  fields$drop(cpp_which_outside(out$beta, -largest, largest), "impossible_value")
+  fields$drop(cpp_which_outside(out$se, .Machine$double.xmin, largest), "impossible_value")
+  if (!is.null(out$log_p)) {
+    # A code such as 99999 in place of an effect is belied by the p-value beside it.
+    huge <- cpp_which_outside(out$beta / out$se, -1e4, 1e4)
+    fields$drop(huge[which(out$log_p[huge] > -600)], "impossible_value")
+  }
+}
+
+# Of rows that repeat a variant and its estimate, the first stays. Where one ID has estimates that
+# differ, none stays: a choice would depend on the order of the rows.
+drop_duplicates <- function(out, fields) {
+  rows <- setdiff(repeated_sites(out, fields), dropped_rows(fields)$row)
+  if (length(rows) < 2) {
+    return(invisible())
+  }
+  part <- function(name) out[[name]][rows] %||% rep(NA, length(rows))
+  id <- if (fields$has("id")) as_text(fields$cells("id", rows)) else part("id")
+  effect <- part("effect_allele")
+  other <- part("other_allele")
+  # A/AT and AT/A are an insertion and a deletion, so only single letters can be swapped.
+  single <- nchar(effect, "bytes") == 1 & nchar(other, "bytes") == 1
+  swap <- (single & match(effect, c(effect, other)) > match(other, c(effect, other))) %in% TRUE
+  placed <- (part("pos") > 0) %in% TRUE
+  site <- group_numbers(list(
+    part("chr"), part("pos"), replace(id, placed, NA),
+    ifelse(swap, other, effect), ifelse(swap, effect, other)
+  ))
+  repeated <- duplicated(group_numbers(list(site, part("beta") * (1 - 2 * swap), part("se"))))
+  variant <- group_numbers(list(site, id))
+  conflicting <- variant %in% variant[!repeated][duplicated(variant[!repeated])]
+  known <- placed | !is.na(id)
+  if (sum(conflicting & known) > max(10, 0.5 * fields$rows)) {
+    abort(
+      fields$label, " has several different estimates for most variants, as in data rows ",
+      first_few(rows[variant == variant[conflicting & known][1]]), ". Keep one trait and one test."
+    )
+  }
+  fields$drop(rows[conflicting & known], "conflicting_duplicate")
+  fields$drop(rows[repeated & known], "duplicate")
+}
+
+group_numbers <- function(columns) data.table::frankv(columns, ties.method = "dense", na.last = TRUE)
+
+# The rows that may share a variant with another: by position, or by ID where there is none.
+repeated_sites <- function(out, fields) {
+  sharing <- function(key, within = NULL) {
+    again <- key[which(data.table::rowidv(c(within, list(key))) > 1L)]
+    again <- unique(again[!is.na(again)])
+    if (length(again) > 0) which(!is.na(match_values(key, again)))
+  }
+  by_position <- if (!is.null(out$pos)) sharing(out$pos, if (!is.null(out$chr)) list(out$chr))
+  unplaced <- if (is.null(out$pos)) seq_len(fields$rows) else which_na(out$pos)
+  if (!fields$has("id") || length(unplaced) == 0) {
+    return(by_position)
+  }
+  if (is.null(out$pos)) out$id <- out$id %||% fields$text("id")
+  ids <- out$id[unplaced] %||% as_text(fields$cells("id", unplaced))
+  sort(c(by_position, unplaced[if (anyDuplicated(ids)) sharing(ids)]))
+}

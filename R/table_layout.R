@@ -1,0 +1,288 @@
+# A layout says which columns play which role: `roles` maps each role to its columns, best first.
+
+check_columns <- function(columns, allowed) {
+  if (is.list(columns)) columns <- unlist(columns)
+  if (length(columns) == 0) {
+    return(character())
+  }
+  if (!(is.character(columns) || all(is.na(columns))) || is.null(names(columns))) {
+    abort('`columns` must be a named character vector, such as c(effect_allele = "A2").')
+  }
+  unknown <- setdiff(names(columns), allowed)
+  if (length(unknown) > 0) {
+    abort(
+      "`columns` has the unknown name '", unknown[1], "'. It can have: ",
+      paste(allowed, collapse = ", "), "."
+    )
+  }
+  columns
+}
+
+# `columns = c(role = "name")`, as the user should type it.
+columns_hint <- function(role, name) {
+  paste0("`columns = c(", role, " = ", encodeString(name, quote = '"'), ")`")
+}
+
+effect_roles <- c("beta", "odds_ratio", "z")
+
+find_layout <- function(table, columns) {
+  keys <- harmonised_keys(column_key(table$names), table$sample)
+  dialect <- find_dialect(keys)
+  packed <- packed_column(table, keys)
+  chosen <- chosen_columns(table, columns, !is.null(packed))
+  trait <- chosen[names(chosen) %in% c(effect_roles, "weight") & !is.na(chosen)]
+  roles <- assign_roles(keys, dialect)
+  if (length(trait) == 0) trait <- sole_trait(table, roles)
+  if (length(trait) == 1) roles <- roles_of_trait(roles, table$names, trait, dialect)
+  layout <- list(
+    roles = roles, chosen = names(chosen), keys = keys, dialect = dialect, packed = packed,
+    effect_role = NULL
+  )
+  layout <- choose_alleles(layout, table, chosen, columns)
+  layout$roles <- override_roles(layout$roles, chosen)
+  layout
+}
+
+assign_roles <- function(keys, dialect) {
+  rank <- match_keys(keys)
+  role <- pattern_roles[rank]
+  own <- keys %in% names(dialect$roles)
+  role[own] <- dialect$roles[keys[own]]
+  best_first <- order(rank)
+  split(best_first, role[best_first])
+}
+
+# The older GWAS Catalog layout has every column twice. The authors' own are complete, and the hm_
+# ones stand in only if those are empty, since the two sets may name different effect alleles.
+harmonised_keys <- function(keys, sample) {
+  if (!"hmeffectallele" %in% keys) {
+    return(keys)
+  }
+  filled <- function(names) !all(is.na(unlist(sample[keys %in% names])))
+  if (filled("effectallele") && filled(c("beta", "oddsratio"))) {
+    return(keys)
+  }
+  plain <- sub("^hm", "", keys)
+  directed <- c("beta", "oddsratio", "cilower", "ciupper", "z", "effectallelefrequency")
+  replace(plain, keys %in% c(plain[plain != keys], directed), "")
+}
+
+# The first ID column that holds positions, and whether it holds alleles too.
+packed_column <- function(table, keys) {
+  for (j in which(pattern_roles[match_keys(keys)] %in% c("id", "pos"))) {
+    parts <- cpp_unpack_ids(as_text(table$sample[[j]]))
+    if (isTRUE(mean(!is.na(parts$pos)) > 0.5)) {
+      return(list(column = j, has_alleles = mean(!is.na(parts$alt)) > 0.5))
+    }
+  }
+}
+
+chosen_columns <- function(table, columns, packed) {
+  at <- match(columns, table$names)
+  at[is.na(at)] <- match(column_key(columns[is.na(at)]), column_key(table$names))
+  in_id <- packed & names(columns) == "effect_allele" & toupper(columns) %in% c("REF", "ALT")
+  absent <- is.na(at) & !is.na(columns) & !in_id
+  if (any(absent)) {
+    abort(
+      table$label, " has no column '", columns[absent][1], "'. It has: ",
+      first_few(table$names, 60), "."
+    )
+  }
+  stats::setNames(at, names(columns))
+}
+
+override_roles <- function(roles, chosen) {
+  chosen <- chosen[!names(chosen) %in% c("effect_allele", "other_allele")]
+  # A choice also rules out the columns that would otherwise come before it.
+  rivals <- list(
+    "^(beta|odds_ratio|ratio_(?!se)|weight$|dosage_)" = c(effect_roles, "weight"),
+    "^(se|ratio_se|root_information)$" = c("se", "ci_lower", "ci_upper"),
+    "^(p|log10_p|log_p)$" = c("p", "log10_p", "log_p"),
+    "^n(_|$)" = c("n", "n_cases", "n_controls"),
+    "^(freq|maf|count_)" = c("freq", "maf")
+  )
+  for (pattern in names(rivals)) {
+    if (any(rivals[[pattern]] %in% names(chosen)[!is.na(chosen)])) {
+      roles[grepl(pattern, names(roles), perl = TRUE)] <- NULL
+    }
+  }
+  if ("freq" %in% names(chosen)) roles[grepl("^(freq|count_)", names(roles))] <- NULL
+  if ("n" %in% names(chosen)) roles[grepl("^n(_|$)", names(roles))] <- NULL
+  roles <- lapply(roles, setdiff, chosen)
+  for (role in unique(names(chosen))) {
+    roles[[role]] <- unname(chosen[names(chosen) == role & !is.na(chosen)])
+  }
+  roles[lengths(roles) > 0]
+}
+
+# For names such as beta_EUR or bmi.OR: the role of the effect, and the trait's part of the name.
+split_trait <- function(names) {
+  stem <- "(beta|b|es|effect|log_?or|or|odds_ratio|hr|z|zscore|ez)"
+  names <- tolower(names)
+  leading <- grepl(paste0("^", stem, "[_. :-]."), names)
+  pattern <- ifelse(leading, paste0("^", stem, "[_. :-].*"), paste0(".*?[_. :-]", stem, "$"))
+  word <- unlist(Map(sub, pattern, "\\1", names, perl = TRUE), use.names = FALSE)
+  rest <- ifelse(
+    leading, substring(names, nchar(word) + 1), substring(names, 1, nchar(names) - nchar(word))
+  )
+  trait <- column_key(rest)
+  describes_effect <- "(^|[^a-z])(se|sd|ci|95|[lu]95|lower|upper|allele|weight|type|direction)"
+  usable <- trait != "" & !grepl(paste0(describes_effect, "($|[^a-z])"), rest)
+  list(role = ifelse(usable, role_of(word), NA), trait = trait)
+}
+
+# A table whose effect column carries a trait's name is readable if it has just one.
+sole_trait <- function(table, roles) {
+  if (any(grepl("^(beta|odds_ratio|ratio_(?!se)|weight)", names(roles), perl = TRUE))) {
+    return(NULL)
+  }
+  parts <- split_trait(table$names)
+  found <- setdiff(which(!is.na(parts$role)), unlist(roles))
+  found <- found[order(match(parts$role[found], effect_roles))]
+  found <- found[!duplicated(parts$trait[found])]
+  if (length(found) > 1 && !isTRUE(table$many_weights)) {
+    abort(
+      table$label, " has effects for several traits or ancestries: ",
+      first_few(table$names[found], 12), ". Choose one, as in ",
+      columns_hint(parts$role[found[1]], table$names[found[1]]), "; its other columns follow."
+    )
+  }
+  found
+}
+
+# The columns that carry the trait's name take the place of the plain ones.
+roles_of_trait <- function(roles, names, column, dialect) {
+  parts <- split_trait(names[column])
+  if (is.na(parts$role) || column %in% unlist(roles)) {
+    return(roles)
+  }
+  keys <- column_key(names)
+  bare <- sub(paste0("^", parts$trait, "|", parts$trait, "$"), "", keys)
+  own <- assign_roles(replace(bare, bare == keys, ""), dialect)
+  own <- own[!names(own) %in% c("id", "chr", "pos")]
+  # A plain SE or p-value belongs to the plain effect, if there is one.
+  if (any(c("beta", "odds_ratio") %in% names(roles))) {
+    roles[c(effect_roles, "se", "ratio_se", "ci_lower", "ci_upper", "chisq", "p", "log10_p")] <- NULL
+  }
+  roles[names(own)] <- own
+  roles
+}
+
+# Each effect allele, in the order of its claim, with the roles that its other allele may have.
+allele_partners <- list(
+  effect_allele = c("other_allele", "a2", "a0"), a1 = c("other_allele", "a0", "a2"),
+  allele_b = "allele_a", alt = c("other_allele", "ref"), minor = "major",
+  a2 = "a1", a0 = "a1", allele_a = "allele_b", ref = c("other_allele", "alt"), major = "minor",
+  other_allele = "effect_allele"
+)
+
+choose_alleles <- function(layout, table, chosen, columns) {
+  roles <- layout$roles
+  present <- intersect(names(allele_partners), names(roles))
+  if (isTRUE(layout$packed$has_alleles) && !any(c("ref", "alt") %in% present)) {
+    layout$alleles_in_id <- TRUE
+  }
+  role_of_column <- function(j) Find(function(role) j %in% roles[[role]], present)
+  if ("effect_allele" %in% names(chosen)) {
+    column <- chosen[["effect_allele"]]
+    role <- if (is.na(column)) tolower(columns[["effect_allele"]]) else role_of_column(column)
+    choice <- list(role = role %||% "chosen", why = "as given")
+    if (is.null(role)) roles$chosen <- column
+  } else {
+    ruled_out <- if ("other_allele" %in% names(chosen)) role_of_column(chosen[["other_allele"]])
+    choice <- guess_effect_allele(layout, table, setdiff(present, ruled_out), ruled_out)
+  }
+  if (!is.null(choice)) {
+    partners <- allele_partners[[choice$role]] %||% "other_allele"
+    # Beside a stated effect allele, A1 and A2 are just the pair, in either order.
+    if (choice$role == "effect_allele" && "a1" %in% present) partners <- "other_allele"
+    layout$other_role <- Find(function(role) role %in% present, partners)
+  }
+  if ("other_allele" %in% names(chosen) && !is.na(chosen[["other_allele"]])) {
+    layout$other_role <- role_of_column(chosen[["other_allele"]]) %||% "chosen_other"
+    roles[[layout$other_role]] <- chosen[["other_allele"]]
+  }
+  layout$effect_role <- choice$role
+  layout$why <- choice$why
+  layout$roles <- untie_roles(roles, choice$role, layout$other_role)
+  layout
+}
+
+assumed_reason <- "by convention"
+
+guess_effect_allele <- function(layout, table, present, ruled_out) {
+  roles <- layout$roles
+  tied_to <- function(prefix) present[paste0(prefix, present) %in% names(roles)]
+  choice <- function(role, why) list(role = role, why = why)
+  named_by_effect <- c(tied_to("beta_"), tied_to("ratio_"))
+  in_dialect <- layout$dialect$effect
+  if ("effect_allele" %in% present) {
+    return(choice("effect_allele", "by its name"))
+  }
+  if (length(ruled_out) > 0 && any(allele_partners[[ruled_out]] %in% present)) {
+    return(choice(intersect(allele_partners[[ruled_out]], present)[1], "as given"))
+  }
+  if (length(named_by_effect) == 1) {
+    return(choice(named_by_effect, "named by the effect column"))
+  }
+  if (any(in_dialect %in% c(present, if (isTRUE(layout$alleles_in_id)) "alt"))) {
+    return(choice(in_dialect, layout$dialect$name))
+  }
+  if (setequal(intersect(present, c("ref", "alt", "a1", "other_allele")), c("ref", "other_allele"))) {
+    return(choice("ref", "beside the other allele"))
+  }
+  conventional <- intersect(c("a1", "allele_b", "alt", "minor"), present)[1]
+  if (!is.na(conventional)) {
+    refuse_doubtful_allele(layout, table, conventional, present, tied_to("freq_"))
+    return(choice(conventional, assumed_reason))
+  }
+  if (isTRUE(layout$alleles_in_id) && is.null(table$data)) {
+    abort(
+      table$label, " has alleles only inside its IDs. If effects are those of the second, pass ",
+      columns_hint("effect_allele", "ALT"), ', and if of the first, "REF".'
+    )
+  }
+  if (is.null(table$data) || length(present) > 0) {
+    abort(
+      table$label, " has no column that is known as an effect allele. It has: ",
+      first_few(table$names, 60), ". Name it with ", columns_hint("effect_allele", "..."), "."
+    )
+  }
+}
+
+refuse_doubtful_allele <- function(layout, table, role, present, with_frequency) {
+  rival <- intersect(allele_partners[[role]], present)[1]
+  if (is.na(rival) || role %in% with_frequency) {
+    return(invisible())
+  }
+  munged <- identical(layout$keys[1:5], c("snp", "chr", "bp", "a1", "a2")) &&
+    (!isTRUE(table$many_weights) || any(c("se", "p") %in% names(layout$roles)))
+  if (munged || rival %in% with_frequency) {
+    names <- table$names[c(layout$roles[[role]][1], layout$roles[[rival]][1])]
+    abort(
+      table$label, " does not say which allele its effects belong to: ",
+      if (munged) "MungeSumstats writes this header and means A2, and other tools mean A1",
+      if (!munged) paste(names[1], "is usual, but the frequency is that of", names[2]),
+      ". Pass ", columns_hint("effect_allele", names[1]), " or ",
+      columns_hint("effect_allele", names[2]), "."
+    )
+  }
+}
+
+# Gives plain roles to the columns that are named after an allele, such as FREQ_A1 and OR_A1.
+untie_roles <- function(roles, effect, other) {
+  tied <- function(prefix, role) unlist(roles[paste0(prefix, role)], use.names = FALSE)
+  own <- c(effect, "effect_allele")
+  # These have no allele in their names, but are those of A1 wherever there is one.
+  if (identical(other, "a1") && "freq_controls" %in% names(roles) && is.null(tied("freq_", own))) {
+    roles[c("freq_cases", "freq_controls")] <- NULL
+  }
+  untied <- list(
+    beta = c(roles[["beta"]], tied("beta_", c(own, names(allele_words)))),
+    odds_ratio = c(roles[["odds_ratio"]], tied("ratio_", c(own, names(allele_words)))),
+    freq = c(tied("freq_", own), roles[["freq"]]),
+    freq_other = tied("freq_", c(other, "other_allele"))
+  )
+  roles[names(untied)] <- lapply(untied, unique)
+  roles[lengths(roles) > 0]
+}

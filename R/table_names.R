@@ -1,0 +1,178 @@
+# A column's role is found from its key: its name in lower case, with only letters and digits.
+# Each role lists patterns for the whole key, best first.
+
+one_of <- function(...) paste0("(", paste(c(...), collapse = "|"), ")")
+
+# Alleles as headers label them. Which of them is the effect allele is settled later.
+allele_words <- c(
+  effect_allele = one_of(
+    "(effect|eff|effective|tested|test|coded|code|risk|inc|increasing|assessed|counted)all(ele)?",
+    "ea", "a1effectallele", "effectallelea1", "alleleeffect", "effectalleleea"
+  ),
+  other_allele = one_of(
+    "(other|oth|non?(effect|eff|tested|coded|risk)|dec|baseline|neutral)all(ele)?",
+    "nea", "oa", "nonea", "omitted", "ax", "alleleother", "otherallelea2"
+  ),
+  a1 = "(a|al|all|allele|nt)1", a2 = "(a|al|all|allele|nt)2", a0 = "(a|allele)0",
+  allele_a = "allelea", allele_b = "alleleb",
+  ref = "ref(erence)?(allele)?", alt = "(alt(ernate|ernative)?(allele)?|alt1)",
+  minor = "minor(allele)?", major = "major(allele)?"
+)
+
+freq_word <- "(af|fr|frq|freq|frequency|allelefreq(uency)?)"
+beta_word <- "(beta|effect|effects|eff|effsize|effectsize)"
+ratio_word <- "(or|oddsratio|hr|hazardratio)"
+se_word <- "(se|stderr|stderror|standarderror|sderr)"
+p_word <- "p(v|val|value)?"
+build_word <- "(b|hg|grch|build)(18|19|36|37|38)"
+case_word <- "(cases?|cas)"
+control_word <- "(controls?|ctrls?|con)"
+count_word <- "(n|num|total|ntotal|totaln)"
+
+either_order <- function(a, b) one_of(paste0(a, b), paste0(b, a))
+
+tied_roles <- function(prefix, word) {
+  patterns <- lapply(allele_words, either_order, word)
+  stats::setNames(patterns, paste0(prefix, names(allele_words)))
+}
+
+limit_pattern <- function(word, letter) {
+  stem <- paste0(one_of(ratio_word, "beta"), "?")
+  one_of(
+    paste0(stem, "(95|ci|95ci|ci95)?", word, "(95|ci|95ci|ci95|limit|bound)?", stem),
+    paste0(stem, either_order(letter, "(95|ci|95ci|ci95)"))
+  )
+}
+
+column_roles <- c(
+  list(
+    id = c(
+      "rsids?", "rs(number|num|no|name)?", "(snp|dbsnp)(rs|rsid)", "snp(id|name|s)?", "dbsnp(id)?",
+      "marker(name|id)?", "variant(id|name)?", "(var|s)?id", "predictor", "name", "hmrsid",
+      "cptid|uniqid|chrpos(id|refalt|a1a2)?|chrbp|chrposition|snptestid|legendid|alternateids"
+    ),
+    chr = c(
+      "chr(om|omosome)?(name|id|num|number)?", either_order("chr(om|c|omosome)?", build_word)
+    ),
+    pos = c(
+      "bp|basepair(location|position)?|(pos|position)bp|bppos(ition)?",
+      "pos|position|(chr|chrom|chromosome|phys|physical|snp|genomic)pos(ition)?|ps",
+      either_order("(pos|position|bp)", build_word), "beg|begin|genpos"
+    ),
+    alt_chr = "altchr|hmchr", alt_pos = "altpos|hmpos"
+  ),
+  as.list(allele_words),
+  list(
+    beta = c(
+      "beta|betahat", "b|es|effect|effects|effectsize|effsize|estimate|effectestimate|effectbeta",
+      paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?", "stdbeta"
+    ),
+    odds_ratio = c(ratio_word, "rr|riskratio"),
+    se = c(
+      se_word, either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
+      ".*frequentistadd.*se1(add.*)?"
+    ),
+    ratio_se = either_order(se_word, ratio_word), root_information = "sqrtvstat",
+    ci_lower = limit_pattern("(low|lower|lo)", "l"),
+    ci_upper = limit_pattern("(up|upper|hi|high)", "u"),
+    z = c("z(score|stat|statistic|val|value)?|ez", "t(orz)?(stat|statistic|value)"),
+    chisq = "chisq|chi2|chisquared?",
+    p = c(
+      p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
+      "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
+    ),
+    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp"), log_p = "naturallogp",
+    n = c(
+      "n|ss|obsct|nobs|samplesize|nsamples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
+      "ncompletesamples|ninformative|nanaly[sz]ed|nmiss|ns|alltotal|nind|nindividuals"
+    ),
+    n_effective = "neff(ective)?|effectiven|effn|effectivesamplesize",
+    n_effective_half = "neffhalf|neffdiv2",
+    n_cases = c(either_order(count_word, case_word), "nca|nc|cases|casect"),
+    n_controls = c(either_order(count_word, control_word), "nco|controls|ctrlct"),
+    freq = c(
+      "eaf|raf|caf|allelefrequencyeffect|eafreq|eafukb|eafhrc|eafhapmapceu|freqtestedalleleinhrs",
+      paste0("(all|pooled|meta)?", freq_word)
+    ),
+    maf = "(all)?maf|minoraf",
+    freq_cases = paste0(either_order("(e?af|frq|freq)", case_word), "|frqa[0-9]{2,}|fa|fcas"),
+    freq_controls = paste0(either_order("(e?af|frq|freq)", control_word), "|frqu[0-9]*|fu|fcon"),
+    count_aa = "allaa", count_ab = "allab", count_bb = "allbb",
+    info = c("info(score)?|imp(utation)?(info|quality|r2|rsq)|si", "machr2|rsq|r2hat"),
+    test = "test", error = "errcode", extra = "extra", converged = "converge|isspaconverge",
+    low_confidence = "lowconfidence(variant)?", provisional_ref = "provisionalref",
+    trait = "trait|phenotype|pheno", per_sd = "persd",
+    weight = c("effectweight", "weights?|wt|w|posteriormean|postmean|ldpred(inf)?beta|score"),
+    post_sd = "postsd", marginal = "marginal", description = "variantdescription",
+    inferred_allele = "hminferotherallele", weight_type = "weighttype",
+    is_dominant = "isdominant", is_recessive = "isrecessive", is_haplotype = "ishaplotype",
+    is_diplotype = "isdiplotype", is_interaction = "isinteraction",
+    dosage_0_weight = "dosage0weight", dosage_1_weight = "dosage1weight",
+    dosage_2_weight = "dosage2weight"
+  ),
+  tied_roles("freq_", freq_word), tied_roles("beta_", beta_word), tied_roles("ratio_", ratio_word)
+)
+column_roles$freq_a1 <- c(column_roles$freq_a1, "(af|frq|freq)1(hapmap)?|eafa1|freqallele1.*")
+column_roles$freq_a2 <- c(column_roles$freq_a2, "(af|frq|freq)2")
+column_roles$freq_minor <- NULL
+column_roles$maf <- c(column_roles$maf, either_order("minor(allele)?", freq_word))
+
+role_patterns <- paste0("^(", unlist(column_roles), ")$")
+pattern_roles <- rep(names(column_roles), lengths(column_roles))
+
+# Three names would lose their meaning with their punctuation.
+special_keys <- c(n_miss = "nmissing", log_p = "naturallogp", "rs#" = "rsid")
+
+column_key <- function(names) {
+  names <- tolower(trimws(names))
+  # read.table() turns #CHROM into X.CHROM.
+  keys <- gsub("^x[.]|[^a-z0-9]", "", names, perl = TRUE)
+  special <- names %in% names(special_keys)
+  replace(keys, special, special_keys[names[special]])
+}
+
+# The first pattern that each key matches, so that a lower number is a better name.
+match_keys <- function(keys) {
+  found <- rep(NA_integer_, length(keys))
+  for (i in rev(seq_along(role_patterns))) found[grepl(role_patterns[i], keys, perl = TRUE)] <- i
+  found
+}
+
+role_of <- function(names) pattern_roles[match_keys(column_key(names))]
+
+# A tool is known by keys that its header always has. `effect` is the role of its effect allele,
+# and `roles` gives the keys that it uses in a way of its own, with NA for those to pass over.
+dialect <- function(name, keys, effect = NULL, roles = NULL) {
+  list(name = name, keys = paste0("^(", keys, ")$"), effect = effect, roles = roles)
+}
+
+dialects <- list(
+  dialect("GWAS-VCF", c("filter", "alt", "es.*|ez.*"), "alt"),
+  dialect("PLINK 2", c("a1", "obsct"), "a1"),
+  dialect("GEMMA", c("allele1", "allele0", "ps"), "a1", c(nmiss = NA, nmis = NA)),
+  dialect("PLINK 1", c("a1", "nmiss", "stat"), "a1", c(stat = "z")),
+  dialect("PLINK 1", c("a1", "fa", "fu"), "a1"),
+  dialect("REGENIE", c("allele1", "allele0", "log10p"), "a1"),
+  dialect("BOLT-LMM", c("allele1", "allele0", "pboltlmm.*|plinreg"), "a1"),
+  dialect("SAIGE", c("allele2", "a[cf]allele2|pvaluena|isspa.*|vart"), "a2", c(tstat = NA)),
+  dialect("fastGWA", c("a1", "a2", "af1"), "a1"),
+  dialect("METAL", c("allele1", "allele2", "direction|markername"), "a1", c(weight = "n")),
+  dialect("GWAMA", c("referenceallele", "otherallele", "rsnumber"), "ref"),
+  dialect(
+    "SNPTEST", c("alleleb", ".*frequentist.*"), "allele_b",
+    c(allor = NA, allorlower = NA, allorupper = NA)
+  ),
+  dialect("RVTESTS", c("alt", "ninformative"), "alt"),
+  dialect("EPACTS", c("markerid", "ns", "callrate"), "alt"),
+  dialect("PGC", c("a1", "frqu[0-9]+|ngt|fcon"), "a1"),
+  dialect("FinnGen", c("alt", "sebeta", "nearestgenes|rsids"), "alt", c(maf = "freq_alt")),
+  dialect("Neale lab", c("variant", "minorallele", "ncompletesamples"), "alt"),
+  dialect("Pan-UKB", c("alt", "lowconfidence(afr|amr|csa|eas|eur|mid)"), "alt"),
+  dialect("LDpred", c("snpid", "ref", "alt", "reffrq"), "ref"),
+  dialect("GCTB", c("name", "a1frq", "a1effect"), "a1", c(id = NA))
+)
+
+find_dialect <- function(keys) {
+  has_key <- function(pattern) any(grepl(pattern, keys, perl = TRUE))
+  Find(function(dialect) all(vapply(dialect$keys, has_key, NA)), dialects)
+}

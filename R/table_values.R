@@ -1,0 +1,120 @@
+# Columns such as chromosomes and alleles have few distinct values, so each is converted once.
+convert_distinct <- function(x, convert) {
+  distinct <- unique(x)
+  converted <- convert(distinct)
+  if (identical(converted, distinct)) x else converted[match_values(x, distinct)]
+}
+
+match_values <- function(x, values) {
+  if (is.character(x)) data.table::chmatch(x, values) else match(x, values)
+}
+
+which_na <- function(x) if (anyNA(x)) which(is.na(x)) else integer()
+
+as_text <- function(x) {
+  # as.character() would write the ID 100000 as 1e+05.
+  x <- if (is.double(x) && !is.object(x)) sprintf("%.15g", x) else as.character(x)
+  blank <- which(data.table::`%chin%`(x, c("", missing_words)))
+  if (length(blank) > 0) x[blank] <- NA
+  x
+}
+
+# Text that is not a number gives NaN, and a missing value NA.
+as_number <- function(x, decimal = ".") {
+  if (is.numeric(x) || (is.logical(x) && all(is.na(x)))) {
+    return(as.double(x))
+  }
+  text <- as_text(x)
+  numbers <- suppressWarnings(as.double(text))
+  odd <- if (decimal == ".") which(is.na(numbers) & !is.na(text)) else which(!is.na(text))
+  plain <- plain_number(text[odd], decimal)
+  percent <- endsWith(plain, "%")
+  parsed <- suppressWarnings(as.double(sub("%$", "", plain))) / ifelse(percent, 100, 1)
+  numbers[odd] <- replace(parsed, is.na(parsed) & !plain %in% c("", "-"), NaN)
+  numbers
+}
+
+plain_number <- function(text, decimal) {
+  text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+  text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
+  text <- sub("\\h*[x\u00d7*]\\h*10\\^?(?=[-+])", "e", text, perl = TRUE)
+  # RVTESTS writes all:cases:controls.
+  text <- sub("^([^:]+):[^:]+:[^:]+$", "\\1", text)
+  mark <- paste0("[\\h'\u2019", if (decimal == ".") "," else ".", "]")
+  grouped <- grepl(paste0("^[-+]?[1-9]\\d{0,2}(", mark, "\\d{3})+([.,]\\d+)?$"), text, perl = TRUE)
+  text[grouped] <- gsub(mark, "", text[grouped], perl = TRUE)
+  if (decimal == ",") chartr(",", ".", text) else text
+}
+
+# 1,234 and 1.234 could each be a whole number, so they decide only when nothing else does.
+decimal_mark <- function(samples) {
+  text <- unlist(lapply(Filter(Negate(is.numeric), samples), as.character), use.names = FALSE)
+  grouped <- grepl("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text, useBytes = TRUE)
+  votes <- function(mark) {
+    marked <- grepl(paste0("^[^.,]*[", mark, "]\\d+([eE].*|%)?$"), text, useBytes = TRUE)
+    sum(marked & !grouped) + mean(c(0, marked))
+  }
+  if (votes(",") > votes(".")) "," else "."
+}
+
+as_flag <- function(x, name) {
+  convert_distinct(x, function(values) {
+    text <- tolower(as_text(values))
+    yes <- text %in% c("true", "t", "1", "1.0", "yes", "y")
+    unknown <- !yes & !text %in% c("false", "f", "0", "0.0", "no", "n", NA)
+    if (any(unknown)) {
+      abort("The column ", name, " should hold TRUE or FALSE, not ", first_few(values[unknown]), ".")
+    }
+    replace(yes, is.na(text), NA)
+  })
+}
+
+as_chromosome <- function(x) {
+  convert_distinct(x, function(values) {
+    text <- sub("^chr(om(osome)?)?[ _]?", "", as_text(values), ignore.case = TRUE, useBytes = TRUE)
+    text <- sub("^0*([0-9]+)([.,]0+)?$", "\\1", text, useBytes = TRUE)
+    sex <- grepl("^(x|y|xy|m|mt)$", text, useBytes = TRUE)
+    replace(text, sex, toupper(text[sex]))
+  })
+}
+
+# Letters that differ only by case, such as A and a, are labels and stay as they are.
+as_alleles <- function(alleles) {
+  # read.table() takes a column of T for TRUE.
+  spelled <- function(x) if (is.logical(x)) as.character(ifelse(x, "T", "F")) else x
+  alleles <- lapply(alleles, spelled)
+  distinct <- lapply(alleles, unique)
+  seen <- stats::na.omit(as_text(unique(unlist(lapply(distinct, as.character)))))
+  numbered <- any(c("3", "4") %in% seen) && all(seen %in% 0:4)
+  has_bases <- numbered || any(c("A", "C", "G", "T") %in% seen)
+  labels <- setequal(seen, c("A", "a"))
+  Map(function(x, values) {
+    text <- as_text(values)
+    if (numbered) text <- chartr("1234", "ACGT", text)
+    if (has_bases) text[text %in% "0"] <- NA
+    bases <- !labels & grepl("^[ACGTNacgtn]+$", text, useBytes = TRUE)
+    text[bases] <- toupper(text[bases])
+    if (identical(text, values)) x else text[match_values(x, values)]
+  }, alleles, distinct)
+}
+
+# The natural log of p-values written as text, from the mantissa and exponent apart.
+log_of_text <- function(text, decimal) {
+  text <- plain_number(text, decimal)
+  exponent <- ifelse(grepl("[eE]", text), sub(".*[eE]", "", text), "0")
+  suppressWarnings(log(as.double(sub("[eE].*", "", text))) + as.double(exponent) * log(10))
+}
+
+# Effects lie on both sides of 0, or close above it. Ratios gather around 1.
+looks_like_ratios <- function(x) {
+  if (length(x) < 5 || length(cpp_which_outside(x, 0, Inf)) > 0.01 * length(x)) {
+    return(FALSE)
+  }
+  x <- spread_sample(x[is.finite(x)])
+  length(unique(x)) >= 5 && abs(log(max(stats::median(x), 0))) < log(1.5) &&
+    stats::quantile(x, 0.1) > 0.3 && any(x != round(x))
+}
+
+spread_sample <- function(x, size = 10000) {
+  if (length(x) <= size) x else x[round(seq(1, length(x), length.out = size))]
+}

@@ -1,0 +1,194 @@
+# The columns that say which variant a row is about, for both readers. They are gathered in an
+# environment, so that replacing one frees the old.
+
+variant_text_roles <- c("id", "chr", "alt_chr", "provisional_ref", "inferred_allele")
+variant_number_roles <- c("pos", "alt_pos")
+
+read_variants <- function(fields, layout) {
+  out <- new.env()
+  in_pos <- isTRUE(layout$packed$column %in% layout$roles[["pos"]])
+  has_pos <- fields$has("pos") && !in_pos
+  unpacked <- NULL
+  lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
+  if (!is.null(layout$packed) && (!has_pos || !fields$has("chr") || lacks_alleles)) {
+    ids <- fields$text(layout$packed$column)
+    if (identical(layout$packed$column, layout$roles[["id"]][1])) out$id <- ids
+    unpacked <- cpp_unpack_ids(ids)
+  }
+  chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
+  out$chr <- if (!is.null(chr)) as_chromosome(chr)
+  out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
+  read_second_positions(out, fields, layout)
+  read_alleles(out, fields, layout, if (isTRUE(layout$alleles_in_id)) unpacked)
+  out
+}
+
+read_positions <- function(fields, role, k = 1) {
+  numbers <- fields$bounded(role, 0, .Machine$integer.max, fields$number(role, k))
+  positions <- as.integer(numbers)
+  fractional <- which(positions != numbers)
+  if (length(fractional) > max(5, 0.5 * fields$rows)) {
+    abort(
+      fields$label, " has fractions in its column ", fields$name(role, k), ", such as ",
+      numbers[fractional[1]], ", so these are not base-pair positions. Name the right column with ",
+      columns_hint("pos", "..."), ", or pass NA for it there."
+    )
+  }
+  fields$drop(fractional, "impossible_value")
+  positions
+}
+
+read_second_positions <- function(out, fields, layout) {
+  second <- layout$roles[["pos"]][2]
+  if (fields$has("alt_pos")) {
+    pos <- read_positions(fields, "alt_pos")
+  } else if (isTRUE(grepl(build_word, layout$keys[second]))) {
+    pos <- read_positions(fields, "pos", 2)
+  } else {
+    return(invisible())
+  }
+  chr <- if (fields$has("alt_chr")) as_chromosome(fields$raw("alt_chr")) else out$chr
+  if (all(is.na(out$pos))) {
+    out$chr <- fill_missing(chr, out$chr)
+    out$pos <- pos
+  } else {
+    out$alt_chr <- chr
+    out$alt_pos <- pos
+  }
+}
+
+read_alleles <- function(out, fields, layout, unpacked) {
+  if (is.null(layout$effect_role)) {
+    return(invisible())
+  }
+  pairs <- list(c("ref", "alt"), c("a1", "a2"), c("minor", "major"))
+  available <- function(role) fields$has(role) || !is.null(unpacked[[role]])
+  pair <- if (is.null(layout$other_role)) Find(function(p) all(vapply(p, available, NA)), pairs)
+  roles <- c(layout$effect_role, layout$other_role, pair, "ref", if (fields$has("maf")) "minor")
+  alleles <- as_alleles(lapply(stats::setNames(nm = Filter(available, unique(roles))), function(r) {
+    if (fields$has(r)) fields$raw(r) else unpacked[[r]]
+  }))
+  effect <- alleles[[layout$effect_role]]
+  other <- if (!is.null(layout$other_role)) alleles[[layout$other_role]]
+  ref <- alleles[["ref"]]
+  if (!is.null(pair)) {
+    other <- partner_allele(effect, alleles[[pair[1]]], alleles[[pair[2]]])
+  } else if (is.null(other) && !is.null(ref) && !is_side_label(ref)) {
+    # PGS Catalog format 1 calls the other allele the reference allele.
+    other <- replace(ref, which(ref == effect), NA)
+  }
+  out$effect_allele <- effect
+  out$other_allele <- other
+  out$minor_allele <- alleles[["minor"]]
+  if (!is.null(ref)) out$ref_allele <- declared_reference(ref, out, fields, layout)
+}
+
+# GWAS-SSF says which of its two alleles is the reference.
+is_side_label <- function(ref) all(unique(ref) %in% c("EA", "OA", NA))
+
+partner_allele <- function(effect, first, second) {
+  # PLINK 2 lists every ALT allele of a site, and tests each against REF.
+  listed <- convert_distinct(second, function(x) grepl(",", x, fixed = TRUE, useBytes = TRUE))
+  data.table::fifelse(
+    effect == first, second, data.table::fifelse(effect == second | listed, first, NA_character_)
+  )
+}
+
+declared_reference <- function(ref, out, fields, layout) {
+  if (is_side_label(ref)) {
+    return(data.table::fifelse(ref == "EA", out$effect_allele, out$other_allele %||% NA_character_))
+  }
+  beside_alt <- fields$has("alt") && !identical(layout$dialect$name, "LDpred")
+  beside_both <- identical(c(layout$effect_role, layout$other_role), variant_columns[4:5])
+  if (beside_alt || beside_both || !fields$has("ref")) {
+    if (fields$has("provisional_ref")) ref[which(fields$flag("provisional_ref"))] <- NA
+    if (fields$has("ref") || !is.null(layout$dialect)) ref
+  }
+}
+
+# IDs come last: once millions of them exist, every garbage collection is slow.
+read_ids <- function(out, fields) {
+  if (!fields$has("id")) {
+    return(rep(NA_character_, fields$rows))
+  }
+  ids <- out$id %||% fields$text("id")
+  for (k in seq_len(fields$count("id"))[-1]) {
+    gaps <- which_na(ids)
+    if (length(gaps) > 0) ids[gaps] <- as_text(fields$cells("id", gaps, k))
+  }
+  ids
+}
+
+frequency_roles <- c(
+  "freq", "freq_other", "maf", "freq_cases", "freq_controls", "count_aa", "count_ab", "count_bb"
+)
+
+# `case_share` weighs the frequencies of cases and controls. Without it, controls stand for all.
+read_frequencies <- function(out, fields, layout, case_share = NULL) {
+  share <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1)
+  freq <- share("freq")
+  if (is.null(freq) && fields$has("freq_other")) freq <- 1 - share("freq_other")
+  if (is.null(freq) && all(fields$has(c("count_aa", "count_ab", "count_bb")))) {
+    counts <- lapply(c("count_aa", "count_ab", "count_bb"), fields$number)
+    freq <- (counts[[2]] / 2 + counts[[3]]) / Reduce(`+`, counts)
+    if (!identical(layout$effect_role, "allele_b")) freq <- 1 - freq
+  }
+  if (is.null(freq) && fields$has("freq_controls")) {
+    freq <- share("freq_controls")
+    if (fields$has("freq_cases") && !is.null(case_share)) {
+      freq <- fill_missing(freq + case_share * (share("freq_cases") - freq), freq)
+    }
+  }
+  if (fields$has("maf") && (is.null(freq) || anyNA(freq))) {
+    maf <- share("maf")
+    if (!is.null(out$minor_allele)) {
+      is_minor <- out$minor_allele == out$effect_allele
+      freq <- fill_missing(freq, data.table::fifelse(is_minor, maf, 1 - maf))
+    } else if (is.null(freq) && length(cpp_which_outside(maf, 0, 0.55)) > 0.01 * fields$rows) {
+      # No minor allele is this common: the column is the effect allele's, whatever its name.
+      freq <- maf
+    } else {
+      out$maf <- pmin(maf, 1 - maf)
+    }
+  }
+  out$freq <- freq
+}
+
+# Takes the dropped rows out of the columns in `out`, and gives a data frame with its log.
+finish_table <- function(out, fields, always, optional) {
+  skipped <- dropped_rows(fields)
+  kept <- if (length(skipped$row) > 0) seq_len(fields$rows)[-skipped$row]
+  blanks <- c(
+    list(chr = NA_character_, pos = NA_integer_),
+    list(effect_allele = NA_character_, other_allele = NA_character_),
+    stats::setNames(rep(list(NA_real_), length(always)), always)
+  )
+  present <- Filter(function(name) !is.null(out[[name]]), optional)
+  for (name in c(names(blanks), present, "id")) {
+    values <- if (name == "id") read_ids(out, fields) else out[[name]]
+    values <- values %||% rep(blanks[[name]], fields$rows)
+    if (name %in% variant_columns) skipped[[name]] <- values[skipped$row]
+    out[[name]] <- if (is.null(kept)) values else values[kept]
+  }
+  result <- list2DF(mget(c(variant_columns, always, present), out))
+  with_log(result, new_log(result, "used", if (!is.null(kept)) list2DF(skipped)))
+}
+
+# "Read 95 of 100 variants; left out: 5 duplicate."
+summarise_reading <- function(fields) {
+  dropped <- dropped_rows(fields)$status
+  summarise_statuses("Read", c(rep("used", fields$rows - length(dropped)), dropped))
+}
+
+describe_effect_allele <- function(fields, layout) {
+  role <- layout$effect_role
+  if (is.null(role)) {
+    return("There is no effect allele")
+  }
+  name <- if (fields$has(role)) {
+    fields$name(role)
+  } else {
+    paste(toupper(role), "in", fields$name(layout$packed$column))
+  }
+  paste0("Effect allele: ", name, " (", layout$why, ")")
+}

@@ -1,0 +1,122 @@
+#include <Rcpp.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "r_glue.h"
+#include "text/extract.h"
+#include "text/fields.h"
+#include "text/lines.h"
+
+namespace {
+
+constexpr std::size_t kSmallBlock = std::size_t{1} << 16;
+
+SEXP as_r_string(std::string_view text) {
+  return Rf_mkCharLenCE(text.empty() ? "" : text.data(), static_cast<int>(text.size()), CE_UTF8);
+}
+
+// Calls `visit(line)` until it returns false.
+template <typename Visit>
+void for_each_line(const std::string& path, Visit visit) {
+  pgsbayes::LineBlocks blocks(path, kSmallBlock);
+  std::string block;
+  for (blocks.next(block); !block.empty(); blocks.next(block)) {
+    for (std::string_view rest = block; !rest.empty();) {
+      if (!visit(pgsbayes::take_line(rest))) return;
+    }
+  }
+}
+
+}  // namespace
+
+// The first lines of a file, until `rows` of them are neither empty nor comments.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_head_lines(const std::string& path, int rows) {
+  std::vector<std::string> lines;
+  std::vector<bool> is_row;
+  for_each_line(path, [&](std::string_view line) {
+    lines.emplace_back(pgsbayes::is_empty_row(line) ? std::string_view() : line);
+    is_row.push_back(!lines.back().empty() && !pgsbayes::is_comment(line));
+    return !is_row.back() || --rows > 0;
+  });
+  return Rcpp::List::create(Rcpp::Named("text") = lines, Rcpp::Named("is_row") = is_row);
+}
+
+// The lines numbered `rows`, which must increase.
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector cpp_pick_lines(const std::string& path, const Rcpp::IntegerVector& rows) {
+  Rcpp::CharacterVector picked(rows.size());
+  const R_xlen_t count = rows.size();
+  R_xlen_t next = 0;
+  int number = 0;
+  for_each_line(path, [&](std::string_view line) {
+    if (next < count && ++number == rows[next]) SET_STRING_ELT(picked, next++, as_r_string(line));
+    return next < count;
+  });
+  return picked;
+}
+
+// An empty `delimiter` stands for runs of spaces and tabs.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_fields(const std::vector<std::string>& lines, const std::string& delimiter) {
+  Rcpp::List rows(lines.size());
+  pgsbayes::Fields fields;
+  for (R_xlen_t i = 0; i < rows.size(); ++i) {
+    pgsbayes::split_fields(lines[i], delimiter[0], fields);
+    Rcpp::CharacterVector row(fields.size());
+    for (R_xlen_t j = 0; j < row.size(); ++j) SET_STRING_ELT(row, j, as_r_string(fields[j]));
+    rows[i] = row;
+  }
+  return rows;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields,
+                               const std::vector<std::string>& format_keys,
+                               const std::vector<std::string>& outputs,
+                               const std::vector<std::string>& missing, const Rcpp::List& workers) {
+  const pgsbayes::TableShape shape{Rcpp::as<std::size_t>(file["header_line"]),
+                                   Rcpp::as<std::size_t>(file["width"]),
+                                   Rcpp::as<std::string>(file["delimiter"])[0], missing};
+  std::vector<pgsbayes::ColumnRequest> columns;
+  for (const std::size_t field : pgsbayes::as_offsets(fields, shape.width)) {
+    columns.push_back({field, format_keys.at(columns.size()), outputs.at(columns.size())});
+  }
+  const pgsbayes::Extracted result = pgsbayes::extract_columns(
+      Rcpp::as<std::string>(file["path"]), shape, columns, pgsbayes::as_workers(workers));
+  return Rcpp::List::create(Rcpp::Named("rows") = static_cast<double>(result.rows),
+                            Rcpp::Named("ends_in_newline") = result.ends_in_newline);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_unpack_ids(const Rcpp::CharacterVector& ids) {
+  const R_xlen_t count = ids.size();
+  Rcpp::CharacterVector chr(count), first(count), second(count);
+  Rcpp::IntegerVector pos(count);
+  const auto or_na = [](std::string_view text) {
+    return text.empty() ? NA_STRING : as_r_string(text);
+  };
+  for (R_xlen_t i = 0; i < count; ++i) {
+    const auto id = pgsbayes::unpack_id(CHAR(STRING_ELT(ids, i))).value_or(pgsbayes::PackedId{});
+    pos[i] = id.chr.empty() ? NA_INTEGER : id.pos;
+    SET_STRING_ELT(chr, i, or_na(id.chr));
+    SET_STRING_ELT(first, i, or_na(id.first_allele));
+    SET_STRING_ELT(second, i, or_na(id.second_allele));
+  }
+  return Rcpp::List::create(Rcpp::Named("chr") = chr, Rcpp::Named("pos") = pos,
+                            Rcpp::Named("ref") = first, Rcpp::Named("alt") = second);
+}
+
+// which(x < lowest | x > highest), without its three temporary vectors.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_which_outside(const Rcpp::NumericVector& x, double lowest, double highest) {
+  std::vector<int> rows;
+  int row = 0;
+  for (const double value : x) {
+    ++row;
+    if (value < lowest || value > highest) rows.push_back(row);
+  }
+  return rows;
+}
