@@ -1,0 +1,78 @@
+case_labels <- c("case", "cases", "yes", "y", "true", "affected", "disease", "diseased", "positive")
+control_labels <- c("control", "controls", "no", "n", "false", "unaffected", "healthy", "negative")
+missing_labels <- c("", ".", "NA", "N/A", "#N/A", "nan", "NaN")
+
+# A list of `y` (0 or 1 if binary), `binary`, and the label of the `case`.
+code_outcome <- function(values, name, type, case) {
+  values <- numbers_if_possible(values)
+  if (is.numeric(values)) {
+    values <- as.numeric(values)
+    if (plink_coded(values, name, type, case)) values[values %in% 0] <- NA
+    values <- without_plink_missing(values)
+  }
+  kinds <- if (is.factor(values)) levels(droplevels(values)) else sort(unique(values))
+  binary <- type == "binary" || !is.null(case) || type == "auto" && length(kinds) == 2
+  if (!binary && is.numeric(values)) {
+    return(list(y = values, binary = FALSE))
+  }
+  if (!binary || length(kinds) != 2) {
+    abort(
+      "The outcome \"", name, "\" must be ", if (!binary) "numeric, or else ", "binary, but has ",
+      count_of(length(kinds), "value"), ": ", first_few(unusual_first(kinds), 5), "."
+    )
+  }
+  case <- case_value(kinds, name, case, ordered = !is.character(values))
+  list(y = as.numeric(values == case), binary = TRUE, case = as.character(case))
+}
+
+# One word such as "." among numbers makes a whole column text.
+numbers_if_possible <- function(x) {
+  if (is.factor(x)) levels(x)[levels(x) %in% c(missing_labels, "-9")] <- NA
+  if (!is.character(x)) {
+    return(x)
+  }
+  utils::type.convert(trimws(x), na.strings = c(missing_labels, "-9"), as.is = TRUE)
+}
+
+unusual_first <- function(kinds) kinds[order(!is.na(suppressWarnings(as.numeric(kinds))))]
+
+# Whether the values are PLINK's: 1 for a control, 2 for a case, and 0 or -9 for unknown.
+plink_coded <- function(values, name, type, case) {
+  if (type == "quantitative" || !setequal(setdiff(values, c(NA, NaN, -9)), 0:2)) {
+    return(FALSE)
+  }
+  if (type == "auto" && is.null(case)) {
+    abort(
+      "The outcome \"", name, "\" has the values 0, 1 and 2. Pass `type = \"binary\"` if 0 means ",
+      "missing, as in PLINK, or `type = \"quantitative\"` if it is a count."
+    )
+  }
+  TRUE
+}
+
+# A real -9 has neighbours, and is about as common as they are.
+without_plink_missing <- function(x) {
+  coded <- which(x == -9)
+  neighbours <- sum(abs(x + 9) <= 1, na.rm = TRUE) - length(coded)
+  whole <- mean(x == round(x), na.rm = TRUE) > 0.9
+  spike <- length(coded) > (if (isTRUE(whole)) 3 * neighbours else neighbours / 2) + 2
+  if (spike || !any(x <= -8 & x != -9, na.rm = TRUE)) x[coded] <- NA
+  x
+}
+
+case_value <- function(kinds, name, case, ordered) {
+  if (!is.null(case)) {
+    if (length(case) != 1 || !case %in% kinds) {
+      abort("`case` must be one of the outcome's values: ", toString(kinds), ".")
+    }
+    return(kinds[match(case, kinds)])
+  }
+  labelled <- tolower(kinds) %in% case_labels | rev(tolower(kinds) %in% control_labels)
+  if (sum(labelled) == 1) {
+    return(kinds[labelled])
+  }
+  if (!ordered) {
+    abort("Say with `case =` which value of \"", name, "\" marks a case: ", toString(kinds), ".")
+  }
+  kinds[2]
+}

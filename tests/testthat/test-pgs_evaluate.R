@@ -1,0 +1,169 @@
+outcome_study <- function(n = 600, seed = 1) {
+  withr::local_seed(seed)
+  people <- data.frame(id = paste0("p", seq_len(n)), age = rnorm(n, 55, 8))
+  people$site <- sample(c("north", "south", "west"), n, replace = TRUE)
+  people$score <- rnorm(n, 0.01 * people$age, 0.6)
+  people$weak <- people$score + rnorm(n, sd = 0.7)
+  people$trait <- people$score + 0.04 * people$age + (people$site == "west") + rnorm(n)
+  people$ill <- as.numeric(people$trait + rnorm(n) > 4)
+  people
+}
+
+scores_of <- function(people, column = "score") data.frame(id = people$id, score = people[[column]])
+
+evaluate <- function(people, ...) quietly(pgs_evaluate(scores_of(people), people, ...))
+
+metric <- function(result, name) unname(unlist(result[result$metric == name, ][metric_columns]))
+metric_columns <- c("estimate", "lower", "upper")
+
+test_that("quantitative metrics equal those of lm()", {
+  people <- outcome_study()
+  result <- evaluate(people, "trait", c("age", "site"))
+  full <- lm(trait ~ age + site + score, people)
+  gain <- summary(full)$r.squared - summary(lm(trait ~ age + site, people))$r.squared
+  slope <- unname(c(coef(full)["score"], confint(full)["score", ]))
+  expect_named(result, c("metric", metric_columns))
+  expect_equal(metric(result, "r2")[1], gain)
+  expect_equal(metric(result, "slope"), slope)
+  expect_equal(metric(result, "effect_per_sd"), slope * sd(people$score))
+})
+
+test_that("binary metrics equal those of glm()", {
+  people <- outcome_study()
+  result <- evaluate(people, "ill", c("age", "site"))
+  wald <- function(x) {
+    fit <- glm(ill ~ age + site + x, binomial, cbind(people, x = x))
+    unname(c(coef(fit)["x"], confint.default(fit)["x", ]))
+  }
+  top <- as.numeric(rank(people$score) > 540)
+  expect_equal(metric(result, "slope"), wald(people$score), tolerance = 1e-6)
+  expect_equal(metric(result, "or_per_sd"), exp(wald(people$score / sd(people$score))))
+  expect_equal(metric(result, "or_top_decile"), exp(wald(top)), tolerance = 1e-6)
+})
+
+test_that("AUCs and their differences equal those of pROC, with ties", {
+  skip_if_not_installed("pROC")
+  people <- outcome_study()
+  people$weak <- round(people$weak)
+  roc <- function(x) pROC::roc(people$ill, x, direction = "<", quiet = TRUE)
+  gap <- function(a, b) {
+    test <- pROC::roc.test(roc(a), roc(b), method = "delong")
+    difference <- unname(test$estimate[1] - test$estimate[2])
+    difference + c(0, -1, 1) * qnorm(0.975) * difference / unname(test$statistic)
+  }
+  both <- list(weak = scores_of(people, "weak"), good = scores_of(people))
+  result <- quietly(pgs_evaluate(both, people, "ill", "age"))
+  weak <- result[result$name == "weak", ]
+  expect_equal(metric(weak, "auc"), as.numeric(pROC::ci.auc(roc(people$weak)))[c(2, 1, 3)])
+  expect_equal(metric(result, "auc_difference"), gap(people$score, people$weak))
+  predictor <- function(formula) predict(glm(formula, binomial, people))
+  expect_equal(metric(weak, "auc_gain"), gap(predictor(ill ~ age + weak), predictor(ill ~ age)))
+  expect_equal(unique(result$name), c("weak", "good", "good - weak"))
+})
+
+test_that("the intervals of r2 and of its difference cover the truth", {
+  withr::local_seed(2)
+  covered <- replicate(200, {
+    people <- data.frame(id = 1:300, age = rnorm(300), score = rnorm(300))
+    people$weak <- people$score + rnorm(300)
+    people$y <- people$score + people$age + sqrt(3) * (rexp(300) - 1)
+    both <- list(weak = scores_of(people, "weak"), good = scores_of(people))
+    result <- quietly(pgs_evaluate(both, people, "y", "age"))
+    result <- result[startsWith(result$metric, "r2"), ]
+    result$lower < c(0.1, 0.2, 0.1) & c(0.1, 0.2, 0.1) < result$upper
+  })
+  expect_true(all(rowMeans(covered) > 0.9 & rowMeans(covered) < 0.99))
+})
+
+test_that("liability r2 recovers the simulated value from a sample rich in cases", {
+  withr::local_seed(3)
+  people <- data.frame(id = 1:400000, score = rnorm(400000, sd = sqrt(0.15)))
+  people$ill <- people$score + rnorm(400000, sd = sqrt(0.85)) > qnorm(0.98)
+  people <- people[people$ill | runif(400000) < 0.02, ]
+  result <- evaluate(people, "ill", prevalence = 0.02)
+  expect_equal(metric(result, "r2_liability")[1], 0.15, tolerance = 0.06)
+})
+
+test_that("every coding of a binary outcome gives one result", {
+  people <- outcome_study()
+  people$ill[1:10] <- NA
+  ill <- people$ill
+  coded <- function(values, ...) evaluate(transform(people, ill = values), "ill", ...)$estimate
+  expected <- coded(ill)
+  labels <- c("control", "case")[ill + 1]
+  codings <- list(
+    ill + 1, ill == 1, factor(ill), labels, factor(labels), replace(ill + 1, 1:10, -9),
+    factor(ill, labels = c("well", "sick")), replace(as.character(ill), 1:10, ".")
+  )
+  for (values in codings) expect_equal(coded(values), expected)
+  expect_refusal(coded(replace(ill + 1, 1:10, 0)), "`type = \"binary\"`")
+  expect_equal(coded(replace(ill + 1, 1:10, 0), type = "binary"), expected)
+  expect_refusal(coded(c("b", "a")[ill + 1]), "`case =`")
+  expect_equal(coded(c("b", "a")[ill + 1], case = "a"), expected)
+})
+
+test_that("-9 is missing in a quantitative outcome unless it is one value among others", {
+  people <- outcome_study()
+  used <- function(values) attr(evaluate(cbind(people, y = values), "y"), "people")[["used"]]
+  expect_equal(used(replace(people$trait, 1:7, -9)), 593)
+  expect_equal(used(replace(10 * scale(people$trait), 1:60, -9)), 540)
+  expect_equal(used(round(10 * scale(people$trait))), 600)
+})
+
+test_that("people are joined by ID, and the lost are counted", {
+  people <- outcome_study()
+  scores <- scores_of(people)[-(1:3), ]
+  scores$score[1] <- NA
+  data <- people[-(5:6), ]
+  data$trait[10:13] <- NA
+  data$age[20:24] <- NA
+  expect_message(
+    result <- pgs_evaluate(scores, data[rev(seq_len(nrow(data))), ], "trait", "age"),
+    "585 people.*2 not in data, 1 missing score, 4 missing outcome, 5 missing covariate, 3 not sc"
+  )
+  complete <- na.omit(data[!data$id %in% paste0("p", 1:4), ])
+  expect_equal(result$estimate, evaluate(complete, "trait", "age")$estimate)
+})
+
+test_that("IDs join as numbers, under other names and from a file", {
+  people <- outcome_study()
+  expected <- evaluate(people, "trait", c("site", "age"))$estimate
+  scores <- data.frame(id = paste0(1:600, "00000"), score = people$score)
+  data <- data.frame(IID = 1:600 * 1e5, people[c("trait", "site")])
+  ages <- data.frame(id = scores$id, age = people$age)[600:1, ]
+  expect_equal(quietly(pgs_evaluate(scores, data, "trait", list("site", ages)))$estimate, expected)
+  scores$id <- sprintf("%04d", 1:600)
+  file <- withr::local_tempfile(fileext = ".csv")
+  write.csv(data.frame(subject = scores$id, people[-1]), file, row.names = FALSE, quote = FALSE)
+  expect_equal(quietly(pgs_evaluate(scores, file, "trait", c("site", "age")))$estimate, expected)
+})
+
+test_that("an odds ratio without a bound is NA", {
+  people <- outcome_study()
+  people$ill[rank(people$score) > 540] <- 1
+  result <- evaluate(people, "ill")
+  expect_equal(metric(result, "or_top_decile"), rep(NA_real_, 3))
+  expect_true(all(metric(result, "or_per_sd") > 1))
+})
+
+test_that("bad input is refused with its cause", {
+  people <- outcome_study()
+  scores <- scores_of(people)
+  expect_refusal(pgs_evaluate(people$score, people, "trait"), "`id` and `score`")
+  expect_refusal(pgs_evaluate(list(scores, scores), people, "trait"), "name of its own")
+  expect_refusal(pgs_evaluate(scores, people[c(1:600, 2), ], "trait"), "more than one row.*p2")
+  expect_refusal(pgs_evaluate(scores, transform(people, id = 1:600), "trait"), "share no ID")
+  expect_refusal(pgs_evaluate(scores, "absent.tsv", "trait"), "exist")
+  expect_refusal(evaluate(people, "height"), "not a column")
+  expect_refusal(evaluate(people, "site"), "3 values")
+  expect_refusal(evaluate(people, "trait", "score"), "fixed by the covariates")
+  expect_refusal(evaluate(people, "trait", "trait"), "also be a covariate")
+  expect_refusal(evaluate(people, "trait", prevalence = 0.1), "quantitative")
+  expect_refusal(evaluate(people[1:4, ], "trait"), "Too few people")
+})
+
+test_that("the result prints on one screen", {
+  shown <- capture.output(print(evaluate(outcome_study(), "ill", "age", prevalence = 0.1)))
+  expect_match(shown[1], "ill in 600 people")
+  expect_lt(length(shown), 15)
+})
