@@ -16,7 +16,7 @@ score_sets <- function(scores, argument) {
   if (nrow(scores) == 0) abort("`", argument, "` has no rows.")
   columns <- as.list(scores)[intersect(c("id", "score", "sd", "lower", "upper"), names(scores))]
   if (inherits(scores, "pgs_standardized")) columns <- list(id = scores$id, score = scores$z)
-  columns$id <- as_ids(columns$id)
+  columns$id <- id_text(columns$id)
   table <- structure(list2DF(columns), weights = attr(scores, "weights"))
   name <- scores[["name"]]
   # A column of people's names is not a column of scores' names.
@@ -36,14 +36,9 @@ listed_score_sets <- function(scores, argument) {
 
 is_one_score <- function(sets) identical(names(sets), "")
 
-# as.character() would write the ID 100000 as "1e+05".
-as_ids <- function(x) {
-  if (is.double(x) && !is.object(x)) ifelse(is.na(x), NA, sprintf("%.16g", x)) else as.character(x)
-}
-
 # The row of `table_ids` for each of `ids`. A repeated ID would join the wrong person.
 match_people <- function(ids, table_ids, argument) {
-  table_ids <- as_ids(table_ids)
+  table_ids <- id_text(table_ids)
   repeated <- intersect(table_ids[duplicated(table_ids, incomparables = NA)], ids)
   if (length(repeated) > 0) {
     abort(
@@ -60,7 +55,7 @@ join_study <- function(sets, data, outcome, covariates, id, type, case) {
   scores <- lapply(sets, function(set) set$score[match_people(ids, set$id, "scores")])
   scores <- drop_empty_scores(scores)
   data <- people_table(data)
-  data_ids <- as_ids(data[[id_column(data, id, ids)]])
+  data_ids <- id_text(data[[id_column(data, id, ids)]])
   rows <- match_people(ids, data_ids, "data")
   if (all(is.na(rows))) {
     abort(
@@ -138,7 +133,7 @@ people_column <- function(data, name, argument) {
   data[[name]]
 }
 
-id_column <- function(data, id, ids) {
+id_column <- function(data, id, ids, argument = "data") {
   if (!is.null(id)) {
     check_string(id, "id")
     people_column(data, id, "id")
@@ -150,7 +145,10 @@ id_column <- function(data, id, ids) {
   }
   holds_ids <- vapply(data, function(x) !is.numeric(x) && any(x %in% ids), NA)
   if (sum(holds_ids) != 1) {
-    abort("Name the ID column of `data` with `id =`. It has ", first_few(names(data), 12), ".")
+    abort(
+      "Cannot tell which column of `", argument, "` holds the IDs: ", first_few(names(data), 12),
+      ". Call it `id`", if (argument == "data") ", or name it with `id =`", "."
+    )
   }
   which(holds_ids)
 }

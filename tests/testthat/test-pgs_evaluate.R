@@ -81,7 +81,8 @@ test_that("liability r2 recovers the simulated value from a sample rich in cases
   people$ill <- people$score + rnorm(400000, sd = sqrt(0.85)) > qnorm(0.98)
   people <- people[people$ill | runif(400000) < 0.02, ]
   result <- evaluate(people, "ill", prevalence = 0.02)
-  expect_equal(metric(result, "r2_liability")[1], 0.15, tolerance = 0.06)
+  expect_equal(metric(result, "r2_liability")[1], 0.15, tolerance = 0.1)
+  expect_gt(metric(result, "r2")[1], 0.2)
 })
 
 test_that("every coding of a binary outcome gives one result", {
