@@ -80,7 +80,17 @@ explains_far_variants <- function(calls, axes) {
   block <- ceiling(seq_along(used) * test_blocks / length(used))
   means <- rowsum(gain, block) / tabulate(block)
   low <- apply(means, 2, function(x) sort(x)[test_blocks / 4 + 1])
-  low > 2 & low > colMeans(means) / 4
+  passed <- low > 2 & low > colMeans(means) / 4
+  if (any(passed)) passed & colMeans(means) > chance_gain(calls, nrow(axes)) else passed
+}
+
+# What a random axis exceeds once in 100,000 times. LD among the variants raises it, by lowering
+# their effective number, which is measured with a few axes that follow no pattern.
+chance_gain <- function(calls, people) {
+  probes <- matrix((1e4 * sin(seq_len(8 * people)^2)) %% 1 - 0.5, people)
+  probes <- gram_product(calls, orthonormal(probes))
+  effective <- max(sum(calls$sum_squares)^2 / (people * mean(colSums(probes^2))), 1)
+  stats::qchisq(1e-5, effective, lower.tail = FALSE) / effective
 }
 
 # Passing the axes from one half to the other, with more variants, washes out their local LD.

@@ -11,6 +11,76 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_load_calls
+Rcpp::List cpp_load_calls(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& variants, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_load_calls(SEXP sourceSEXP, SEXP peopleSEXP, SEXP variantsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_load_calls(source, people, variants, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_free_calls
+void cpp_free_calls(SEXP calls);
+RcppExport SEXP _pgsbayes_cpp_free_calls(SEXP callsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type calls(callsSEXP);
+    cpp_free_calls(calls);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_standardize_calls
+void cpp_standardize_calls(SEXP calls, const std::vector<double>& center, const std::vector<double>& scale);
+RcppExport SEXP _pgsbayes_cpp_standardize_calls(SEXP callsSEXP, SEXP centerSEXP, SEXP scaleSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type calls(callsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type center(centerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scale(scaleSEXP);
+    cpp_standardize_calls(calls, center, scale);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_sum_by_person
+Rcpp::NumericMatrix cpp_sum_by_person(SEXP calls, const Rcpp::NumericMatrix& loadings, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sum_by_person(SEXP callsSEXP, SEXP loadingsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type calls(callsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type loadings(loadingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_by_person(calls, loadings, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sum_by_variant
+Rcpp::NumericMatrix cpp_sum_by_variant(SEXP calls, const Rcpp::NumericMatrix& axes, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sum_by_variant(SEXP callsSEXP, SEXP axesSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type calls(callsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_by_variant(calls, axes, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_principal_axes
+Rcpp::List cpp_principal_axes(SEXP calls, int count, int max_steps, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_principal_axes(SEXP callsSEXP, SEXP countSEXP, SEXP max_stepsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type calls(callsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type max_steps(max_stepsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_principal_axes(calls, count, max_steps, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_open_bed
 SEXP cpp_open_bed(const std::string& bed, const std::string& bim, const std::string& fam);
 RcppExport SEXP _pgsbayes_cpp_open_bed(SEXP bedSEXP, SEXP bimSEXP, SEXP famSEXP) {
@@ -230,6 +300,12 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_pgsbayes_cpp_load_calls", (DL_FUNC) &_pgsbayes_cpp_load_calls, 4},
+    {"_pgsbayes_cpp_free_calls", (DL_FUNC) &_pgsbayes_cpp_free_calls, 1},
+    {"_pgsbayes_cpp_standardize_calls", (DL_FUNC) &_pgsbayes_cpp_standardize_calls, 3},
+    {"_pgsbayes_cpp_sum_by_person", (DL_FUNC) &_pgsbayes_cpp_sum_by_person, 3},
+    {"_pgsbayes_cpp_sum_by_variant", (DL_FUNC) &_pgsbayes_cpp_sum_by_variant, 3},
+    {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
     {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},
     {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},

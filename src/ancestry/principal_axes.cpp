@@ -13,6 +13,10 @@ constexpr arma::uword kBlock = 8;
 constexpr double kTolerance = 1e-4;  // of a residual, relative to its eigenvalue
 constexpr double kNegligible = 1e-9;
 
+void require(bool decomposed) {
+  if (!decomposed) throw Error("The principal components could not be computed.");
+}
+
 // A fixed start keeps the result reproducible and R's random state untouched.
 arma::mat start_block(arma::uword people, arma::uword columns) {
   std::uint64_t state = 1;
@@ -27,11 +31,10 @@ arma::mat start_block(arma::uword people, arma::uword columns) {
 
 // An orthonormal basis of the block, without the directions that are only rounding error.
 arma::mat orthonormal(const arma::mat& block, double scale) {
-  arma::mat basis;
-  if (!arma::orth(basis, block, kNegligible * scale)) {
-    throw Error("The principal components could not be computed.");
-  }
-  return basis;
+  arma::mat basis, unused;
+  arma::vec lengths;
+  require(arma::svd_econ(basis, lengths, unused, block, "left"));
+  return basis.head_cols(arma::accu(lengths > kNegligible * scale));
 }
 
 arma::mat gram_product(CallMatrix& calls, const arma::mat& axes, const Workers& workers) {
@@ -46,9 +49,7 @@ struct RitzPairs {
   arma::mat vectors;
 
   RitzPairs(const arma::mat& projected, arma::uword count) {
-    if (!arma::eig_sym(values, vectors, arma::symmatu(projected))) {
-      throw Error("The principal components could not be computed.");
-    }
+    require(arma::eig_sym(values, vectors, arma::symmatu(projected)));
     count = std::min(count, arma::accu(values > kNegligible * values.max()));
     values = arma::reverse(values.tail(count)).eval();
     vectors = arma::fliplr(vectors.tail_cols(count)).eval();
