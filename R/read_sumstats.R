@@ -71,7 +71,6 @@ sumstats_choices <- c(
 
 build_sumstats <- function(file, columns, n, quiet) {
   columns <- check_columns(columns, sumstats_choices)
-  names(columns)[names(columns) == "hazard_ratio"] <- "odds_ratio"
   check_sample_size(n)
   table <- open_table(file, columns)
   layout <- find_layout(table, columns)
@@ -100,9 +99,7 @@ build_sumstats <- function(file, columns, n, quiet) {
     choices <- paste(c(describe_effect_allele(fields, layout), out$notes), collapse = "; ")
     inform(choices, ". ", summary)
   }
-  assumed <- identical(layout$why, assumed_reason) || isTRUE(attr(file, "effect_allele_assumed"))
-  attr(result, "effect_allele_assumed") <- if (assumed && !"effect_allele" %in% layout$chosen) TRUE
-  result
+  mark_assumed(result, layout, file)
 }
 
 check_sample_size <- function(n) {

@@ -15,7 +15,7 @@ check_columns <- function(columns, allowed) {
       paste(allowed, collapse = ", "), "."
     )
   }
-  columns
+  stats::setNames(as.character(columns), sub("hazard", "odds", names(columns)))
 }
 
 # `columns = c(role = "name")`, as the user should type it.
@@ -34,10 +34,13 @@ find_layout <- function(table, columns) {
   roles <- assign_roles(keys, dialect)
   if (length(trait) == 0) trait <- sole_trait(table, roles)
   if (length(trait) == 1) roles <- roles_of_trait(roles, table$names, trait, dialect)
-  layout <- list(
-    roles = roles, chosen = names(chosen), keys = keys, dialect = dialect, packed = packed,
-    effect_role = NULL
-  )
+  # A column such as chr:pos is an ID, though it is named like a position.
+  if (any(packed$column %in% roles[["pos"]])) {
+    roles[["pos"]] <- setdiff(roles[["pos"]], packed$column)
+    roles[["id"]] <- c(roles[["id"]], packed$column)
+  }
+  layout <- list(roles = roles, chosen = names(chosen), keys = keys, dialect = dialect)
+  layout$packed <- packed
   layout <- choose_alleles(layout, table, chosen, columns)
   layout$roles <- override_roles(layout$roles, chosen)
   layout

@@ -49,13 +49,13 @@ column_roles <- c(
     id = c(
       "rsids?", "rs(number|num|no|name)?", "(snp|dbsnp)(rs|rsid)", "snp(id|name|s)?", "dbsnp(id)?",
       "marker(name|id)?", "variant(id|name)?", "(var|s)?id", "predictor", "name", "hmrsid",
-      "cptid|uniqid|chrpos(id|refalt|a1a2)?|chrbp|chrposition|snptestid|legendid|alternateids"
+      "cptid|uniqid|chrpos(id|refalt|a1a2)|snptestid|legendid|alternateids"
     ),
     chr = c(
       "chr(om|omosome)?(name|id|num|number)?", either_order("chr(om|c|omosome)?", build_word)
     ),
     pos = c(
-      "bp|basepair(location|position)?|(pos|position)bp|bppos(ition)?",
+      "(chr)?bp|basepair(location|position)?|(pos|position)bp|bppos(ition)?",
       "pos|position|(chr|chrom|chromosome|phys|physical|snp|genomic)pos(ition)?|ps",
       either_order("(pos|position|bp)", build_word), "beg|begin|genpos"
     ),

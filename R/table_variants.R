@@ -6,8 +6,7 @@ variant_number_roles <- c("pos", "alt_pos")
 
 read_variants <- function(fields, layout) {
   out <- new.env()
-  in_pos <- isTRUE(layout$packed$column %in% layout$roles[["pos"]])
-  has_pos <- fields$has("pos") && !in_pos
+  has_pos <- fields$has("pos")
   unpacked <- NULL
   lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
   if (!is.null(layout$packed) && (!has_pos || !fields$has("chr") || lacks_alleles)) {
@@ -178,6 +177,13 @@ finish_table <- function(out, fields, always, optional) {
 summarise_reading <- function(fields) {
   dropped <- dropped_rows(fields)$status
   summarise_statuses("Read", c(rep("used", fields$rows - length(dropped)), dropped))
+}
+
+# Matching stops if the frequencies of an effect allele that was only assumed run backwards.
+mark_assumed <- function(result, layout, input) {
+  assumed <- identical(layout$why, assumed_reason) || isTRUE(attr(input, "effect_allele_assumed"))
+  attr(result, "effect_allele_assumed") <- if (assumed && !"effect_allele" %in% layout$chosen) TRUE
+  result
 }
 
 describe_effect_allele <- function(fields, layout) {

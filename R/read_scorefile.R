@@ -1,0 +1,183 @@
+#' Read the weights of a polygenic score
+#'
+#' Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a table for PLINK's
+#' `--score`, or the output of [write_scorefile()]. [file_formats] lists the layouts and the rules.
+#'
+#' @inheritParams read_sumstats
+#' @param columns A named character vector that overrides the choice of columns, such as
+#'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
+#'   `effect_allele`, `other_allele`, `weight` (once or several times), `odds_ratio` (or
+#'   `hazard_ratio`), `post_sd` and `freq`.
+#' @return A data frame of `id`, `chr`, `pos`, `effect_allele`, `other_allele` and `weight`, or a
+#'   named list of them if the file has several weight columns. These columns follow where the file
+#'   has them:
+#'
+#'   | column | meaning |
+#'   | --- | --- |
+#'   | `freq` | frequency of the effect allele |
+#'   | `post_sd` | posterior standard deviation of the weight |
+#'   | `marginal` | marks weights that were fitted jointly; see [write_scorefile()] |
+#'   | `is_dominant`, `is_recessive` | the weight counts once, for at least one or for two copies |
+#'   | `dosage_0_weight` to `dosage_2_weight` | a weight for each genotype; `weight` is their slope |
+#'   | `unscorable` | `"interaction"`, `"diplotype"`, `"haplotype"`, `"hla"` or `"missing_allele"` |
+#'   | `ref_allele` | the reference genome's allele |
+#'   | `alt_chr`, `alt_pos` | harmonised positions; scoring uses the set that fits the genotypes |
+#'
+#'   Unscorable rows stay in the table, so that they count against the overlap that [pgs_score()]
+#'   requires. [variant_log()] lists the rows that were left out, as `missing_weight`,
+#'   `unreadable_number` or `impossible_value`.
+#' @examples
+#' file <- tempfile()
+#' writeLines(c(
+#'   "#pgs_name=example",
+#'   "rsID\teffect_allele\tother_allele\teffect_weight\tis_recessive",
+#'   "rs1\tA\tG\t0.12\tFalse",
+#'   "rs2\tT\tC\t-0.30\tTrue"
+#' ), file)
+#' read_scorefile(file)
+#' @export
+read_scorefile <- function(file, columns = NULL) {
+  columns <- check_columns(
+    columns, c(variant_columns, "weight", "odds_ratio", "hazard_ratio", "post_sd", "freq")
+  )
+  table <- open_table(file, columns, name_score_columns)
+  table$many_weights <- TRUE
+  layout <- find_layout(table, columns)
+  layout$roles[["weight"]] <- find_weights(table, layout)
+  folder <- tempfile("pgsbayes")
+  on.exit(unlink(folder, recursive = TRUE))
+  fields <- open_fields(
+    table, layout, c(variant_text_roles, score_flags, "description", "weight_type", "per_sd"),
+    c(variant_number_roles, "weight", "odds_ratio", dosage_roles, described_columns, frequency_roles),
+    folder
+  )
+  shortfall <- check_variant_count(table, fields)
+  variants <- read_score_variants(fields, layout)
+  several <- fields$count("weight") > 1
+  scores <- lapply(seq_len(max(1, fields$count("weight"))), function(k) {
+    out <- list2env(as.list(variants))
+    read_weights(out, fields, layout, table, k)
+    finish_score(out, fields)
+  })
+  weights <- if (several) {
+    paste("weights:", first_few(fields$name("weight", seq_along(scores))))
+  } else {
+    scores[[1]]$note
+  }
+  inform(describe_effect_allele(fields, layout), "; ", weights, ". ", scores[[1]]$summary, shortfall)
+  tables <- lapply(scores, function(score) mark_assumed(score$table, layout, file))
+  if (!several) {
+    return(tables[[1]])
+  }
+  stats::setNames(tables, make.unique(fields$name("weight", seq_along(scores))))
+}
+
+dosage_roles <- paste0("dosage_", 0:2, "_weight")
+
+unscorable_flags <- c(
+  haplotype = "is_haplotype", diplotype = "is_diplotype", interaction = "is_interaction"
+)
+
+score_flags <- c("is_dominant", "is_recessive", unname(unscorable_flags))
+
+# The Catalog has no columns for these, so they travel in its variant_description.
+described_columns <- c("post_sd", "marginal")
+
+read_score_variants <- function(fields, layout) {
+  out <- read_variants(fields, layout)
+  if (!fields$has("id") && is.null(out$pos)) {
+    abort(
+      fields$label, " has neither variant IDs nor positions. Name them with ",
+      columns_hint("id", "..."), "."
+    )
+  }
+  if (is.null(out$effect_allele)) abort(fields$label, " has no effect allele.")
+  inferred <- if (fields$has("inferred_allele")) fields$text("inferred_allele")
+  other <- fill_missing(out$other_allele, inferred)
+  # A list such as C/T names no single other allele.
+  if (!is.null(other)) {
+    out$other_allele <- convert_distinct(other, function(x) replace(x, matches("[/,]", x), NA))
+  }
+  out$id <- read_ids(out, fields)
+  read_frequencies(out, fields, layout)
+  for (role in Filter(fields$has, c("is_dominant", "is_recessive", "per_sd"))) {
+    out[[role]] <- fields$flag(role) %in% TRUE
+  }
+  fields$drop(which(out$is_dominant & out$is_recessive), "impossible_value")
+  read_posterior_columns(out, fields)
+  out$unscorable <- find_unscorable(out, fields)
+  out
+}
+
+read_posterior_columns <- function(out, fields) {
+  description <- if (fields$has("description")) fields$text("description")
+  for (role in described_columns) {
+    pattern <- paste0("^(?:.*;)?", role, "=([^;]*).*")
+    described <- grepl(paste0(role, "="), description, fixed = TRUE, useBytes = TRUE)
+    if (fields$has(role)) {
+      out[[role]] <- fields$number(role, unreadable = "stop")
+    } else if (any(described)) {
+      values <- sub(pattern, "\\1", replace(description, !described, NA), perl = TRUE)
+      out[[role]] <- as_number(values)
+    }
+  }
+}
+
+# Later reasons replace earlier ones, and the file's own flags come last.
+find_unscorable <- function(out, fields) {
+  named_by <- function(pattern) which_values(out$effect_allele, function(x) matches(pattern, x))
+  rows <- list(
+    missing_allele = which_na(out$effect_allele),
+    haplotype = named_by(";"), hla = named_by("^HLA|[*][0-9]"),
+    interaction = c(named_by("_x_"), grep("_x_", out$id, fixed = TRUE, useBytes = TRUE))
+  )
+  flags <- Filter(fields$has, unscorable_flags)
+  rows <- c(rows, lapply(flags, function(role) which(fields$flag(role))))
+  if (any(lengths(rows) > 0)) {
+    reasons <- rep(names(rows), lengths(rows))
+    replace(rep(NA_character_, fields$rows), unlist(rows, use.names = FALSE), reasons)
+  }
+}
+
+finish_score <- function(out, fields) {
+  shared <- fields$dropped()
+  own <- list(
+    list(rows = which_na(out$weight), reason = "missing_weight"),
+    list(rows = which(is.infinite(out$weight)), reason = "impossible_value")
+  )
+  fields$dropped <- function() c(shared, own)
+  summary <- summarise_reading(fields)
+  if (length(dropped_rows(fields)$row) == fields$rows) {
+    abort(fields$label, " has no usable weight. ", summary)
+  }
+  optional <- c(
+    "freq", described_columns, "is_dominant", "is_recessive", dosage_roles, "per_sd", "unscorable",
+    "ref_allele", "alt_chr", "alt_pos"
+  )
+  table <- finish_table(out, fields, "weight", optional)
+  unscorable <- sum(!is.na(table$unscorable))
+  if (unscorable > 0) summary <- paste(summary, format_count(unscorable), "cannot be scored.")
+  list(table = table, summary = summary, note = out$notes)
+}
+
+# Reads "#variants_number=77" of format 2, and "# Number of Variants = 77" of format 1.
+header_value <- function(comments, key) {
+  pattern <- paste0('^"?#\\s*(', key, ")\\s*=\\s*([^\t,;\"]*).*")
+  trimws(sub(pattern, "\\2", grep(pattern, comments, TRUE, value = TRUE)[1], TRUE))
+}
+
+# People do cut a score down to a chromosome, but that leaves whole lines.
+check_variant_count <- function(table, fields) {
+  stated <- as_number(header_value(table$comments, "variants_number|number of variants"))
+  if (!isTRUE(fields$rows < stated)) {
+    return(NULL)
+  }
+  if (!fields$complete) {
+    abort(
+      table$label, " is truncated: its header counts ", format_count(stated), " variants, and it ",
+      "stops in the middle of row ", format_count(fields$rows), ". Download it again. If it was ",
+      "cut on purpose, correct the count."
+    )
+  }
+  paste0(" The header counts ", format_count(stated), ", so this is only a part of the score.")
+}
