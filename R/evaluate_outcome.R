@@ -1,6 +1,5 @@
 case_labels <- c("case", "cases", "yes", "y", "true", "affected", "disease", "diseased", "positive")
 control_labels <- c("control", "controls", "no", "n", "false", "unaffected", "healthy", "negative")
-missing_labels <- c("", ".", "NA", "N/A", "#N/A", "nan", "NaN")
 
 # A list of `y` (0 or 1 if binary), `binary`, and the label of the `case`.
 code_outcome <- function(values, name, type, case) {
@@ -27,11 +26,13 @@ code_outcome <- function(values, name, type, case) {
 
 # One word such as "." among numbers makes a whole column text.
 numbers_if_possible <- function(x) {
-  if (is.factor(x)) levels(x)[levels(x) %in% c(missing_labels, "-9")] <- NA
+  # "None" is an answer to many a question about people.
+  absent <- c("", "-9", setdiff(missing_words, "None"))
+  if (is.factor(x)) levels(x)[levels(x) %in% absent] <- NA
   if (!is.character(x)) {
     return(x)
   }
-  utils::type.convert(trimws(x), na.strings = c(missing_labels, "-9"), as.is = TRUE)
+  utils::type.convert(trimws(x), na.strings = absent, as.is = TRUE)
 }
 
 unusual_first <- function(kinds) kinds[order(!is.na(suppressWarnings(as.numeric(kinds))))]

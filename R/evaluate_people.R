@@ -116,9 +116,17 @@ people_table <- function(data) {
 }
 
 read_people <- function(file) {
-  refuse <- function(problem) abort("Cannot read ", file, ": ", conditionMessage(problem))
+  refuse <- function(problem) abort("Cannot read '", file, "': ", conditionMessage(problem))
+  lines <- iconv(readLines(file, warn = FALSE), "UTF-8", "UTF-8", sub = "byte")
+  lines <- lines[nzchar(trimws(lines)) & !startsWith(lines, "##")]
+  if (length(lines) < 2) abort("'", file, "' has no rows below a header.")
+  # Spreadsheets that write decimal commas separate the fields with semicolons or tabs.
+  commas <- !grepl(",", lines[1], fixed = TRUE) && any(grepl("[0-9],[0-9]{1,2}\\b|,[0-9]{4}", lines))
   tryCatch(
-    data.table::fread(file = file, header = TRUE, keepLeadingZeros = TRUE, data.table = FALSE),
+    data.table::fread(
+      text = lines, header = TRUE, dec = if (commas) "," else ".",
+      keepLeadingZeros = TRUE, integer64 = "character", encoding = "UTF-8", data.table = FALSE
+    ),
     warning = refuse, error = refuse
   )
 }
@@ -168,8 +176,21 @@ covariate_terms <- function(covariates, data, rows, ids) {
   }
   lapply(stats::setNames(nm = covariates), function(name) {
     column <- numbers_if_possible(people_column(data, name, "covariates"))
+    refuse_stray_text(column, name)
     (if (is.numeric(column)) without_plink_missing(column) else column)[rows]
   })
+}
+
+# Otherwise one "unknown" among ages would make a category of every age.
+refuse_stray_text <- function(column, name) {
+  kinds <- if (is.character(column)) stats::na.omit(unique(column))
+  text <- kinds[is.na(suppressWarnings(as.numeric(kinds)))]
+  if (length(kinds) > 10 && length(text) < length(kinds) / 2) {
+    abort(
+      "The covariate \"", name, "\" has text among its numbers: ", first_few(text),
+      ". Make that NA, or make the column a factor."
+    )
+  }
 }
 
 with_design <- function(study, terms) {

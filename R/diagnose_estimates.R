@@ -1,0 +1,102 @@
+# Checks of the GWAS estimates alone.
+
+diagnose_p_values <- function(estimates) {
+  log_p <- estimates[["log_p"]]
+  # A p-value near 1 is too coarsely rounded to give a z value, and one at a floor is no measure.
+  rows <- evenly(which(log_p < log(0.5) & log_p > log(1e-15)), 50000)
+  if (length(rows) < 5) {
+    return(finding(NA, "There are too few p-values to compare with."))
+  }
+  own <- abs(estimates$beta[rows] / estimates$se[rows])
+  stated <- z_of_log_p(log_p[rows])
+  ratio <- stats::median(own / stated)
+  off <- mean(abs(own - stated) > 0.4 + 0.2 * stated)
+  finding(
+    abs(log(ratio)) < 0.1 && off < 0.02,
+    "beta/se is ", sprintf("%.2f", ratio), " times the p-value's z",
+    if (off > 0) paste0("; ", format_share(off), " are far off"), ".",
+    advice = "Check that effect, SE and p come from one test; name them with read_sumstats(columns =)."
+  )
+}
+
+format_share <- function(share) format_percent(signif(share, 2))
+
+# n * se^2 * 2f(1 - f) estimates the trait's variance, which is the same for every variant.
+diagnose_sample_sizes <- function(estimates) {
+  implied <- implied_variances(estimates)
+  implied <- implied * replace(estimates[["info"]] %||% 1, is.na(estimates[["info"]]), 1)
+  implied <- implied[which(implied > 0 & genotype_variances(estimates) > 0.02)]
+  if (length(implied) < 20) {
+    return(finding(NA, "This needs sample sizes and frequencies for 20 common variants."))
+  }
+  distance <- abs(log(implied / stats::median(implied)))
+  off <- mean(distance > log(1.5))
+  finding(
+    off < 0.1 && mean(distance > log(3)) < 0.02,
+    format_share(1 - off), " of SEs follow from n and the frequency.",
+    advice = paste(
+      "Some variants have another sample size or frequency than stated, or were poorly imputed.",
+      "Use the per-variant n, and filter on imputation quality."
+    )
+  )
+}
+
+# Under any prior centred on zero, small z values outnumber those twice as large.
+diagnose_selection <- function(estimates) {
+  fit <- attr(estimates, "fit")
+  advice <- "Use the GWAS's full results: variants below the threshold carry much of a score."
+  if (identical(fit$prior, "threshold")) {
+    return(finding(FALSE, "Variants were kept by p-value, and their effects not shrunk.",
+      advice = "Selected effects are overestimated. Use pgs_weights(), which shrinks them."
+    ))
+  }
+  if (isTRUE(fit$z_threshold > 0)) {
+    return(finding(FALSE, "Only variants with |z| above ", format_number(fit$z_threshold, 2),
+      " were given; the fit allowed for that.",
+      advice = advice
+    ))
+  }
+  z <- abs(estimates$beta / estimates$se)
+  if (length(z) < 20) {
+    return(finding(NA, "There are too few variants to tell."))
+  }
+  limits <- 2^(-3:3)
+  below <- cumsum(tabulate(findInterval(z, limits) + 1L, length(limits)))
+  inner <- utils::head(below, -1)
+  outer <- diff(below)
+  lacking <- inner < outer / 3 & stats::pbinom(inner, inner + outer, 0.5) < 1e-4
+  if (!any(lacking)) {
+    return(finding(TRUE, "Small z values are as common as they should be."))
+  }
+  finding(FALSE, "Too few variants have |z| below ", limits[max(which(lacking))], ".", advice = advice)
+}
+
+# Independent variants have unrelated z values, whatever their effects.
+diagnose_independence <- function(weights, fit) {
+  if (isTRUE(fit$joint)) {
+    return(finding(TRUE, "Variants were fitted jointly, with LD."))
+  }
+  rows <- which(!is.na(weights[["pos"]]) & !is.na(weights[["chr"]]))
+  if (length(rows) < 2) {
+    return(finding(NA, "This needs the variants' positions."))
+  }
+  rows <- rows[order(weights$chr[rows], weights$pos[rows], method = "radix")]
+  left <- utils::head(rows, -1)
+  right <- rows[-1]
+  close <- weights$chr[left] == weights$chr[right] & weights$pos[right] - weights$pos[left] < 1e5
+  pairs <- evenly(which(close), 50000)
+  advice <- "Each signal is counted once for each variant that tags it. Use pgs(), or pass `ld =`."
+  size <- function(at) data.table::frank(abs(weights$beta[at] / weights$se[at]))
+  if (length(pairs) < 200) {
+    return(finding(
+      mean(close) < 0.2, format_share(mean(close)), " of variants are within 100 kb of the next.",
+      advice = advice
+    ))
+  }
+  r <- suppressWarnings(stats::cor(size(left[pairs]), size(right[pairs])))
+  finding(
+    r * mean(close) < 0.03 || r < 4 / sqrt(length(pairs)),
+    "Neighbours' |z| values correlate at ", sprintf("%.2f", r), ".",
+    advice = advice
+  )
+}

@@ -1,0 +1,56 @@
+# Checks of what the joint fit and the scoring recorded.
+
+is_measured <- function(x) length(x) == 1 && !is.na(x)
+
+diagnose_panel_frequencies <- function(fit) {
+  if (!is_measured(fit$freq_agreement)) {
+    return(finding(NA, "This needs frequencies from both the GWAS and an LD panel."))
+  }
+  finding(
+    fit$freq_agreement >= 0.9,
+    "GWAS and panel frequencies correlate at ", sprintf("%.3f", fit$freq_agreement), ".",
+    advice = "The panel may be of another ancestry. Pass one like the GWAS's people as `ld =`."
+  )
+}
+
+diagnose_panel_ld <- function(weights, fit) {
+  if (!is_measured(fit$ld_misfit)) {
+    return(finding(NA, "No LD panel was used."))
+  }
+  finding(
+    fit$ld_misfit < 0.1, "The misfit of z values to the panel's LD is ",
+    format_number(fit$ld_misfit, 2), ".",
+    advice = "The fit shrank more to allow for it. A panel like the GWAS's people gives better scores."
+  )
+}
+
+diagnose_chains <- function(fit) {
+  if (!is_measured(fit$chain_agreement)) {
+    return(finding(NA, "No sampler was needed."))
+  }
+  finding(
+    fit$chain_agreement >= 0.9,
+    "The chains' scores correlate at ", sprintf("%.3f", fit$chain_agreement), ".",
+    advice = "The signal is weak or the panel fits badly, so another seed may rank people otherwise."
+  )
+}
+
+diagnose_overlap <- function(scoring) {
+  finding(
+    scoring$overlap >= 0.9,
+    "The genotypes have ", format_percent(scoring$overlap), " of the score's variance.",
+    advice = "See variant_log() for what was lost. Impute, or fit the weights with `genotypes =`."
+  )
+}
+
+diagnose_score_variance <- function(scoring) {
+  ratio <- if (is_measured(scoring$variance_ratio)) {
+    paste0("Scores vary ", format_number(scoring$variance_ratio, 2), " times as much as predicted.")
+  }
+  if (is.na(scoring$withheld)) {
+    return(if (is.null(ratio)) finding(NA, "There are too few people to tell.") else finding(TRUE, ratio))
+  }
+  finding(FALSE, ratio %||% scoring$withheld,
+    advice = "Intervals are withheld. The scores rank people, but are not in the trait's units."
+  )
+}

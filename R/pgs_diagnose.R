@@ -1,0 +1,111 @@
+#' Check the model's assumptions
+#'
+#' Runs every check that the input allows, and says for each what was found and what to do.
+#'
+#' @section Checks:
+#' | `check` | fails when |
+#' | --- | --- |
+#' | `p_values` | `beta / se` contradicts the file's own p-values |
+#' | `sample_sizes` | `se` does not follow from `n` and the allele frequency alike across variants |
+#' | `selection` | small z values are missing, so variants were chosen by p-value |
+#' | `prior_scale` | a given `tau` is over 3 times too large or too small for the estimates |
+#' | `prior_fit` | the estimates are spread otherwise than the fitted prior predicts |
+#' | `independence` | neighbouring variants are correlated, but were fitted one by one |
+#' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9 |
+#' | `panel_ld` | the z values contradict the panel's LD |
+#' | `chains` | the sampler's chains give scores that correlate below 0.9 |
+#' | `overlap` | the variants in the genotypes carry under 90% of the score's variance |
+#' | `score_variance` | the intervals were withheld, as the scores vary more than predicted |
+#'
+#' No check here can see whether the scored people were in the GWAS; [pgs_evaluate()] tests that.
+#'
+#' @param x A result of [pgs()], [pgs_weights()], [pgs_threshold()] or [pgs_score()]; or summary
+#'   statistics, as a path or a data frame.
+#' @return A data frame with a row for each check: `check`, `passed` (`NA` where it does not apply
+#'   or the input lacks what it needs), `found`, and `advice` for a check that failed. For several
+#'   scores, the rows are stacked with a `name` column.
+#' @examples
+#' set.seed(1)
+#' gwas <- data.frame(id = paste0("rs", 1:2000), effect_allele = "A", se = 0.02)
+#' gwas$beta <- rnorm(2000, sd = sqrt(0.03^2 + 0.02^2))
+#' pgs_diagnose(pgs_weights(gwas))
+#' pgs_diagnose(pgs_weights(gwas, prior_normal(tau = 0.001)))
+#' @export
+pgs_diagnose <- function(x) {
+  table <- if (inherits(x, "pgs_fit")) {
+    check_table(c(weight_checks(x$weights), score_checks(scoring_of(x$scores))))
+  } else if (inherits(x, "pgs_scores")) {
+    scoring <- scoring_of(x)
+    tables <- lapply(split(scoring, seq_len(nrow(scoring))), \(row) check_table(score_checks(row)))
+    if (is.null(x[["name"]])) tables[[1]] else stack_named(stats::setNames(tables, scoring$name))
+  } else if (!is.null(attr(x, "fit"))) {
+    check_table(weight_checks(x))
+  } else if (is.character(x) || is.data.frame(x) && is.null(x[["weight"]])) {
+    check_table(estimate_checks(as_sumstats(x)))
+  } else {
+    abort("`x` must be a result of pgs(), pgs_weights() or pgs_score(), or summary statistics.")
+  }
+  structure(table, class = c("pgs_diagnosis", "data.frame"))
+}
+
+scoring_of <- function(scores) {
+  attr(scores, "scoring") %||% abort("Pass the scores as pgs_score() returned them.")
+}
+
+estimate_checks <- function(estimates) {
+  list(
+    p_values = diagnose_p_values(estimates), sample_sizes = diagnose_sample_sizes(estimates),
+    selection = diagnose_selection(estimates)
+  )
+}
+
+weight_checks <- function(weights) {
+  fit <- attr(weights, "fit")
+  c(estimate_checks(weights), list(
+    prior_scale = diagnose_prior_scale(weights, fit), prior_fit = diagnose_prior_fit(weights, fit),
+    independence = diagnose_independence(weights, fit),
+    panel_frequencies = diagnose_panel_frequencies(fit), panel_ld = diagnose_panel_ld(weights, fit),
+    chains = diagnose_chains(fit)
+  ))
+}
+
+score_checks <- function(scoring) {
+  list(overlap = diagnose_overlap(scoring), score_variance = diagnose_score_variance(scoring))
+}
+
+# The pieces in `...` are pasted into what was found.
+finding <- function(passed, ..., advice = NA_character_) {
+  list(passed = passed, found = paste0(...), advice = if (isFALSE(passed)) advice else NA_character_)
+}
+
+check_table <- function(findings) {
+  column <- function(name, type) vapply(unname(findings), `[[`, type, name)
+  data.frame(
+    check = names(findings), passed = column("passed", NA), found = column("found", ""),
+    advice = column("advice", "")
+  )
+}
+
+summarise_checks <- function(passed) {
+  paste0(
+    count_of(sum(passed, na.rm = TRUE), "check"), " passed, ", sum(!passed, na.rm = TRUE), " failed",
+    if (anyNA(passed)) paste0(", ", sum(is.na(passed)), " did not apply"), "."
+  )
+}
+
+#' @export
+print.pgs_diagnosis <- function(x, ...) {
+  if (!all(c("check", "passed", "found", "advice") %in% names(x))) {
+    return(NextMethod())
+  }
+  writeLines(summarise_checks(x$passed))
+  # Of a long table, only the failures fit a screen.
+  rows <- if (nrow(x) > 16) utils::head(which(!x$passed), 6) else which(!is.na(x$passed))
+  labels <- format(paste(ifelse(x$passed, "ok  ", "FAIL"), trimws(paste(x[["name"]], x$check)))[rows])
+  for (i in seq_along(rows)) {
+    text <- paste(stats::na.omit(c(x$found[rows[i]], x$advice[rows[i]])), collapse = " ")
+    lines <- strwrap(text, max(getOption("width") - nchar(labels[i]) - 1, 30))
+    writeLines(paste(format(c(labels[i], character(length(lines) - 1))), lines))
+  }
+  invisible(x)
+}

@@ -1,0 +1,61 @@
+# The page is built from htmltools' tags, which escape all text, so IDs and file names stay text.
+html <- function(name, ...) htmltools::tag(name, list(...))
+
+paragraph <- function(...) html("p", paste0(...))
+
+report_page <- function(title, summary, sections) {
+  anchors <- tolower(names(sections))
+  links <- Map(\(name, id) html("a", href = paste0("#", id), name), names(sections), anchors)
+  bodies <- Map(\(name, id) html("section", id = id, html("h2", name), sections[[name]]), names(sections), anchors)
+  style <- readLines(system.file("report.css", package = "pgsbayes", mustWork = TRUE))
+  html("html",
+    lang = "en",
+    html(
+      "head", html("meta", charset = "utf-8"),
+      html("meta", name = "viewport", content = "width=device-width, initial-scale=1"),
+      html("title", title), html("style", htmltools::HTML(paste(style, collapse = "\n")))
+    ),
+    html("body", html(
+      "header", html("h1", title),
+      html("p", class = "note", paste0(package_version_text(), ", ", Sys.Date())),
+      summary, html("nav", unname(links))
+    ), html("main", unname(bodies)))
+  )
+}
+
+package_version_text <- function() paste("pgsbayes", utils::packageVersion("pgsbayes"))
+
+write_page <- function(page, path) {
+  text <- enc2utf8(paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page), "\n"))
+  bytes <- charToRaw(iconv(text, "UTF-8", "UTF-8", sub = "byte"))
+  writeBin(bytes, path)
+  if (file.size(path) != length(bytes)) stop("it came out incomplete.")
+}
+
+report_figure <- function(plot, caption, height = 300) {
+  image <- htmltools::plotTag(print(plot), alt = caption, width = 570, height = height, pixelratio = 2.5)
+  image$attribs[c("width", "height")] <- NULL
+  html("figure", image, html("figcaption", caption))
+}
+
+# `columns` is a named list of text; those in `numeric` are set flush right. Rows are pasted from
+# escaped text, because a tag for each cell would take minutes for a biobank.
+report_table <- function(columns, numeric = integer(), row_classes = NULL) {
+  class <- ifelse(seq_along(columns) %in% numeric, ' class="number"', "")
+  cells <- function(tag, values) {
+    wrap <- \(x, class) paste0("<", tag, class, ">", htmltools::htmlEscape(x), "</", tag, ">")
+    do.call(paste0, unname(Map(wrap, values, class)))
+  }
+  start <- if (is.null(row_classes)) "<tr>" else paste0('<tr class="', row_classes, '">')
+  html("div", class = "table", html(
+    "table", html("thead", html("tr", htmltools::HTML(cells("th", names(columns))))),
+    html("tbody", htmltools::HTML(paste0(start, cells("td", columns), "</tr>", collapse = "\n")))
+  ))
+}
+
+report_facts <- function(facts, class = "facts") {
+  entries <- Map(\(term, value) html("div", html("dt", term), html("dd", value)), names(facts), facts)
+  html("dl", class = class, unname(entries))
+}
+
+report_alert <- function(texts) lapply(texts, function(text) html("p", class = "alert", text))

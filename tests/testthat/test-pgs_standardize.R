@@ -1,0 +1,68 @@
+normal_scores <- function(n = 1000, seed = 1) {
+  withr::local_seed(seed)
+  data.frame(id = paste0("p", seq_len(n)), score = rnorm(n, 3, 2), sd = runif(n, 0.5, 1.5))
+}
+
+test_that("z values, percentiles and probabilities follow their definitions", {
+  scores <- normal_scores()
+  result <- pgs_standardize(scores, above = 80)
+  unit <- sd(scores$score)
+  cut <- mean(sort(scores$score)[800:801])
+  expect_equal(result$z, as.numeric(scale(scores$score)))
+  expect_equal(result$z_upper - result$z, qnorm(0.975) * scores$sd / unit)
+  expect_equal(result$percentile, (rank(scores$score) - 0.5) / 10)
+  expect_equal(result$percentile_lower, 100 * ecdf(result$z)(result$z_lower))
+  expect_equal(result$prob_above, pnorm((scores$score - cut) / scores$sd))
+})
+
+test_that("ties share a percentile, and NA stays NA", {
+  result <- pgs_standardize(data.frame(id = 1:5, score = c(0, 1, 1, NA, 5)))
+  expect_equal(result$percentile, c(12.5, 50, 50, NA, 87.5))
+  expect_true(all(is.na(result[c("z_lower", "percentile_upper", "prob_above")])))
+})
+
+test_that("a reference group, as scores or as IDs, sets the scale", {
+  scores <- normal_scores()
+  expected <- (scores$score - mean(scores$score[1:300])) / sd(scores$score[1:300])
+  expect_equal(pgs_standardize(scores, scores$id[1:300])$z, expected)
+  expect_equal(pgs_standardize(scores[1000, ], scores[1:300, ])$z, expected[1000])
+})
+
+test_that("components take out differences of mean and of variance", {
+  scores <- normal_scores(4000)
+  truth <- as.numeric(scale(scores$score))
+  pcs <- withr::with_seed(2, data.frame(id = scores$id, PC1 = rep(0:1, 2000), PC2 = rnorm(4000)))
+  scores$score <- truth * (1 + pcs$PC1) + 3 * pcs$PC1 + pcs$PC2
+  result <- pgs_standardize(scores, pcs = pcs[4000:1, ])
+  expect_gt(cor(result$z, truth), 0.995)
+  expect_equal(as.numeric(tapply(result$z, pcs$PC1, sd)), c(1, 1), tolerance = 0.02)
+  expect_equal(as.numeric(tapply(result$percentile > 90, pcs$PC1, sum)), c(200, 200), tolerance = 0.1)
+  expect_equal(pgs_standardize(scores, pcs = as.matrix(pcs[-1]))$z, result$z)
+})
+
+test_that("several scores are each standardized alone", {
+  a <- normal_scores(100, 1)
+  b <- normal_scores(100, 2)
+  stacked <- rbind(cbind(name = "b", b), cbind(name = "a", a), cbind(name = "c", a))
+  stacked$score[201:300] <- NA
+  result <- pgs_standardize(stacked)
+  expect_equal(result$name, stacked$name)
+  expect_equal(result$z, c(pgs_standardize(b)$z, pgs_standardize(a)$z, rep(NA, 100)))
+})
+
+test_that("bad input is refused with its cause", {
+  scores <- normal_scores(100)
+  expect_refusal(pgs_standardize(scores[1, ]), "reference =")
+  expect_refusal(pgs_standardize(transform(scores, score = 1)), "do not vary")
+  expect_refusal(pgs_standardize(scores, above = 0.9), "`above`")
+  expect_refusal(pgs_standardize(scores, c("p1", "nobody")), "nobody")
+  expect_refusal(pgs_standardize(scores, pcs = data.frame(id = "p1", PC1 = 0)), "99 people")
+  expect_refusal(pgs_standardize(scores, pcs = matrix(0, 5, 2)), "one row for each")
+  expect_refusal(pgs_standardize(scores, pcs = diag(100)[, 1:40]), "fewer `pcs`")
+})
+
+test_that("the result prints on one screen", {
+  shown <- capture.output(print(pgs_standardize(normal_scores())))
+  expect_match(shown[1], "1,000 people")
+  expect_lt(length(shown), 16)
+})
