@@ -61,6 +61,18 @@ cpp_limit_simd <- function(widest) {
     .Call(`_pgsbayes_cpp_limit_simd`, widest)
 }
 
+cpp_lazy_lines <- function(paths, rows) {
+    .Call(`_pgsbayes_cpp_lazy_lines`, paths, rows)
+}
+
+cpp_is_lazy <- function(x) {
+    .Call(`_pgsbayes_cpp_is_lazy`, x)
+}
+
+cpp_hash_text <- function(strings) {
+    .Call(`_pgsbayes_cpp_hash_text`, strings)
+}
+
 cpp_sum_scores <- function(source, groups, center, min_called, workers) {
     .Call(`_pgsbayes_cpp_sum_scores`, source, groups, center, min_called, workers)
 }
@@ -95,6 +107,10 @@ cpp_unpack_ids <- function(ids) {
 
 cpp_which_outside <- function(x, lowest, highest) {
     .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
+}
+
+cpp_which_repeated <- function(keys, groups) {
+    .Call(`_pgsbayes_cpp_which_repeated`, keys, groups)
 }
 
 cpp_range <- function(x) {

@@ -98,7 +98,6 @@ read_score_variants <- function(fields, layout) {
   if (!is.null(other)) {
     out$other_allele <- convert_distinct(other, function(x) replace(x, matches("[/,]", x), NA))
   }
-  out$id <- read_ids(out, fields)
   read_frequencies(out, fields, layout)
   for (role in Filter(fields$has, c("is_dominant", "is_recessive", "per_sd"))) {
     out[[role]] <- fields$flag(role) %in% TRUE
@@ -129,7 +128,7 @@ find_unscorable <- function(out, fields) {
   rows <- list(
     missing_allele = which_na(out$effect_allele),
     haplotype = named_by(";"), hla = named_by("^HLA|[*][0-9]"),
-    interaction = c(named_by("_x_"), grep("_x_", out$id, fixed = TRUE, useBytes = TRUE))
+    interaction = named_by("_x_")
   )
   flags <- Filter(fields$has, unscorable_flags)
   rows <- c(rows, lapply(flags, function(role) which(fields$flag(role))))

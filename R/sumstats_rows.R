@@ -73,12 +73,12 @@ drop_bad_effects <- function(out, fields) {
 # Of rows that repeat a variant and its estimate, the first stays. Where one ID has estimates that
 # differ, none stays: a choice would depend on the order of the rows.
 drop_duplicates <- function(out, fields) {
-  rows <- setdiff(repeated_sites(out, fields), dropped_rows(fields)$row)
+  rows <- setdiff(repeated_sites(out, fields$rows), dropped_rows(fields)$row)
   if (length(rows) < 2) {
     return(invisible())
   }
   part <- function(name) out[[name]][rows] %||% rep(NA, length(rows))
-  id <- if (fields$has("id")) as_text(fields$cells("id", rows)) else part("id")
+  id <- part("id")
   effect <- part("effect_allele")
   other <- part("other_allele")
   # A/AT and AT/A are an insertion and a deletion, so only single letters can be swapped.
@@ -106,18 +106,9 @@ drop_duplicates <- function(out, fields) {
 group_numbers <- function(columns) data.table::frankv(columns, ties.method = "dense", na.last = TRUE)
 
 # The rows that may share a variant with another: by position, or by ID where there is none.
-repeated_sites <- function(out, fields) {
-  sharing <- function(key, within = NULL) {
-    again <- key[which(data.table::rowidv(c(within, list(key))) > 1L)]
-    again <- unique(again[!is.na(again)])
-    if (length(again) > 0) which(!is.na(match_values(key, again)))
-  }
-  by_position <- if (!is.null(out$pos)) sharing(out$pos, if (!is.null(out$chr)) list(out$chr))
-  unplaced <- if (is.null(out$pos)) seq_len(fields$rows) else which_na(out$pos)
-  if (!fields$has("id") || length(unplaced) == 0) {
-    return(by_position)
-  }
-  if (is.null(out$pos)) out$id <- out$id %||% fields$text("id")
-  ids <- out$id[unplaced] %||% as_text(fields$cells("id", unplaced))
-  sort(c(by_position, unplaced[if (anyDuplicated(ids)) sharing(ids)]))
+repeated_sites <- function(out, rows) {
+  key <- out$pos
+  unplaced <- if (is.null(key)) seq_len(rows) else which_na(key)
+  if (!is.null(out$id) && length(unplaced) > 0) key[unplaced] <- cpp_hash_text(out$id[unplaced])
+  if (!is.null(key)) cpp_which_repeated(key, out$chr %||% character())
 }

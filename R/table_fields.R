@@ -55,7 +55,7 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
     from_file = from_file, has = function(role) role %in% names(roles),
     count = function(role) length(roles[[role]]), name = name, raw = raw, cells = cells,
     text = function(role, k = 1) if (from_file) raw(role, k) else as_text(raw(role, k)),
-    flag = function(role) as_flag(raw(role), name(role)),
+    ids = store$ids, flag = function(role) as_flag(raw(role), name(role)),
     number = number, bounded = bounded, drop = drop, dropped = function() dropped
   )
 }

@@ -151,7 +151,10 @@ load_columns <- function(table, wanted, folder) {
     return(list(
       rows = nrow(table$data), complete = TRUE,
       column = function(j, type, decimal) table$data[[j]],
-      cells = function(j, rows) table$data[[j]][rows]
+      cells = function(j, rows) table$data[[j]][rows],
+      ids = function(columns) {
+        Reduce(function(ids, j) fill_missing(ids, as_text(table$data[[j]])), columns, NULL)
+      }
     ))
   }
   dir.create(folder, recursive = TRUE)
@@ -166,7 +169,8 @@ load_columns <- function(table, wanted, folder) {
   list(
     rows = rows, complete = all(vapply(extracted, `[[`, NA, "ends_in_newline")),
     column = function(j, type, decimal) parse_column(path_of(j), type, decimal, rows, table$label),
-    cells = function(j, rows) cpp_pick_lines(path_of(j), rows)
+    cells = function(j, rows) cpp_pick_lines(path_of(j), rows),
+    ids = function(columns) cpp_lazy_lines(path_of(columns), rows)
   )
 }
 

@@ -9,9 +9,15 @@ match_values <- function(x, values) {
   if (is.character(x)) data.table::chmatch(x, values) else match(x, values)
 }
 
-which_na <- function(x) if (anyNA(x)) which(is.na(x)) else integer()
+which_na <- function(x) {
+  if (cpp_is_lazy(x)) x <- cpp_hash_text(x)
+  if (anyNA(x)) which(is.na(x)) else integer()
+}
 
 as_text <- function(x) {
+  if (cpp_is_lazy(x)) {
+    return(x)
+  }
   # as.character() would write the ID 100000 as 1e+05.
   x <- if (is.double(x) && !is.object(x)) sprintf("%.15g", x) else as.character(x)
   blank <- which(data.table::`%chin%`(x, c("", missing_words)))

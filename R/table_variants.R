@@ -10,10 +10,9 @@ read_variants <- function(fields, layout) {
   unpacked <- NULL
   lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
   if (!is.null(layout$packed) && (!has_pos || !fields$has("chr") || lacks_alleles)) {
-    ids <- fields$text(layout$packed$column)
-    if (identical(layout$packed$column, layout$roles[["id"]][1])) out$id <- ids
-    unpacked <- cpp_unpack_ids(ids)
+    unpacked <- cpp_unpack_ids(fields$ids(layout$packed$column))
   }
+  out$id <- if (fields$has("id")) fields$ids(layout$roles[["id"]])
   chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
   out$chr <- if (!is.null(chr)) as_chromosome(chr)
   out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
@@ -105,19 +104,6 @@ declared_reference <- function(ref, out, fields, layout) {
   }
 }
 
-# IDs come last: once millions of them exist, every garbage collection is slow.
-read_ids <- function(out, fields) {
-  if (!fields$has("id")) {
-    return(rep(NA_character_, fields$rows))
-  }
-  ids <- out$id %||% fields$text("id")
-  for (k in seq_len(fields$count("id"))[-1]) {
-    gaps <- which_na(ids)
-    if (length(gaps) > 0) ids[gaps] <- as_text(fields$cells("id", gaps, k))
-  }
-  ids
-}
-
 frequency_roles <- c(
   "freq", "freq_other", "maf", "freq_cases", "freq_controls", "count_aa", "count_ab", "count_bb"
 )
@@ -158,14 +144,13 @@ finish_table <- function(out, fields, always, optional) {
   skipped <- dropped_rows(fields)
   kept <- if (length(skipped$row) > 0) seq_len(fields$rows)[-skipped$row]
   blanks <- c(
-    list(chr = NA_character_, pos = NA_integer_),
+    list(id = NA_character_, chr = NA_character_, pos = NA_integer_),
     list(effect_allele = NA_character_, other_allele = NA_character_),
     stats::setNames(rep(list(NA_real_), length(always)), always)
   )
   present <- Filter(function(name) !is.null(out[[name]]), optional)
-  for (name in c(names(blanks), present, "id")) {
-    values <- if (name == "id") read_ids(out, fields) else out[[name]]
-    values <- values %||% rep(blanks[[name]], fields$rows)
+  for (name in c(names(blanks), present)) {
+    values <- out[[name]] %||% rep(blanks[[name]], fields$rows)
     if (name %in% variant_columns) skipped[[name]] <- values[skipped$row]
     out[[name]] <- if (is.null(kept)) values else values[kept]
   }

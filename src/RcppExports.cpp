@@ -179,6 +179,37 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lazy_lines
+SEXP cpp_lazy_lines(const std::vector<std::string>& paths, int rows);
+RcppExport SEXP _pgsbayes_cpp_lazy_lines(SEXP pathsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type paths(pathsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lazy_lines(paths, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_lazy
+bool cpp_is_lazy(SEXP x);
+RcppExport SEXP _pgsbayes_cpp_is_lazy(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_lazy(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hash_text
+Rcpp::IntegerVector cpp_hash_text(SEXP strings);
+RcppExport SEXP _pgsbayes_cpp_hash_text(SEXP stringsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hash_text(strings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum_scores
 Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, double min_called, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_sum_scores(SEXP sourceSEXP, SEXP groupsSEXP, SEXP centerSEXP, SEXP min_calledSEXP, SEXP workersSEXP) {
@@ -267,11 +298,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_unpack_ids
-Rcpp::List cpp_unpack_ids(const Rcpp::CharacterVector& ids);
+Rcpp::List cpp_unpack_ids(SEXP ids);
 RcppExport SEXP _pgsbayes_cpp_unpack_ids(SEXP idsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type ids(idsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ids(idsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_unpack_ids(ids));
     return rcpp_result_gen;
 END_RCPP
@@ -285,6 +316,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type lowest(lowestSEXP);
     Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_which_outside(x, lowest, highest));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_repeated
+std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys, const Rcpp::CharacterVector& groups);
+RcppExport SEXP _pgsbayes_cpp_which_repeated(SEXP keysSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_repeated(keys, groups));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -315,6 +357,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
+    {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
+    {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
+    {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
@@ -324,11 +369,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 6},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
+    {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {NULL, NULL, 0}
 };
 
+void register_lazy_text(DllInfo* dll);
 RcppExport void R_init_pgsbayes(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_lazy_text(dll);
 }

@@ -1,10 +1,13 @@
 #include <Rcpp.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "r_glue.h"
+#include "r_lazy_text.h"
 #include "text/extract.h"
 #include "text/fields.h"
 #include "text/lines.h"
@@ -91,15 +94,16 @@ Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_unpack_ids(const Rcpp::CharacterVector& ids) {
-  const R_xlen_t count = ids.size();
+Rcpp::List cpp_unpack_ids(SEXP ids) {
+  const pgsbayes::TextColumn text(ids);
+  const R_xlen_t count = Rf_xlength(ids);
   Rcpp::CharacterVector chr(count), first(count), second(count);
   Rcpp::IntegerVector pos(count);
-  const auto or_na = [](std::string_view text) {
-    return text.empty() ? NA_STRING : as_r_string(text);
+  const auto or_na = [](std::string_view part) {
+    return part.empty() ? NA_STRING : as_r_string(part);
   };
   for (R_xlen_t i = 0; i < count; ++i) {
-    const auto id = pgsbayes::unpack_id(CHAR(STRING_ELT(ids, i))).value_or(pgsbayes::PackedId{});
+    const auto id = pgsbayes::unpack_id(text[i]).value_or(pgsbayes::PackedId{});
     pos[i] = id.chr.empty() ? NA_INTEGER : id.pos;
     SET_STRING_ELT(chr, i, or_na(id.chr));
     SET_STRING_ELT(first, i, or_na(id.first_allele));
@@ -118,5 +122,34 @@ std::vector<int> cpp_which_outside(const Rcpp::NumericVector& x, double lowest, 
     ++row;
     if (value < lowest || value > highest) rows.push_back(row);
   }
+  return rows;
+}
+
+// The rows whose key, other than NA, may occur again in their group. It errs towards too many.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys,
+                                    const Rcpp::CharacterVector& groups) {
+  const int* key = keys.begin();
+  const SEXP* group = groups.size() == keys.size() ? STRING_PTR_RO(groups) : nullptr;
+  std::vector<int> rows;
+  rows.reserve(keys.size());
+  for (int row = 0, count = static_cast<int>(keys.size()); row < count; ++row) {
+    if (key[row] != NA_INTEGER) rows.push_back(row);
+  }
+  // Each round clears the rows that have a bit of a hash table to themselves.
+  for (const std::uint64_t salt : {0x9E3779B97F4A7C15U, 0xD6E8FEB86659FD93U, 0xC2B2AE3D27D4EB4FU}) {
+    const std::uint64_t bits = 8 * rows.size() + 64;
+    const auto slot = [&](int row) {
+      std::uint64_t hash = group ? reinterpret_cast<std::uintptr_t>(group[row]) * salt : 0;
+      hash = (hash + static_cast<std::uint64_t>(key[row])) * salt;
+      hash = (hash ^ (hash >> 29)) * salt;
+      return ((hash >> 32) * bits) >> 32;
+    };
+    std::vector<bool> once(bits), twice(bits);
+    for (const int row : rows) (once[slot(row)] ? twice : once)[slot(row)] = true;
+    rows.erase(std::remove_if(rows.begin(), rows.end(), [&](int row) { return !twice[slot(row)]; }),
+               rows.end());
+  }
+  for (int& row : rows) ++row;
   return rows;
 }
