@@ -73,6 +73,34 @@ cpp_hash_text <- function(strings) {
     .Call(`_pgsbayes_cpp_hash_text`, strings)
 }
 
+cpp_source_chromosomes <- function(source) {
+    .Call(`_pgsbayes_cpp_source_chromosomes`, source)
+}
+
+cpp_pair_by_position <- function(source, variants, chr, pos, source_chr) {
+    .Call(`_pgsbayes_cpp_pair_by_position`, source, variants, chr, pos, source_chr)
+}
+
+cpp_pair_by_id <- function(source, variants) {
+    .Call(`_pgsbayes_cpp_pair_by_id`, source, variants)
+}
+
+cpp_normal_posterior <- function(beta, se, tau, rows, reach, workers) {
+    .Call(`_pgsbayes_cpp_normal_posterior`, beta, se, tau, rows, reach, workers)
+}
+
+cpp_mixture_posterior <- function(beta, se, scale, share, sd, reach, workers) {
+    .Call(`_pgsbayes_cpp_mixture_posterior`, beta, se, scale, share, sd, reach, workers)
+}
+
+cpp_gather_cells <- function(beta, se, het, threshold, widths) {
+    .Call(`_pgsbayes_cpp_gather_cells`, beta, se, het, threshold, widths)
+}
+
+cpp_fit_shares <- function(cells, sd, pseudo_count, alpha, threshold) {
+    .Call(`_pgsbayes_cpp_fit_shares`, cells, sd, pseudo_count, alpha, threshold)
+}
+
 cpp_sum_scores <- function(source, groups, center, min_called, workers) {
     .Call(`_pgsbayes_cpp_sum_scores`, source, groups, center, min_called, workers)
 }

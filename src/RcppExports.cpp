@@ -210,6 +210,100 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_source_chromosomes
+std::vector<std::string> cpp_source_chromosomes(SEXP source);
+RcppExport SEXP _pgsbayes_cpp_source_chromosomes(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_chromosomes(source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pair_by_position
+Rcpp::List cpp_pair_by_position(SEXP source, const Rcpp::List& variants, const Rcpp::IntegerVector& chr, const Rcpp::IntegerVector& pos, const Rcpp::IntegerVector& source_chr);
+RcppExport SEXP _pgsbayes_cpp_pair_by_position(SEXP sourceSEXP, SEXP variantsSEXP, SEXP chrSEXP, SEXP posSEXP, SEXP source_chrSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type chr(chrSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type pos(posSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type source_chr(source_chrSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pair_by_position(source, variants, chr, pos, source_chr));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pair_by_id
+Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants);
+RcppExport SEXP _pgsbayes_cpp_pair_by_id(SEXP sourceSEXP, SEXP variantsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pair_by_id(source, variants));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_normal_posterior
+Rcpp::List cpp_normal_posterior(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se, const Rcpp::NumericVector& tau, double rows, double reach, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_normal_posterior(SEXP betaSEXP, SEXP seSEXP, SEXP tauSEXP, SEXP rowsSEXP, SEXP reachSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type beta(betaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type se(seSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type tau(tauSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type reach(reachSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_posterior(beta, se, tau, rows, reach, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mixture_posterior
+Rcpp::List cpp_mixture_posterior(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se, const Rcpp::NumericVector& scale, const std::vector<double>& share, const std::vector<double>& sd, double reach, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_mixture_posterior(SEXP betaSEXP, SEXP seSEXP, SEXP scaleSEXP, SEXP shareSEXP, SEXP sdSEXP, SEXP reachSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type beta(betaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type se(seSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sd(sdSEXP);
+    Rcpp::traits::input_parameter< double >::type reach(reachSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mixture_posterior(beta, se, scale, share, sd, reach, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_gather_cells
+Rcpp::List cpp_gather_cells(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se, const Rcpp::NumericVector& het, double threshold, const Rcpp::NumericVector& widths);
+RcppExport SEXP _pgsbayes_cpp_gather_cells(SEXP betaSEXP, SEXP seSEXP, SEXP hetSEXP, SEXP thresholdSEXP, SEXP widthsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type beta(betaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type se(seSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type het(hetSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type widths(widthsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_cells(beta, se, het, threshold, widths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_shares
+Rcpp::List cpp_fit_shares(const Rcpp::List& cells, const std::vector<double>& sd, const std::vector<double>& pseudo_count, double alpha, double threshold);
+RcppExport SEXP _pgsbayes_cpp_fit_shares(SEXP cellsSEXP, SEXP sdSEXP, SEXP pseudo_countSEXP, SEXP alphaSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sd(sdSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type pseudo_count(pseudo_countSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_shares(cells, sd, pseudo_count, alpha, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum_scores
 Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, double min_called, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_sum_scores(SEXP sourceSEXP, SEXP groupsSEXP, SEXP centerSEXP, SEXP min_calledSEXP, SEXP workersSEXP) {
@@ -360,6 +454,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
+    {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
+    {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},
+    {"_pgsbayes_cpp_pair_by_id", (DL_FUNC) &_pgsbayes_cpp_pair_by_id, 2},
+    {"_pgsbayes_cpp_normal_posterior", (DL_FUNC) &_pgsbayes_cpp_normal_posterior, 6},
+    {"_pgsbayes_cpp_mixture_posterior", (DL_FUNC) &_pgsbayes_cpp_mixture_posterior, 7},
+    {"_pgsbayes_cpp_gather_cells", (DL_FUNC) &_pgsbayes_cpp_gather_cells, 5},
+    {"_pgsbayes_cpp_fit_shares", (DL_FUNC) &_pgsbayes_cpp_fit_shares, 5},
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},

@@ -1,0 +1,98 @@
+# How a row's alleles relate to those of a genotyped variant. The first four are settled. An A/T or
+# C/G variant awaits its strand, and a guessed flip, made from one allele, awaits other flips.
+relations <- c(
+  matched = 1L, swapped = 2L, flipped = 3L, flipped_swapped = 4L, palindrome = 5L,
+  palindrome_swapped = 6L, guessed_flip = 7L, guessed_flip_swapped = 8L
+)
+
+is_swapped <- function(relation) relation %% 2L == 0L
+
+complement <- function(allele) c("T", "G", "C", "A")[match(allele, c("A", "C", "G", "T"))]
+
+equal <- function(a, b) !is.na(a) & !is.na(b) & a == b
+
+# One of `relations`, or NA, for each effect and other allele against a counted and an uncounted one.
+relate_alleles <- function(effect, other, counted, uncounted) {
+  fit <- function(a, b, x, y) {
+    (equal(a, x) | equal(b, y)) & (a == x | is.na(a) | is.na(x)) & (b == y | is.na(b) | is.na(y))
+  }
+  orient <- function(a, b) {
+    swapped <- ifelse(fit(a, b, uncounted, counted), 2L, NA_integer_)
+    ifelse(fit(a, b, counted, uncounted), 1L, swapped)
+  }
+  relation <- orient(effect, other)
+  palindrome <- equal(complement(effect), other) | equal(complement(counted), uncounted)
+  relation[palindrome] <- relation[palindrome] + 4L
+
+  bases <- !is.na(complement(effect)) & (is.na(other) | !is.na(complement(other)))
+  flip <- is.na(relation) & bases & !palindrome
+  complete <- !is.na(other) & !is.na(counted) & !is.na(uncounted)
+  relation[flip] <- (orient(complement(effect), complement(other)) + ifelse(complete, 2L, 6L))[flip]
+
+  relation[is.na(effect)] <- NA
+  relation[is.na(counted) & is.na(uncounted)] <- 1L # a bare matrix counts the effect allele
+  relation
+}
+
+# Nearly all variants are single bases, so their relations are looked up by the `kinds` that the
+# join reports. 0 marks the kinds that need their text.
+base_kinds <- c("A", "C", "G", "T", NA, "text")
+
+base_relations <- local({
+  grid <- unname(expand.grid(rep(list(base_kinds), 4), stringsAsFactors = FALSE))
+  replace(do.call(relate_alleles, grid), rowSums(grid == "text", na.rm = TRUE) > 0, 0L)
+})
+
+relate_pairs <- function(pairs, variants, source) {
+  relation <- base_relations[pairs$kinds]
+  odd <- which(relation == 0L)
+  if (length(odd) > 0) {
+    theirs <- source_variants(source, pairs$variant[odd], c("effect_allele", "other_allele"))
+    rows <- pairs$row[odd]
+    relation[odd] <- relate_spelled(
+      list(variants$effect_allele[rows], variants$other_allele[rows]), unname(as.list(theirs))
+    )
+  }
+  relation
+}
+
+# `ours` and `theirs` are each a list of two alleles, in any spelling.
+relate_spelled <- function(ours, theirs) {
+  by_case <- function(pair) equal(toupper(pair[[1]]), toupper(pair[[2]])) # labels such as D and d
+  keep_case <- by_case(ours) | by_case(theirs)
+  upper <- function(allele) ifelse(keep_case, allele, toupper(allele))
+  ours <- lapply(ours, upper)
+  theirs <- lapply(theirs, upper)
+
+  whole <- is_sequence(ours) & is_sequence(theirs)
+  lettered <- paste0(ours[[1]], ours[[2]]) %in% c("ID", "DI") & is_sequence(theirs)
+  theirs <- name_indels(theirs, lettered)
+  do.call(relate_alleles, c(trim_alleles(ours, whole), trim_alleles(theirs, whole)))
+}
+
+is_sequence <- function(pair) grepl("^([ACGTN]+|-)$", pair[[1]]) & grepl("^([ACGTN]+|-)$", pair[[2]])
+
+# Calls the longer allele I and the shorter D, as some studies do.
+name_indels <- function(pair, where) {
+  longer <- sign(nchar(sub("-", "", pair[[1]])) - nchar(sub("-", "", pair[[2]])))
+  at <- which(where & longer != 0)
+  pair[[1]][at] <- ifelse(longer[at] > 0, "I", "D")
+  pair[[2]][at] <- ifelse(longer[at] > 0, "D", "I")
+  pair
+}
+
+# Drops the bases that two alleles share at either end, so that ATT/AT, AT/A and T/- agree.
+trim_alleles <- function(pair, where) {
+  a <- sub("^-$", "", pair[[1]][where])
+  b <- sub("^-$", "", pair[[2]][where])
+  for (from_end in c(TRUE, FALSE)) {
+    edge <- function(x) if (from_end) substring(x, nchar(x)) else substr(x, 1, 1)
+    rest <- function(x) if (from_end) substr(x, 1, nchar(x) - 1) else substring(x, 2)
+    open <- seq_along(a)
+    while (length(open <- open[nzchar(a[open]) & edge(a[open]) == edge(b[open])]) > 0) {
+      a[open] <- rest(a[open])
+      b[open] <- rest(b[open])
+    }
+  }
+  list(replace(pair[[1]], where, a), replace(pair[[2]], where, b))
+}

@@ -1,0 +1,28 @@
+plain_chromosome <- function(name) {
+  name <- sub("^0+", "", sub("^CHR(OM|OMOSOME)?_?", "", toupper(trimws(name))))
+  name[name %in% c("XY", "PAR1", "PAR2")] <- "X"
+  name[name %in% "M"] <- "MT"
+  replace(name, name %in% c("", ".", "NA"), NA)
+}
+
+# Common spellings for two sets of chromosome names. PLINK's 23 to 26 are read as X, Y and MT only
+# where neither set shows that they are autosomes, as they are in cattle or dogs.
+common_chromosomes <- function(ours, theirs) {
+  sets <- lapply(list(ours = ours, theirs = theirs), plain_chromosome)
+  human <- function(names) !any(names %in% 27:99) && !all(c("23", "X") %in% names)
+  if (!human(sets$ours) || !human(sets$theirs)) {
+    return(sets)
+  }
+  lapply(sets, function(names) {
+    coded <- match(names, 23:26)
+    ifelse(is.na(coded), names, c("X", "Y", "X", "MT")[coded])
+  })
+}
+
+# Numbers the chromosomes of `chr`, and those of the source, alike. NA has no counterpart.
+chromosome_codes <- function(chr, source) {
+  spellings <- unique(chr)
+  sets <- common_chromosomes(spellings, cpp_source_chromosomes(source))
+  code <- function(names) match(names, sets$theirs, incomparables = NA)
+  list(ours = code(sets$ours)[data.table::chmatch(chr, spellings)], theirs = code(sets$theirs))
+}

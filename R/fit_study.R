@@ -1,0 +1,78 @@
+# A GWAS on its way into a fit: its `table`, and a `status` for each row that says whether it is
+# still in play. `skipped` has the rows that the reader left out.
+new_study <- function(sumstats, effects) {
+  table <- as_sumstats(sumstats)
+  if (effects == "standardized") table$per_sd <- TRUE
+  list(
+    table = table, status = rep("used", nrow(table)), skipped = attr(table, "variant_log")$skipped,
+    z_threshold = hit_threshold(table$beta / table$se)
+  )
+}
+
+# The |z| at which a table of significant hits was cut, or 0 if it is a whole GWAS. A table was cut
+# if estimates with its spread would almost surely have included a smaller one. A few rows may lie
+# below the cut, as after rounding or replication.
+hit_threshold <- function(z) {
+  z <- abs(z)
+  if (length(z) < 10 || mean(z < 1) > 0.02) {
+    return(0)
+  }
+  z <- sort(z)
+  strays <- floor(0.02 * length(z))
+  cut <- z[strays + 1]
+  below <- 2 * stats::pnorm(cut / (stats::median(z) / stats::qnorm(0.75))) - 1
+  if (stats::pbinom(strays, length(z), below) < 0.001) cut else 0
+}
+
+set_aside <- function(study, where, status) {
+  rows <- which(where & study$status == "used")
+  study$status[rows] <- if (length(status) == 1) status else status[rows]
+  study
+}
+
+# Keeps the rows that the source has. Gives the `match`, and fills in frequencies from the source.
+restrict_study <- function(study, source, ambiguous, frequencies = cohort_frequencies(source)) {
+  match <- unmatch_duplicates(align_variants(study$table, source, ambiguous, frequencies), study$table)
+  if (match$freq_reversed) study$table$freq <- 1 - study$table$freq
+  study <- set_aside(study, is.na(match$variant), match$status)
+  study$match <- match
+  unknown <- is.na(study$table$freq) & study$status == "used"
+  if (any(unknown)) {
+    lacking <- unmatch(match, which(!unknown), "")
+    study$table$freq[unknown] <- matched_frequencies(lacking, frequencies)[unknown]
+  }
+  study
+}
+
+# Puts effects per genotype SD on the allele scale where frequencies allow, and sets aside the rows
+# that lack a frequency which the others have and the fit needs.
+convert_study <- function(study, needs_frequencies) {
+  table <- study$table
+  het <- heterozygosity(first_known(table$freq, table[["maf"]]))
+  het[which(het == 0)] <- NA
+  per_sd <- table[["per_sd"]] %in% TRUE
+  in_play <- study$status == "used"
+  if (mean(is.na(het[in_play])) > 0.5) {
+    study$per_sd <- any(per_sd)
+    return(if (study$per_sd) set_aside(study, !per_sd, "no_frequency") else study)
+  }
+  if (any(per_sd)) {
+    scale <- ifelse(per_sd, 1 / sqrt(het), 1)
+    study$table[c("beta", "se")] <- list(table$beta * scale, table$se * scale)
+    study <- set_aside(study, is.na(scale), "no_frequency")
+  }
+  if (needs_frequencies) study <- set_aside(study, is.na(het), "no_frequency")
+  study$table$per_sd <- NULL
+  study$per_sd <- FALSE
+  study$het <- fill_with_mean(het)
+  study
+}
+
+# The numbers that a model needs, for the rows in play.
+study_numbers <- function(study, rows = which(study$status == "used")) {
+  take <- function(x) if (length(rows) == length(x)) x else x[rows]
+  list(
+    rows = rows, beta = take(study$table$beta), se = take(study$table$se), n = take(study$table$n),
+    het = if (!is.null(study$het)) take(study$het), per_sd = study$per_sd, z_threshold = study$z_threshold
+  )
+}

@@ -1,0 +1,130 @@
+# Pairs rows with the source's variants, by whichever key fits best. Gives `row`, `variant` and
+# `relation` for the pairs whose alleles agree, and `seen`, the rows that met any variant at all.
+find_pairs <- function(variants, source) {
+  rows <- length(variants$id)
+  keys <- Filter(function(key) !is.null(key$missing) && !all(key$missing), list(
+    position = position_key(variants$chr, variants$pos),
+    alternative = position_key(variants$alt_chr, variants$alt_pos),
+    id = list(missing = is.na(variants$id), pair = cpp_pair_by_id)
+  ))
+  if (pairs_by_order(names(keys), rows, source)) {
+    return(pair_in_order(variants, source))
+  }
+  if (length(keys) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
+
+  found <- list()
+  for (name in names(keys)) {
+    found[[name]] <- compatible_pairs(keys[[name]]$pair(source, variants), variants, source)
+    if (found[[name]]$fits >= 0.999 * min(rows, source_dim(source)[2]) && !any(keys[[name]]$missing)) break
+  }
+  best <- which.max(vapply(found, `[[`, 0, "fits"))
+  fill_keyless(found[[best]], keys[[best]]$missing, found[-best])
+}
+
+position_key <- function(chr, pos) {
+  if (is.null(chr) || is.null(pos)) {
+    return(NULL)
+  }
+  list(missing = is.na(pos) | is.na(chr), pair = function(source, variants) {
+    codes <- chromosome_codes(chr, source)
+    cpp_pair_by_position(source, variants, codes$ours, pos, codes$theirs)
+  })
+}
+
+compatible_pairs <- function(candidates, variants, source) {
+  relation <- relate_pairs(candidates, variants, source)
+  pairs <- list(row = candidates$row, variant = candidates$variant, relation = relation)
+  if (anyNA(relation)) pairs <- lapply(pairs, `[`, which(!is.na(relation)))
+  fits <- sum(tabulate(pairs$row, length(variants$id)) > 0L)
+  c(pairs, list(seen = candidates$row, fits = fits))
+}
+
+# Rows that lack the best key use another, if that one fits many rows too. A key that fits few is
+# on another genome build, and its hits are chance.
+fill_keyless <- function(pairs, keyless, others) {
+  for (other in others) {
+    if (other$fits < 0.1 * pairs$fits) next
+    taken <- which(keyless[other$row])
+    for (name in c("row", "variant", "relation")) pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
+    pairs$seen <- c(pairs$seen, other$seen[keyless[other$seen]])
+    keyless[other$row] <- FALSE
+  }
+  pairs
+}
+
+# Order is the last resort, for a matrix when one side names no variant.
+pairs_by_order <- function(keys, rows, source) {
+  size <- source_dim(source)[2]
+  first <- source_variants(source, seq_len(min(size, 100)))
+  unnamed <- all(is.na(first$id) & is.na(first$pos))
+  if (!unnamed && (length(keys) > 0 || !all(is.na(first$effect_allele)))) {
+    return(FALSE)
+  }
+  if (rows != size) {
+    abort(
+      "Variants without names are paired in order, but there are ", count_of(rows, "row"),
+      " for ", count_of(size, "genotype column"), ". Give IDs to both."
+    )
+  }
+  TRUE
+}
+
+pair_in_order <- function(variants, source) {
+  rows <- seq_along(variants$id)
+  text <- match("text", base_kinds)
+  compatible_pairs(list(row = rows, variant = rows, kinds = rep(text, length(rows))), variants, source)
+}
+
+# Leaves each row one pair, or none. A direct match beats a flip and an equal ID beats the rest.
+# Variants that then remain with different alleles, such as an insertion and the deletion of the
+# same bases, are told apart by the reference allele or the frequency.
+choose_pairs <- function(pairs, variants, source, frequencies) {
+  pairs <- pairs[c("row", "variant", "relation")]
+  counts <- tabulate(pairs$row, length(variants$id))
+  if (max(counts, 0L) <= 1L && is.null(variants$ref_allele)) {
+    return(pairs)
+  }
+  indel <- nchar(variants$effect_allele[pairs$row]) != nchar(variants$other_allele[pairs$row])
+  open <- which(counts[pairs$row] > 1L | indel)
+  contest <- data.frame(
+    pair = open, lapply(pairs, `[`, open), indel = indel[open] %in% TRUE,
+    source_variants(source, pairs$variant[open], c("id", "effect_allele", "other_allele", "other_is_ref"))
+  )
+  contest <- contest[!reference_disagrees(contest, variants), ]
+  contest <- keep_best(contest, contest$relation %in% relations[c(1, 2, 5, 6)])
+  contest <- keep_best(contest, equal(contest$id, variants$id[contest$row]))
+  contest <- contest[order(contest$row, contest$variant), ]
+  contest <- contest[!duplicated(variant_identity(contest)), ]
+  contest <- keep_best(contest, frequency_singles_out(contest, variants, frequencies))
+  tied <- contest$row %in% contest$row[duplicated(contest$row)]
+  keep <- replace(rep(TRUE, length(pairs$row)), setdiff(open, contest$pair[!tied]), FALSE)
+  c(lapply(pairs, `[`, keep), list(tied = contest$row[tied]))
+}
+
+keep_best <- function(contest, better) contest[better | !contest$row %in% contest$row[better], ]
+
+# Copies of one SNP are the same whichever allele they count. An indel's direction matters.
+variant_identity <- function(contest) {
+  ordered <- contest$indel | contest$effect_allele < contest$other_allele
+  one <- paste(contest$row, contest$effect_allele, contest$other_allele)
+  ifelse(ordered %in% FALSE, paste(contest$row, contest$other_allele, contest$effect_allele), one)
+}
+
+reference_disagrees <- function(contest, variants) {
+  ours <- (variants$ref_allele[contest$row] %||% NA) == variants$effect_allele[contest$row]
+  in_id <- ifelse(grepl(":[ACGT]+:[ACGT]+$", contest$id), sub(".*:(\\w+):\\w+$", "\\1", contest$id), NA)
+  theirs_is_other <- ifelse(contest$other_is_ref, TRUE, in_id == contest$other_allele)
+  contest$indel & (ours != (theirs_is_other == is_swapped(contest$relation))) %in% TRUE
+}
+
+frequency_singles_out <- function(contest, variants, frequencies) {
+  tied <- contest$row %in% contest$row[duplicated(contest$row)]
+  if (is.null(variants$freq) || !any(tied)) {
+    return(logical(nrow(contest)))
+  }
+  gap <- rep(NA_real_, nrow(contest))
+  gap[tied] <- abs(effect_frequencies(contest[tied, ], frequencies) - variants$freq[contest$row[tied]])
+  near <- (gap < 0.1) %in% TRUE
+  rivals <- stats::ave(as.numeric(!(gap > frequency_tolerance) %in% TRUE), contest$row, FUN = sum)
+  near & rivals == 1
+}

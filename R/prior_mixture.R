@@ -1,0 +1,95 @@
+#' The mixture prior
+#'
+#' Takes each effect to be exactly zero, or to come from one of a few normal distributions of
+#' increasing width. Their shares are learned from the GWAS, and so is `alpha`, the power of
+#' \eqn{2f(1 - f)} in the variance of an effect. There is nothing to tune, and no sample size is
+#' needed. It suits sparse and highly polygenic traits alike.
+#'
+#' Without frequencies, \eqn{1/se^2} stands in for \eqn{2f(1 - f)}. If the table holds only
+#' significant hits, the likelihood is that of estimates truncated at the smallest |z|.
+#'
+#' `coef()` of the weights gives `polygenicity`, the share of variants with an effect; `alpha`; and,
+#' where the sample size is known, `heritability`. Data say little about effects too small to
+#' detect, so polygenicity is only a rough guide. The weights have a column `inclusion`, each
+#' variant's posterior probability of an effect, and their interval is the posterior mean plus or
+#' minus a multiple of the posterior SD.
+#'
+#' @return A prior, for [pgs_weights()] and [pgs()].
+#' @seealso [prior_normal()], and [pgs_model] for the model under LD.
+#' @examples
+#' set.seed(1)
+#' effect <- rnorm(2000, sd = 0.1) * rbinom(2000, 1, 0.05)
+#' gwas <- data.frame(beta = rnorm(2000, effect, 0.02), se = 0.02)
+#' coef(pgs_weights(gwas, prior_mixture()))
+#' @export
+prior_mixture <- function() structure(list(), class = c("pgs_prior_mixture", "pgs_prior"))
+
+#' @export
+format.pgs_prior_mixture <- function(x, ...) "Mixture prior, learned from the data"
+
+fit_mixture <- function(study, level) {
+  check_enough_variants(study, "Use `prior_normal(tau = )`")
+  het <- if (study$per_sd) 1 else study$het %||% (0.5 * (min(study$se) / study$se)^2)
+  best <- best_mixture(mixture_cells(study, het), study$z_threshold)
+  kept <- best$share > 0
+  scale <- het^(best$alpha / 2)
+  columns <- cpp_mixture_posterior(
+    study$beta, study$se, scale, best$share[kept], best$sd[kept], interval_reach(level), workers("Shrinking")
+  )
+  alpha <- if (study$per_sd) -1 else best$alpha
+  explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(study))
+  list(columns = columns, fit = mixture_fit(best$share, best$sd, alpha, explained))
+}
+
+mixture_fit <- function(share, sd, alpha, heritability) {
+  coefficients <- c(polygenicity = sum(share[sd > 0]), alpha = alpha, heritability = heritability)
+  list(
+    prior = "mixture", components = data.frame(share = share, sd = sd), alpha = alpha,
+    estimated = TRUE, coefficients = coefficients[!is.na(coefficients)]
+  )
+}
+
+# What turns a squared effect into a share of the trait's variance; NA without sample sizes.
+variance_units <- function(study) {
+  if (all(is.na(study$n))) NA else 1 / (fill_with_mean(study$n) * study$se^2 + study$beta^2)
+}
+
+# The finest cells that keep the fit quick.
+mixture_cells <- function(study, het) {
+  widths <- c(0.1, 0.1, 0.2) * if (length(study$beta) > 5000) 1 else 0.1
+  cells <- cpp_gather_cells(study$beta, study$se, het, study$z_threshold, widths)
+  if (length(cells$count) > 10000) {
+    cells <- cpp_gather_cells(study$beta, study$se, het, study$z_threshold, c(0.15, 0.25, 0.5))
+  }
+  cells
+}
+
+best_mixture <- function(cells, z_threshold) {
+  at <- function(alpha) {
+    sd <- mixture_widths(cells, alpha, z_threshold)
+    # The point mass is favoured, as the data cannot tell it from the narrowest normal.
+    pseudo_count <- ifelse(sd == 0, if (z_threshold > 0) 0.01 else 5, 0.05)
+    fit <- cpp_fit_shares(cells, sd, pseudo_count, alpha, z_threshold)
+    c(fit, list(sd = sd, alpha = alpha, merit = fit$log_likelihood + alpha_log_prior(alpha)))
+  }
+  if (diff(range(cells$log_het)) < 0.01) {
+    return(at(0))
+  }
+  at(stats::optimize(function(alpha) at(alpha)$merit, c(-1.5, 0.5), maximum = TRUE, tol = 0.05)$maximum)
+}
+
+# Studies of human traits put alpha between -1 and 0.
+alpha_log_prior <- function(alpha) stats::dnorm(alpha, -0.5, 0.5, log = TRUE)
+
+# Zero, then doubling SDs from a quarter of a typical standard error to the largest effect.
+mixture_widths <- function(cells, alpha, z_threshold) {
+  log_unit <- cells$log_se - alpha * cells$log_het / 2
+  typical <- stats::weighted.mean(log_unit, cells$count)
+  lowest <- typical - log(4)
+  highest <- max(log_unit + log(cells$z2) / 2, typical)
+  steps <- min(ceiling((highest - lowest) / log(2)), 20)
+  sd <- c(0, exp(lowest + (0:steps) * max(log(2), (highest - lowest) / 20)))
+  # A narrow component could explain a table of hits only if absurdly many variants were tested.
+  passes <- 2 * stats::pnorm(-z_threshold / sqrt(1 + (sd / exp(typical))^2))
+  sd[passes * 1e7 > sum(cells$count) | sd == max(sd)]
+}

@@ -1,0 +1,104 @@
+#' The normal prior
+#'
+#' Takes every effect to come from one normal distribution with mean zero: the infinitesimal model,
+#' or ridge regression.
+#'
+#' An estimated `tau` maximises the marginal likelihood, and needs at least 10 variants. Its square
+#' is never put below its own standard error, since the data cannot tell so small a value from zero.
+#' If the table holds only significant hits, the likelihood is that of estimates truncated at the
+#' smallest |z|.
+#'
+#' @param tau The prior SD of an effect. `NULL` estimates it, and `Inf` leaves the estimates
+#'   unshrunk.
+#' @param scale Whether `tau` is per `"allele"` or per `"standardized"` genotype. The second is
+#'   \eqn{\tau / \sqrt{2f(1 - f)}} per allele, so it expects larger effects of rare alleles, and needs
+#'   their frequencies.
+#' @return A prior, for [pgs_weights()] and [pgs()].
+#' @seealso [prior_mixture()], and [pgs_model] for the model under LD.
+#' @examples
+#' prior_normal(tau = 0.08)
+#' prior_normal(scale = "standardized")
+#' @export
+prior_normal <- function(tau = NULL, scale = c("allele", "standardized")) {
+  if (!is.null(tau)) check_number(tau, "tau", function(x) x >= 0, "0 or more")
+  scale <- check_choice(scale, "scale", c("allele", "standardized"))
+  structure(list(tau = tau, scale = scale), class = c("pgs_prior_normal", "pgs_prior"))
+}
+
+#' @export
+format.pgs_prior_normal <- function(x, ...) {
+  unit <- if (x$scale == "allele") "per allele" else "per standardized genotype"
+  paste("Normal prior, tau", if (is.null(x$tau)) "estimated" else paste("=", signif(x$tau, 4)), unit)
+}
+
+#' @export
+print.pgs_prior <- function(x, ...) {
+  cat(format(x), "\n", sep = "")
+  invisible(x)
+}
+
+fit_normal <- function(prior, study, level) {
+  alpha <- normal_alpha(prior, study)
+  het <- if (alpha == 0 || study$per_sd) 1 else study$het
+  tau <- prior$tau %||% estimate_tau(study, het)
+  list(
+    columns = pgs_posterior(study$beta, study$se, tau / sqrt(het), level),
+    fit = normal_fit(prior, tau, alpha)
+  )
+}
+
+normal_fit <- function(prior, tau, alpha) {
+  list(
+    prior = "normal", components = data.frame(share = 1, sd = tau), alpha = alpha,
+    estimated = is.null(prior$tau), coefficients = c(tau = tau)
+  )
+}
+
+# The power of 2f(1 - f) in the prior variance per allele.
+normal_alpha <- function(prior, study) {
+  scaled <- !is.null(prior$tau) && prior$tau > 0 && prior$tau < Inf
+  if (study$per_sd && prior$scale == "allele" && scaled) {
+    abort(
+      "The effects are per genotype SD and have no frequencies, so `tau` cannot be per allele. ",
+      "Use `scale = \"standardized\"`, or take frequencies from `genotypes =`."
+    )
+  }
+  if (!study$per_sd && prior$scale == "standardized" && is.null(study$het)) {
+    abort(
+      "A standardized prior needs allele frequencies. Add a `freq` column, take them from ",
+      "`genotypes =`, or declare `effects = \"standardized\"` if `beta` is per genotype SD."
+    )
+  }
+  if (study$per_sd || prior$scale == "standardized") -1 else 0
+}
+
+estimate_tau <- function(study, het) {
+  check_enough_variants(study, "Give `prior_normal(tau = )`")
+  cells <- cpp_gather_cells(study$beta, study$se, het, study$z_threshold, c(Inf, 0.002, Inf))
+  # A cell has one value of tau^2 / (het se^2), the prior variance of its z.
+  unit <- exp(-cells$log_het - 2 * cells$log_se)
+  log_likelihood <- function(log_tau2) {
+    variance <- 1 + exp(log_tau2) * unit
+    kept <- stats::pnorm(-study$z_threshold / sqrt(variance), log.p = TRUE)
+    -sum(cells$count * (log(variance) / 2 + cells$z2 / variance / 2 + kept))
+  }
+  lowest <- log(tau2_floor(unit, cells$count))
+  highest <- max(log(cells$z2 / unit), lowest) + 1
+  # The likelihood can have several peaks when standard errors differ, so look widely first.
+  grid <- seq(lowest, highest, length.out = 25)
+  best <- which.max(vapply(grid, log_likelihood, 0))
+  around <- grid[c(max(best - 1, 1), min(best + 1, length(grid)))]
+  sqrt(exp(stats::optimize(log_likelihood, around, maximum = TRUE, tol = 1e-8)$maximum))
+}
+
+# The standard error of tau^2 at zero, where `unit` is the prior variance of z for each unit of it.
+tau2_floor <- function(unit, count = 1) 1 / (max(unit) * sqrt(sum(count * (unit / max(unit))^2) / 2))
+
+check_enough_variants <- function(study, advice) {
+  if (length(study$beta) < 10) {
+    abort(
+      "Too few variants to estimate the prior and its `tau`: ", length(study$beta),
+      ", where 10 are needed. ", advice, "."
+    )
+  }
+}

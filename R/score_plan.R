@@ -1,0 +1,74 @@
+# One job for each table: its match, its frequencies and its `set` of arrays for the engine.
+plan_scores <- function(tables, source, freq, ambiguous) {
+  inputs <- c(variant_columns, "alt_chr", "alt_pos", "ref_allele", "freq", "unscorable")
+  shared <- first_identical(lapply(tables, function(table) unname(.subset(table, inputs))))
+  aligned <- list()
+  for (k in unique(shared)) aligned[[k]] <- align_weights(tables[[k]], source, freq, ambiguous)
+  Map(function(table, job) {
+    job$weights <- table
+    job$match <- unmatch_duplicates(job$match, table)
+    job$set <- weight_set(table)
+    if (is_per_sd(table)) convert_per_sd(job, source) else job
+  }, tables, aligned[shared])
+}
+
+# For each item, the position of the first that is identical to it.
+first_identical <- function(items) {
+  first <- seq_along(items)
+  distinct <- integer()
+  for (k in seq_along(items)) {
+    same <- Find(function(j) identical(items[[j]], items[[k]]), distinct)
+    if (is.null(same)) distinct <- c(distinct, k) else first[k] <- same
+  }
+  first
+}
+
+align_weights <- function(weights, source, freq, ambiguous) {
+  match <- align_variants(weights, source, ambiguous)
+  unscorable <- which(!is.na(weights[["unscorable"]]))
+  list(
+    match = unmatch(match, unscorable, weights[["unscorable"]][unscorable]),
+    given_freq = given_frequencies(freq, weights),
+    own_freq = own_frequencies(weights, match$freq_reversed)
+  )
+}
+
+# The first frequency that is known for each row, or NULL if there is no source of any.
+first_known <- function(...) {
+  known <- Filter(Negate(is.null), list(...))
+  if (length(known) > 0) data.table::fcoalesce(known)
+}
+
+# The frequency of each row's effect allele in the cohort, or NA.
+matched_frequencies <- function(match, frequencies) {
+  rows <- which(!is.na(match$variant))
+  counted <- frequencies(match$variant[rows])
+  replace(rep(NA_real_, length(match$variant)), rows, ifelse(match$swapped[rows], 1 - counted, counted))
+}
+
+convert_per_sd <- function(job, source) {
+  cohort <- matched_frequencies(job$match, cohort_frequencies(source))
+  freq <- first_known(job$given_freq, cohort, job$own_freq)
+  rows <- job$set$per_sd %in% TRUE
+  unknown <- rows & (is.na(freq) | freq %in% c(0, 1))
+  job$match <- unmatch(job$match, which(unknown & !is.na(job$match$variant)), "no_frequency")
+  scale <- ifelse(rows, 1 / sqrt(heterozygosity(replace(freq, unknown, 0.5))), 1)
+  job$set$weight <- job$set$weight * scale
+  if (!is.null(job$set$post_sd)) job$set$post_sd <- job$set$post_sd * scale
+  job
+}
+
+# Adds to each job its `sums` and `n_missing` by person, and its `freq` and `variance` by row.
+run_jobs <- function(jobs, source, center) {
+  keys <- lapply(jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")]))
+  members <- split(seq_along(jobs), first_identical(keys))
+  groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = lapply(jobs[at], `[[`, "set"))))
+  results <- cpp_sum_scores(source, groups, center, min_called, workers("Scoring"))
+  for (g in seq_along(members)) {
+    for (s in seq_along(members[[g]])) {
+      result <- replace(results[[g]], "sums", results[[g]]$sums[s])
+      jobs[[members[[g]][s]]][names(result)] <- result
+    }
+  }
+  jobs
+}

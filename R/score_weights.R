@@ -1,0 +1,102 @@
+# Whatever pgs_score() was given, as a list of checked tables. The list has names only if the
+# result should be stacked.
+as_weight_tables <- function(weights) {
+  if (inherits(weights, "pgs_fit")) weights <- weights$weights
+  if (is.character(weights) && length(weights) == 1) weights <- read_scorefile(weights)
+  if (is.data.frame(weights)) {
+    return(list(check_weights(weights, "weights")))
+  }
+  labels <- names(weights)
+  if (!is.vector(weights) || length(weights) == 0 || is.null(labels) || !all(nzchar(labels)) || anyDuplicated(labels)) {
+    abort("`weights` must be a data frame, a scoring file, or a list of these with distinct names.")
+  }
+  Map(function(table, label) {
+    check_weights(if (is.character(table)) read_scorefile(table) else table, paste0("weights$", label))
+  }, as.list(weights), labels)
+}
+
+check_weights <- function(weights, name) {
+  check_variant_table(weights, name, "weight")
+  weight <- weights[["weight"]]
+  if (!is.null(weights[["unscorable"]])) weight[!is.na(weights[["unscorable"]])] <- 0
+  check_numbers(weight, paste0(name, "$weight"), is.finite, "finite")
+  post_sd <- weights[["post_sd"]]
+  if (!is.null(post_sd) && !anyNA(post_sd)) {
+    check_numbers(post_sd, paste0(name, "$post_sd"), function(x) x >= 0 & x < Inf, "finite and not negative")
+  }
+  weights
+}
+
+is_joint <- function(weights) {
+  !is.null(weights[["marginal"]]) || isTRUE(attr(weights, "fit", exact = TRUE)$joint)
+}
+
+is_per_sd <- function(variants) any(variants[["per_sd"]] %in% TRUE)
+
+heterozygosity <- function(freq) 2 * freq * (1 - freq)
+
+# The arrays that the engine sums, for one table. `withheld` says why it can give no interval.
+weight_set <- function(weights) {
+  set <- list(
+    weight = as.double(weights[["weight"]]), by_dosage = dosage_values(weights), post_sd = NULL,
+    draws = NULL, draw = NULL, marginal = weights[["marginal"]], per_sd = weights[["per_sd"]],
+    withheld = NA_character_
+  )
+  post_sd <- weights[["post_sd"]]
+  if (is.null(post_sd) || anyNA(post_sd) || !is.null(set$by_dosage)) {
+    return(set)
+  }
+  if (is_joint(weights)) {
+    set[c("draws", "draw")] <- posterior_draws(weights)
+    if (is.null(set$draws)) {
+      set$withheld <- paste(
+        "these joint weights have lost their posterior draws, without which their errors cannot",
+        "be added up. Score the result of pgs_weights() itself, which saveRDS() keeps whole"
+      )
+      return(set)
+    }
+  }
+  set$post_sd <- as.double(post_sd)
+  set
+}
+
+# Each row's value at 0, 1 and 2 copies, as a 3-row matrix; NULL if all rows are additive.
+dosage_values <- function(weights) {
+  dominant <- which(weights[["is_dominant"]] %in% TRUE)
+  recessive <- which(weights[["is_recessive"]] %in% TRUE)
+  listed <- which(!is.na(weights[["dosage_1_weight"]]))
+  if (length(c(dominant, recessive, listed)) == 0) {
+    return(NULL)
+  }
+  weight <- weights[["weight"]]
+  values <- outer(c(0, 1, 2), weight)
+  values[, dominant] <- outer(c(0, 1, 1), weight[dominant])
+  values[, recessive] <- outer(c(0, 0, 1), weight[recessive])
+  for (copies in 0:2) values[copies + 1, listed] <- weights[[sprintf("dosage_%d_weight", copies)]][listed] %||% NA
+  if (!all(is.finite(values[, listed]))) abort("A row with one dosage weight needs all three, finite.")
+  values
+}
+
+# `freq =` as one frequency, or NA, for each row's effect allele.
+given_frequencies <- function(freq, weights) {
+  if (is.null(freq)) {
+    return(NULL)
+  }
+  if (is.data.frame(freq)) {
+    check_variant_table(freq, "freq", "freq")
+    known <- own_frequencies(freq)
+    match <- align_variants(weights, table_source(freq), "infer", function(rows) known[rows])
+    return(as.double(ifelse(match$swapped, 1 - known[match$variant], known[match$variant])))
+  }
+  check_frequencies(freq, "freq")
+  if (!is.null(names(freq)) && any(names(freq) %in% weights[["id"]])) {
+    return(as.double(freq[match(weights[["id"]], names(freq))]))
+  }
+  if (!length(freq) %in% c(1, nrow(weights))) {
+    abort(
+      "`freq` has ", count_of(length(freq), "value"), " for ", count_of(nrow(weights), "weight"),
+      ". Give one for each, name them by variant ID, or give a data frame of variants with `freq`."
+    )
+  }
+  rep_len(as.double(freq), nrow(weights))
+}

@@ -1,0 +1,115 @@
+#include <functional>
+#include <string_view>
+
+#include "match/join.h"
+#include "r_glue.h"
+#include "support/error.h"
+
+namespace {
+
+using pgsbayes::kNoKey;
+using pgsbayes::VariantTable;
+
+std::string_view text_of(SEXP string) {
+  return string == NA_STRING ? std::string_view() : std::string_view(CHAR(string), LENGTH(string));
+}
+
+// The order is that of `base_kinds` in R/alleles.R.
+int allele_kind(std::string_view allele) {
+  if (allele.size() != 1) return allele.empty() ? 4 : 5;
+  switch (allele[0]) {
+    case 'A':
+      return 0;
+    case 'C':
+      return 1;
+    case 'G':
+      return 2;
+    case 'T':
+      return 3;
+    default:
+      return 5;
+  }
+}
+
+// Rows of a table paired with variants of a source, and the kinds of their four alleles.
+class Candidates {
+ public:
+  Candidates(const Rcpp::List& variants, const VariantTable& table)
+      : effect_(STRING_PTR_RO(variants["effect_allele"])),
+        other_(STRING_PTR_RO(variants["other_allele"])),
+        table_(table),
+        limit_(20 * (Rf_xlength(variants["effect_allele"]) + table.size()) + 1000000) {}
+
+  void add(std::size_t row, std::size_t variant) {
+    if (rows_.size() == limit_)
+      throw pgsbayes::Error(
+          "Very many variants share an ID or a position, so they cannot be matched.");
+    rows_.push_back(static_cast<int>(row + 1));
+    variants_.push_back(static_cast<int>(variant + 1));
+  }
+
+  Rcpp::List to_r() const {
+    Rcpp::IntegerVector kinds = Rcpp::no_init(static_cast<R_xlen_t>(rows_.size()));
+    for (R_xlen_t k = 0; k < kinds.size(); ++k) {
+      const pgsbayes::Variant variant = table_[variants_[k] - 1];
+      kinds[k] = 1 + allele_kind(text_of(effect_[rows_[k] - 1])) +
+                 6 * allele_kind(text_of(other_[rows_[k] - 1])) +
+                 36 * allele_kind(variant.counted) + 216 * allele_kind(variant.other);
+    }
+    return Rcpp::List::create(Rcpp::_["row"] = rows_, Rcpp::_["variant"] = variants_,
+                              Rcpp::_["kinds"] = kinds);
+  }
+
+ private:
+  const SEXP *effect_, *other_;
+  const VariantTable& table_;
+  std::size_t limit_;
+  std::vector<int> rows_, variants_;
+};
+
+std::uint64_t position_key(int chr, int pos) {
+  return chr < 0 || pos < 0
+             ? kNoKey
+             : static_cast<std::uint64_t>(chr) << 32 | static_cast<std::uint64_t>(pos);
+}
+
+std::uint64_t id_key(std::string_view id) {
+  return id.empty() || id == "." ? kNoKey : std::hash<std::string_view>()(id) >> 1;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_source_chromosomes(SEXP source) {
+  return pgsbayes::as_source(source)->variants().chr_names();
+}
+
+// `chr` numbers each row's chromosome, and `source_chr` likewise each of the source's chromosomes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_pair_by_position(SEXP source, const Rcpp::List& variants,
+                                const Rcpp::IntegerVector& chr, const Rcpp::IntegerVector& pos,
+                                const Rcpp::IntegerVector& source_chr) {
+  const VariantTable& table = pgsbayes::as_source(source)->variants();
+  Candidates candidates(variants, table);
+  const int *row_chr = chr.begin(), *row_pos = pos.begin(), *own_chr = source_chr.begin();
+  pgsbayes::join(
+      chr.size(), [&](std::size_t row) { return position_key(row_chr[row], row_pos[row]); },
+      table.size(),
+      [&](std::size_t j) { return position_key(own_chr[table.chr_index(j)], table.pos(j)); },
+      [&](std::size_t row, std::size_t j) { candidates.add(row, j); });
+  return candidates.to_r();
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants) {
+  const VariantTable& table = pgsbayes::as_source(source)->variants();
+  Candidates candidates(variants, table);
+  const SEXP* ids = STRING_PTR_RO(variants["id"]);
+  pgsbayes::join(
+      Rf_xlength(variants["id"]), [&](std::size_t row) { return id_key(text_of(ids[row])); },
+      table.size(), [&](std::size_t j) { return id_key(table.id(j)); },
+      [&](std::size_t row, std::size_t j) {
+        if (text_of(ids[row]) == table.id(j)) candidates.add(row, j);
+      });
+  return candidates.to_r();
+}
