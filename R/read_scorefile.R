@@ -25,7 +25,7 @@
 #'
 #'   Unscorable rows stay in the table, so that they count against the overlap that [pgs_score()]
 #'   requires. [variant_log()] lists the rows that were left out, as `missing_weight`,
-#'   `unreadable_number` or `impossible_value`.
+#'   `not_a_variant`, `unreadable_number` or `impossible_value`.
 #' @examples
 #' file <- tempfile()
 #' writeLines(c(
@@ -103,6 +103,11 @@ read_score_variants <- function(fields, layout) {
     out[[role]] <- fields$flag(role) %in% TRUE
   }
   fields$drop(which(out$is_dominant & out$is_recessive), "impossible_value")
+  # A spreadsheet's row of totals has a weight, and must not count against the overlap.
+  no_allele <- which_na(out$effect_allele)
+  label <- out$id[no_allele] %||% NA
+  unnamed <- is.na(label) | matches("^(grand )?(total|sum)", label)
+  fields$drop(no_allele[unnamed & is.na(out$pos[no_allele] %||% NA)], "not_a_variant")
   read_posterior_columns(out, fields)
   out$unscorable <- find_unscorable(out, fields)
   out

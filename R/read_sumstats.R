@@ -60,7 +60,14 @@ as_sumstats <- function(sumstats) {
     ("effect_allele" %in% names(sumstats) || !any(role_of(names(sumstats)) %in% names(allele_words)))
   # Effects that have been through the reader are not questioned again.
   settled <- ours && !is.null(attr(sumstats, "variant_log"))
-  build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, quiet = ours)
+  withCallingHandlers(
+    build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, quiet = ours),
+    pgsbayes_error = function(error) {
+      if (grepl("`(columns|n) =", conditionMessage(error))) {
+        abort(conditionMessage(error), " That argument is read_sumstats()'s: pass its result here.")
+      }
+    }
+  )
 }
 
 sumstats_choices <- c(

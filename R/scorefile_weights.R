@@ -2,13 +2,14 @@
 
 is_numeric_sample <- function(values) {
   numbers <- as_number(values, decimal_mark(list(values)))
-  !all(is.na(numbers)) && !any(is.nan(numbers))
+  sum(!is.na(numbers)) > sum(is.nan(numbers))
 }
 
 # Two layouts come with no header: PLINK's ID, allele and weights, and the output of PRS-CS.
 name_score_columns <- function(sample) {
   kind <- function(values) {
-    if (all(matches("^[ACGT]+$", values))) "A" else if (is_numeric_sample(values)) "N" else "T"
+    bases <- matches("^[ACGT]+$", values)
+    if (bases[1] && mean(bases) > 0.9) "A" else if (is_numeric_sample(values)) "N" else "T"
   }
   kinds <- paste(vapply(sample, kind, ""), collapse = "")
   weights <- function(taken) {
@@ -70,7 +71,7 @@ read_weights <- function(out, fields, layout, table, k) {
 # Some Catalog files have the ratio itself as effect_weight, and say so in weight_type. Others say
 # the same of its log, so the values have to agree.
 settle_scale <- function(out, fields, table, weight, k) {
-  if (!looks_like_ratios(weight)) {
+  if (!all_positive(weight) || stats::median(weight, na.rm = TRUE) < 2 / 3) {
     return(weight)
   }
   type <- header_value(table$comments, "weight_type")
@@ -81,7 +82,8 @@ settle_scale <- function(out, fields, table, weight, k) {
     return(weight)
   }
   if (!matches("^(OR|HR)($|\\W)|(odds|hazard).?ratio", type)) {
-    refuse_ratios(fields, fields$name("weight", k), "weight")
+    if (looks_like_ratios(weight)) refuse_ratios(fields, fields$name("weight", k), "weight")
+    return(weight)
   }
   out$notes <- paste0("weight: log of ", fields$name("weight", k), ", whose type is ", type)
   suppressWarnings(log(weight))

@@ -25,9 +25,11 @@ log_of_p <- function(fields, layout) {
   tiny <- cpp_which_outside(p, 1e-300, Inf)
   text <- if (length(tiny) > 0) fields$cells("p", tiny)
   if (is.character(text)) log_p[tiny] <- log_of_text(text, fields$decimal)
-  if (fields$has("log10_p") && (anyNA(log_p) || any(log_p[tiny] == -Inf))) {
-    gaps <- which(!is.finite(log_p))
-    log_p[gaps] <- -log(10) * abs(as_number(fields$cells("log10_p", gaps), fields$decimal))
+  # A p-value this small may have been capped.
+  gaps <- if (fields$has("log10_p")) sort(c(tiny, which_na(log_p)))
+  if (length(gaps) > 0) {
+    exact <- -log(10) * abs(as_number(fields$cells("log10_p", gaps), fields$decimal))
+    log_p[gaps] <- fill_missing(exact, log_p[gaps])
   }
   log_p
 }
@@ -115,8 +117,6 @@ read_effects <- function(out, fields, layout) {
   out$se <- complete_se(out, fields, se)
 }
 
-all_missing <- function(x) anyNA(x) && all(is.na(x))
-
 # How far the |z| of `beta` and `se` typically is from that of the table's own p-value.
 z_mismatch <- function(beta, se, log_p) {
   rows <- spread_sample(which(is.finite(beta / se) & is.finite(log_p) & log_p < log(0.5)))
@@ -124,10 +124,13 @@ z_mismatch <- function(beta, se, log_p) {
 }
 
 refuse_ratios_as_beta <- function(fields, beta, se, log_p) {
-  if (!looks_like_ratios(beta)) {
+  if (!all_positive(beta)) {
     return(invisible())
   }
-  if (is.null(se) || is.null(log_p) || !isTRUE(z_mismatch(beta, se, log_p) < 0.1)) {
+  # The table's own p-values, where it has them, say more than the spread of the values.
+  mismatch <- function(x) if (is.null(se) || is.null(log_p)) NA else z_mismatch(x, se, log_p)
+  fits_as_given <- isTRUE(mismatch(beta) < 0.1)
+  if (!fits_as_given && (looks_like_ratios(beta) || isTRUE(mismatch(log(abs(beta))) < 0.1))) {
     refuse_ratios(fields, fields$name("beta"), "beta")
   }
 }
@@ -150,7 +153,7 @@ se_on_log_scale <- function(out, fields, logs, se) {
   if (length(rows) < 5 || !isTRUE(mismatch(exp(logs[rows])) < mismatch(1) / 3)) {
     return(se)
   }
-  add_note(out, "SE: ", fields$name("se"), " over the ratio")
+  out$se_note <- paste(fields$name("se"), "over the ratio")
   se / exp(logs)
 }
 
@@ -183,6 +186,7 @@ complete_se <- function(out, fields, se) {
       "read_scorefile()."
     )
   }
+  if (!is.null(se)) out$se_note <- out$se_note %||% fields$name("se")
   se <- se %||% rep(NA_real_, fields$rows)
   for (source in sources) {
     gaps <- which_na(se)
@@ -191,10 +195,11 @@ complete_se <- function(out, fields, se) {
     derived <- source$se(out, fields)[gaps]
     usable <- which(derived > 0 & derived < Inf)
     se[gaps[usable]] <- derived[usable]
-    if (length(usable) > 0.5 * fields$rows) {
-      add_note(out, "SE: from ", paste(vapply(source$roles, fields$name, ""), collapse = " and "))
+    if (length(usable) > 0.5 * fields$rows || is.null(out$se_note)) {
+      out$se_note <- paste("from", paste(vapply(source$roles, fields$name, ""), collapse = " and "))
     }
   }
+  if (!is.null(out$se_note)) add_note(out, "SE: ", out$se_note)
   se
 }
 

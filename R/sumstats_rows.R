@@ -1,13 +1,5 @@
 # The rules that leave rows of summary statistics out.
 
-which_values <- function(x, test) {
-  values <- unique(x)
-  hit <- values[test(as_text(values))]
-  if (length(hit) == 0) integer() else which(!is.na(match_values(x, hit)))
-}
-
-matches <- function(pattern, x) grepl(pattern, x, ignore.case = TRUE, useBytes = TRUE)
-
 drop_other_tests <- function(fields) {
   if (!fields$has("test")) {
     return(invisible())

@@ -6,8 +6,9 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
   refuse_repeated_names(table, roles)
   wanted <- unique(c(unlist(roles, use.names = FALSE), layout$packed$column))
   store <- load_columns(table, wanted, folder)
-  measures <- setdiff(number_roles, c("pos", "alt_pos", grep("^n", number_roles, value = TRUE)))
-  decimal <- decimal_mark(table$sample[unlist(roles[intersect(measures, names(roles))])])
+  is_count <- function(role) grepl("^(pos$|alt_pos|n$|n_|count_)", role)
+  measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
+  decimal <- decimal_mark(table$sample[unlist(roles[measures])])
   from_file <- is.null(table$data)
   dropped <- list()
   drop <- function(rows, reason) {
@@ -21,7 +22,7 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
   # `unreadable` says what text that is not a number does: "drop" its row, "ignore" or "stop".
   number <- function(role, k = 1, unreadable = "drop") {
     values <- store$column(column(role, k), "numeric", decimal)
-    numbers <- as_number(values, decimal)
+    numbers <- as_number(values, decimal, is_count(role))
     bad <- if (!is.numeric(values)) which(is.nan(numbers))
     if (length(bad) > 0 && unreadable != "ignore") {
       if (unreadable == "stop" || length(bad) > max(1, 0.05 * store$rows)) {
@@ -81,6 +82,12 @@ dropped_rows <- function(fields) {
   first <- which(!duplicated(rows))
   first <- first[order(rows[first])]
   list(row = rows[first], status = reasons[first])
+}
+
+# R collects garbage only when its heap is well above what is in use. With columns this long, that
+# would double the peak.
+release_memory <- function(rows, full = FALSE) {
+  if (rows > 2e6) gc(verbose = FALSE, full = full)
 }
 
 # Replaces the missing values of `x` by those of `more`, which is evaluated only if there are any.

@@ -7,7 +7,7 @@ missing_words <- c(
 )
 
 # The empty delimiter stands for runs of spaces and tabs.
-delimiters <- c("\t", ",", ";", "|", "", " ")
+delimiters <- c("\t", ";", ",", "|", "", " ")
 
 # `name_columns` may name the columns of a file that has no header, given its sample.
 open_table <- function(x, columns = NULL, name_columns = function(sample) NULL) {
@@ -189,6 +189,7 @@ same_columns <- function(file, table, wanted) {
 }
 
 parse_column <- function(path, type, decimal, rows, label) {
+  release_memory(rows)
   # A number that fread() cannot parse turns the column into text, which as_number() then reads.
   values <- suppressWarnings(data.table::fread(
     file = path, sep = "\t", dec = decimal, quote = "", header = FALSE, skip = 0L,

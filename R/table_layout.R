@@ -31,7 +31,7 @@ find_layout <- function(table, columns) {
   packed <- packed_column(table, keys)
   chosen <- chosen_columns(table, columns, !is.null(packed))
   trait <- chosen[names(chosen) %in% c(effect_roles, "weight") & !is.na(chosen)]
-  roles <- assign_roles(keys, dialect)
+  roles <- without_words(assign_roles(keys, dialect), table$sample)
   if (length(trait) == 0) trait <- sole_trait(table, roles)
   if (length(trait) == 1) roles <- roles_of_trait(roles, table$names, trait, dialect)
   # A column such as chr:pos is an ID, though it is named like a position.
@@ -53,6 +53,18 @@ assign_roles <- function(keys, dialect) {
   role[own] <- dialect$roles[keys[own]]
   best_first <- order(rank)
   split(best_first, role[best_first])
+}
+
+# A column named "effect" may hold a variant's consequence, or the direction in each study.
+without_words <- function(roles, sample) {
+  has_words <- function(j) {
+    values <- stats::na.omit(as_text(sample[[j]]))
+    length(values) > 0 && !any(matches("[0-9]|^-?inf", values))
+  }
+  for (role in intersect(c("beta", "weight", "info"), names(roles))) {
+    roles[[role]] <- Filter(Negate(has_words), roles[[role]])
+  }
+  roles[lengths(roles) > 0]
 }
 
 # The older GWAS Catalog layout has every column twice. The authors' own are complete, and the hm_
@@ -176,7 +188,7 @@ allele_partners <- list(
   effect_allele = c("other_allele", "a2", "a0"), a1 = c("other_allele", "a0", "a2"),
   allele_b = "allele_a", alt = c("other_allele", "ref"), minor = "major",
   a2 = "a1", a0 = "a1", allele_a = "allele_b", ref = c("other_allele", "alt"), major = "minor",
-  other_allele = "effect_allele"
+  other_allele = "effect_allele", allele = "other_allele"
 )
 
 choose_alleles <- function(layout, table, chosen, columns) {
@@ -234,7 +246,7 @@ guess_effect_allele <- function(layout, table, present, ruled_out) {
   if (setequal(intersect(present, c("ref", "alt", "a1", "other_allele")), c("ref", "other_allele"))) {
     return(choice("ref", "beside the other allele"))
   }
-  conventional <- intersect(c("a1", "allele_b", "alt", "minor"), present)[1]
+  conventional <- intersect(c("a1", "allele_b", "alt", "minor", "allele"), present)[1]
   if (!is.na(conventional)) {
     refuse_doubtful_allele(layout, table, conventional, present, tied_to("freq_"))
     return(choice(conventional, assumed_reason))
@@ -281,8 +293,8 @@ untie_roles <- function(roles, effect, other) {
     roles[c("freq_cases", "freq_controls")] <- NULL
   }
   untied <- list(
-    beta = c(roles[["beta"]], tied("beta_", c(own, names(allele_words)))),
-    odds_ratio = c(roles[["odds_ratio"]], tied("ratio_", c(own, names(allele_words)))),
+    beta = c(tied("beta_", own), roles[["beta"]], tied("beta_", names(allele_words))),
+    odds_ratio = c(tied("ratio_", own), roles[["odds_ratio"]], tied("ratio_", names(allele_words))),
     freq = c(tied("freq_", own), roles[["freq"]]),
     freq_other = tied("freq_", c(other, "other_allele"))
   )

@@ -13,10 +13,10 @@ allele_words <- c(
     "(other|oth|non?(effect|eff|tested|coded|risk)|dec|baseline|neutral)all(ele)?",
     "nea", "oa", "nonea", "omitted", "ax", "alleleother", "otherallelea2"
   ),
-  a1 = "(a|al|all|allele|nt)1", a2 = "(a|al|all|allele|nt)2", a0 = "(a|allele)0",
+  a1 = "((a|al|all|allele|nt)1|refa)", a2 = "(a|al|all|allele|nt)2", a0 = "(a|allele)0",
   allele_a = "allelea", allele_b = "alleleb",
   ref = "ref(erence)?(allele)?", alt = "(alt(ernate|ernative)?(allele)?|alt1)",
-  minor = "minor(allele)?", major = "major(allele)?"
+  minor = "minor(allele)?", major = "major(allele)?", allele = "allele"
 )
 
 freq_word <- "(af|fr|frq|freq|frequency|allelefreq(uency)?)"
@@ -37,7 +37,7 @@ tied_roles <- function(prefix, word) {
 }
 
 limit_pattern <- function(word, letter) {
-  stem <- paste0(one_of(ratio_word, "beta"), "?")
+  stem <- paste0(one_of(ratio_word, "beta", "effect"), "?")
   one_of(
     paste0(stem, "(95|ci|95ci|ci95)?", word, "(95|ci|95ci|ci95|limit|bound)?", stem),
     paste0(stem, either_order(letter, "(95|ci|95ci|ci95)"))
@@ -70,7 +70,7 @@ column_roles <- c(
     odds_ratio = c(ratio_word, "rr|riskratio"),
     se = c(
       se_word, either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
-      ".*frequentistadd.*se1(add.*)?"
+      ".*frequentistadd.*se1(add.*)?", "sed?gc"
     ),
     ratio_se = either_order(se_word, ratio_word), root_information = "sqrtvstat",
     ci_lower = limit_pattern("(low|lower|lo)", "l"),
@@ -81,7 +81,7 @@ column_roles <- c(
       p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
       "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
     ),
-    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp"), log_p = "naturallogp",
+    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|pvalueneglog10"), log_p = "naturallogp",
     n = c(
       "n|ss|obsct|nobs|samplesize|nsamples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
       "ncompletesamples|ninformative|nanaly[sz]ed|nmiss|ns|alltotal|nind|nindividuals"
@@ -92,11 +92,12 @@ column_roles <- c(
     n_controls = c(either_order(count_word, control_word), "nco|controls|ctrlct"),
     freq = c(
       "eaf|raf|caf|allelefrequencyeffect|eafreq|eafukb|eafhrc|eafhapmapceu|freqtestedalleleinhrs",
-      paste0("(all|pooled|meta)?", freq_word)
+      either_order("(effect|eff|coded|tested|risk)", freq_word),
+      paste0("(all|pooled|meta|allmeta)?", freq_word)
     ),
-    maf = "(all)?maf|minoraf",
-    freq_cases = paste0(either_order("(e?af|frq|freq)", case_word), "|frqa[0-9]{2,}|fa|fcas"),
-    freq_controls = paste0(either_order("(e?af|frq|freq)", control_word), "|frqu[0-9]*|fu|fcon"),
+    maf = c("(all|imp)?maf", either_order("minor(allele)?", freq_word)),
+    freq_cases = c(either_order("(e?af|frq|freq)", case_word), "frqa[0-9]{2,}|fa|fcas|a1casefreq"),
+    freq_controls = c(either_order("(e?af|frq|freq)", control_word), "frqu[0-9]*|fu|fcon|a1ctrlfreq"),
     count_aa = "allaa", count_ab = "allab", count_bb = "allbb",
     info = c("info(score)?|imp(utation)?(info|quality|r2|rsq)|si", "machr2|rsq|r2hat"),
     test = "test", error = "errcode", extra = "extra", converged = "converge|isspaconverge",
@@ -114,8 +115,7 @@ column_roles <- c(
 )
 column_roles$freq_a1 <- c(column_roles$freq_a1, "(af|frq|freq)1(hapmap)?|eafa1|freqallele1.*")
 column_roles$freq_a2 <- c(column_roles$freq_a2, "(af|frq|freq)2")
-column_roles$freq_minor <- NULL
-column_roles$maf <- c(column_roles$maf, either_order("minor(allele)?", freq_word))
+column_roles$freq_alt <- c(column_roles$freq_alt, "aaf|altfreqs|pooledaltaf")
 
 role_patterns <- paste0("^(", unlist(column_roles), ")$")
 pattern_roles <- rep(names(column_roles), lengths(column_roles))
@@ -152,11 +152,13 @@ dialects <- list(
   dialect("GEMMA", c("allele1", "allele0", "ps"), "a1", c(nmiss = NA, nmis = NA)),
   dialect("PLINK 1", c("a1", "nmiss", "stat"), "a1", c(stat = "z")),
   dialect("PLINK 1", c("a1", "fa", "fu"), "a1"),
+  dialect("PLINK 1", c("a1", "pr", "q", "i"), "a1", c(n = NA)),
+  dialect("MTAG", c("a1", "mtagbeta"), "a1"),
   dialect("REGENIE", c("allele1", "allele0", "log10p"), "a1"),
   dialect("BOLT-LMM", c("allele1", "allele0", "pboltlmm.*|plinreg"), "a1"),
-  dialect("SAIGE", c("allele2", "a[cf]allele2|pvaluena|isspa.*|vart"), "a2", c(tstat = NA)),
+  dialect("SAIGE", c("allele2", "a[cf]allele2|pvaluena|isspa.*|tstat"), "a2", c(tstat = NA)),
   dialect("fastGWA", c("a1", "a2", "af1"), "a1"),
-  dialect("METAL", c("allele1", "allele2", "direction|markername"), "a1", c(weight = "n")),
+  dialect("METAL", c("allele1", "allele2", "direction|markername|zscore"), "a1", c(weight = "n")),
   dialect("GWAMA", c("referenceallele", "otherallele", "rsnumber"), "ref"),
   dialect(
     "SNPTEST", c("alleleb", ".*frequentist.*"), "allele_b",

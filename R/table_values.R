@@ -14,6 +14,17 @@ which_na <- function(x) {
   if (anyNA(x)) which(is.na(x)) else integer()
 }
 
+all_missing <- function(x) length(x) > 0 && is.na(x[1]) && all(is.na(x))
+
+matches <- function(pattern, x) grepl(pattern, x, ignore.case = TRUE, useBytes = TRUE)
+
+# The rows whose value, as text, passes `test`.
+which_values <- function(x, test) {
+  values <- unique(x)
+  hit <- values[test(as_text(values))]
+  if (length(hit) == 0) integer() else which(!is.na(match_values(x, hit)))
+}
+
 as_text <- function(x) {
   if (cpp_is_lazy(x)) {
     return(x)
@@ -25,22 +36,23 @@ as_text <- function(x) {
   x
 }
 
-# Text that is not a number gives NaN, and a missing value NA.
-as_number <- function(x, decimal = ".") {
+# Text that is not a number gives NaN, and a missing value NA. Only a `count` is read as thousands
+# where a decimal could be meant, as in 1,234.
+as_number <- function(x, decimal = ".", count = FALSE) {
   if (is.numeric(x) || (is.logical(x) && all(is.na(x)))) {
     return(as.double(x))
   }
   text <- as_text(x)
   numbers <- suppressWarnings(as.double(text))
   odd <- if (decimal == ".") which(is.na(numbers) & !is.na(text)) else which(!is.na(text))
-  plain <- plain_number(text[odd], decimal)
+  plain <- plain_number(text[odd], decimal, count)
   percent <- endsWith(plain, "%")
   parsed <- suppressWarnings(as.double(sub("%$", "", plain))) / ifelse(percent, 100, 1)
   numbers[odd] <- replace(parsed, is.na(parsed) & !plain %in% c("", "-"), NaN)
   numbers
 }
 
-plain_number <- function(text, decimal) {
+plain_number <- function(text, decimal, count = FALSE) {
   text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
   text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
   text <- sub("\\h*[x\u00d7*]\\h*10\\^?(?=[-+])", "e", text, perl = TRUE)
@@ -48,6 +60,7 @@ plain_number <- function(text, decimal) {
   text <- sub("^([^:]+):[^:]+:[^:]+$", "\\1", text)
   mark <- paste0("[\\h'\u2019", if (decimal == ".") "," else ".", "]")
   grouped <- grepl(paste0("^[-+]?[1-9]\\d{0,2}(", mark, "\\d{3})+([.,]\\d+)?$"), text, perl = TRUE)
+  grouped <- grouped & (count | !grepl("^[-+]?\\d+[.,]\\d{3}$", text))
   text[grouped] <- gsub(mark, "", text[grouped], perl = TRUE)
   if (decimal == ",") chartr(",", ".", text) else text
 }
@@ -113,13 +126,14 @@ log_of_text <- function(text, decimal) {
 
 # Effects lie on both sides of 0, or close above it. Ratios gather around 1.
 looks_like_ratios <- function(x) {
-  if (length(x) < 5 || length(cpp_which_outside(x, 0, Inf)) > 0.01 * length(x)) {
-    return(FALSE)
-  }
-  x <- spread_sample(x[is.finite(x)])
-  length(unique(x)) >= 5 && abs(log(max(stats::median(x), 0))) < log(1.5) &&
-    stats::quantile(x, 0.1) > 0.3 && any(x != round(x))
+  x <- spread_sample(x)
+  x <- x[is.finite(x)]
+  length(unique(x)) >= 5 && all_positive(x) && any(x != round(x)) &&
+    abs(log(stats::median(x))) < log(1.5) && stats::quantile(x, 0.1) > 0.3
 }
+
+# A few values such as -9 may be codes.
+all_positive <- function(x) isTRUE(mean(spread_sample(x) < 0, na.rm = TRUE) <= 0.01)
 
 spread_sample <- function(x, size = 10000) {
   if (length(x) <= size) x else x[round(seq(1, length(x), length.out = size))]

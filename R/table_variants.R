@@ -49,7 +49,7 @@ read_second_positions <- function(out, fields, layout) {
   if (all(is.na(out$pos))) {
     out$chr <- fill_missing(chr, out$chr)
     out$pos <- pos
-  } else {
+  } else if (!all(pos == out$pos, chr == out$chr, na.rm = TRUE) || anyNA(out$pos)) {
     out$alt_chr <- chr
     out$alt_pos <- pos
   }
@@ -62,7 +62,7 @@ read_alleles <- function(out, fields, layout, unpacked) {
   pairs <- list(c("ref", "alt"), c("a1", "a2"), c("minor", "major"))
   available <- function(role) fields$has(role) || !is.null(unpacked[[role]])
   pair <- if (is.null(layout$other_role)) Find(function(p) all(vapply(p, available, NA)), pairs)
-  roles <- c(layout$effect_role, layout$other_role, pair, "ref", if (fields$has("maf")) "minor")
+  roles <- c(layout$effect_role, layout$other_role, pair, "ref", "alt", "minor")
   alleles <- as_alleles(lapply(stats::setNames(nm = Filter(available, unique(roles))), function(r) {
     if (fields$has(r)) fields$raw(r) else unpacked[[r]]
   }))
@@ -78,6 +78,7 @@ read_alleles <- function(out, fields, layout, unpacked) {
   out$effect_allele <- effect
   out$other_allele <- other
   out$minor_allele <- alleles[["minor"]]
+  if (fields$has("freq_alt") && !is.null(alleles[["alt"]])) out$is_alt <- effect == alleles[["alt"]]
   if (!is.null(ref)) out$ref_allele <- declared_reference(ref, out, fields, layout)
 }
 
@@ -105,7 +106,8 @@ declared_reference <- function(ref, out, fields, layout) {
 }
 
 frequency_roles <- c(
-  "freq", "freq_other", "maf", "freq_cases", "freq_controls", "count_aa", "count_ab", "count_bb"
+  "freq", "freq_other", "freq_alt", "maf", "freq_cases", "freq_controls",
+  "count_aa", "count_ab", "count_bb"
 )
 
 # `case_share` weighs the frequencies of cases and controls. Without it, controls stand for all.
@@ -113,6 +115,7 @@ read_frequencies <- function(out, fields, layout, case_share = NULL) {
   share <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1)
   freq <- share("freq")
   if (is.null(freq) && fields$has("freq_other")) freq <- 1 - share("freq_other")
+  if (is.null(freq) && !is.null(out$is_alt)) freq <- abs(share("freq_alt") - !out$is_alt)
   if (is.null(freq) && all(fields$has(c("count_aa", "count_ab", "count_bb")))) {
     counts <- lapply(c("count_aa", "count_ab", "count_bb"), fields$number)
     freq <- (counts[[2]] / 2 + counts[[3]]) / Reduce(`+`, counts)
@@ -153,7 +156,9 @@ finish_table <- function(out, fields, always, optional) {
     values <- out[[name]] %||% rep(blanks[[name]], fields$rows)
     if (name %in% variant_columns) skipped[[name]] <- values[skipped$row]
     out[[name]] <- if (is.null(kept)) values else values[kept]
+    if (!is.null(kept) && name %in% c("effect_allele", "se")) release_memory(fields$rows, TRUE)
   }
+  present <- Filter(function(name) !all_missing(out[[name]]), present)
   result <- list2DF(mget(c(variant_columns, always, present), out))
   with_log(result, new_log(result, "used", if (!is.null(kept)) list2DF(skipped)))
 }

@@ -40,7 +40,8 @@ write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_bui
     paste0("#genome_build=", genome_build), paste0("#variants_number=", nrow(weights)),
     "#weight_type=beta", "##SOURCE INFORMATION", "#pgp_id=NR", "#citation=NR"
   )
-  write_whole(header, catalog_columns(weights), file)
+  columns <- catalog_columns(weights)
+  replace_file(file, function(draft) write_table(header, columns, draft, endsWith(file, ".gz")))
   invisible(file)
 }
 
@@ -113,34 +114,21 @@ describe_posterior <- function(weights) {
   }
 }
 
-write_whole <- function(header, columns, file) {
-  target <- normalizePath(file, mustWork = FALSE)
-  if (dir.exists(target) || !dir.exists(dirname(target))) {
-    abort("Cannot write '", file, "': it is a folder, or its folder does not exist.")
-  }
-  drafts <- tempfile(c("plain", "gzip"), dirname(target))
-  on.exit(unlink(drafts))
-  outcome <- tryCatch(
-    {
-      header <- c(header, paste(names(columns), collapse = "\t"))
-      writeBin(charToRaw(enc2utf8(paste0(header, "\n", collapse = ""))), drafts[1])
-      data.table::fwrite(
-        columns, drafts[1],
-        append = TRUE, sep = "\t", dec = ".", eol = "\n", quote = FALSE, logical01 = FALSE,
-        showProgress = FALSE, nThread = thread_count()
-      )
-      draft <- if (endsWith(file, ".gz")) gzip_copy(drafts[1], drafts[2]) else drafts[1]
-      # A full disk can go unreported until the file is read.
-      if (!nzchar(cpp_pick_lines(enc2native(draft), length(header) + length(columns[[1]])))) {
-        stop("it came out incomplete.")
-      }
-      if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
-      file.rename(draft, target)
-    },
-    error = identity,
-    warning = identity
+write_table <- function(header, columns, path, compress) {
+  plain <- if (compress) tempfile() else path
+  if (compress) on.exit(unlink(plain))
+  header <- c(header, paste(names(columns), collapse = "\t"))
+  writeBin(charToRaw(enc2utf8(paste0(header, "\n", collapse = ""))), plain)
+  data.table::fwrite(
+    columns, plain,
+    append = TRUE, sep = "\t", dec = ".", eol = "\n", quote = FALSE, logical01 = FALSE,
+    showProgress = FALSE, nThread = thread_count()
   )
-  if (inherits(outcome, "condition")) abort("Cannot write '", file, "': ", conditionMessage(outcome))
+  if (compress) {
+    gzip_copy(plain, path)
+    # gzfile() does not report a disk that fills as it closes, but reading to the end does.
+    cpp_pick_lines(enc2native(path), .Machine$integer.max)
+  }
 }
 
 gzip_copy <- function(from, to) {
@@ -149,5 +137,4 @@ gzip_copy <- function(from, to) {
   output <- gzfile(to, "wb")
   on.exit(close(output), add = TRUE)
   while (length(bytes <- readBin(input, "raw", 2^22)) > 0) writeBin(bytes, output)
-  to
 }

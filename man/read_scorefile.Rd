@@ -33,7 +33,7 @@ has them:\tabular{ll}{
 
 Unscorable rows stay in the table, so that they count against the overlap that \code{\link[=pgs_score]{pgs_score()}}
 requires. \code{\link[=variant_log]{variant_log()}} lists the rows that were left out, as \code{missing_weight},
-\code{unreadable_number} or \code{impossible_value}.
+\code{not_a_variant}, \code{unreadable_number} or \code{impossible_value}.
 }
 \description{
 Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a table for PLINK's

@@ -32,34 +32,54 @@ class Extractor {
     result_.ends_in_newline = block.back() == '\n';
     while (!block.empty()) {
       const std::string_view line = take_line(block);
-      if (++line_ == shape_.header_line) header_ = line;
-      // Files joined with cat repeat their header.
-      if (line_ <= shape_.header_line || line == header_) continue;
-      if (is_comment(line) || is_empty_row(line)) continue;
-      split_row(line, block.empty() && !result_.ends_in_newline);
-      add_row();
+      unfinished_ = block.empty() && !result_.ends_in_newline;
+      add_line(line);
     }
     flush();
   }
 
-  Extracted result() const { return result_; }
+  Extracted finish() const {
+    if (!open_row_.empty()) refuse_row();
+    return result_;
+  }
 
  private:
-  void split_row(std::string_view line, bool unfinished) {
-    split_fields(line, shape_.delimiter, fields_);
-    while (fields_.size() > shape_.width && fields_.back().empty()) fields_.pop_back();
-    const std::size_t found = fields_.size();
-    if (found == shape_.width) return;
-    // A row that was edited by hand may have spaces for its tabs.
-    if (shape_.delimiter == '\t' && found < shape_.width && !unfinished) {
-      split_fields(line, kBlanks, fields_);
-      if (fields_.size() == shape_.width && found == 1) return;
+  void add_line(std::string_view line) {
+    if (++line_ == shape_.header_line) header_ = line;
+    if (!open_row_.empty()) {
+      // A stray quote must not swallow the rows after it.
+      const std::string_view quoted = line.substr(0, line.find('"'));
+      split_fields(quoted, shape_.delimiter, fields_);
+      if (fields_.size() + 1 >= shape_.width && fields_.size() > 1) refuse_row();
+      line = open_row_.append(" ").append(line);
+    } else if (line_ <= shape_.header_line || is_comment(line) || is_empty_row(line) ||
+               line == header_) {  // Files joined with cat repeat their header.
+      return;
+    } else {
+      row_line_ = line_;
     }
-    throw Error("Line " + std::to_string(line_) + " of '" + path_ + "' has " +
-                std::to_string(found) + (found == 1 ? " field" : " fields") +
-                ", but the table has " + std::to_string(shape_.width) + " columns. " +
-                (unfinished && found < shape_.width ? "The file is truncated: download it again."
-                                                    : "Mend or remove this ragged row."));
+    if (!split_fields(line, shape_.delimiter, fields_)) {
+      // A quoted cell may hold line breaks.
+      if (open_row_.empty()) open_row_ = line;
+      return;
+    }
+    // A row that was added by hand may have spaces for its tabs.
+    if (fields_.size() == 1 && shape_.delimiter == '\t') split_fields(line, kBlanks, fields_);
+    while (fields_.size() > shape_.width && fields_.back().empty()) fields_.pop_back();
+    if (fields_.size() != shape_.width) refuse_row();
+    add_row();
+    open_row_.clear();
+  }
+
+  [[noreturn]] void refuse_row() const {
+    const std::string where = "Line " + std::to_string(row_line_) + " of '" + path_ + "' has ";
+    if (!open_row_.empty()) throw Error(where + "a quote that does not close within its row.");
+    const std::size_t found = fields_.size();
+    const bool cut = unfinished_ && found < shape_.width;
+    throw Error(
+        where + std::to_string(found) + (found == 1 ? " field" : " fields") +
+        ", but the table has " + std::to_string(shape_.width) + " columns. " +
+        (cut ? "The file seems truncated: download it again." : "Mend or remove this ragged row."));
   }
 
   void add_row() {
@@ -107,9 +127,10 @@ class Extractor {
   std::vector<std::string> buffers_;
   std::vector<std::ofstream> outputs_;
   std::array<bool, 256> starts_missing_{};
-  std::string header_;
+  std::string header_, open_row_;
   Fields fields_, keys_, values_;
-  std::size_t line_ = 0, sample_field_ = 0;
+  bool unfinished_ = false;
+  std::size_t line_ = 0, row_line_ = 0, sample_field_ = 0;
   Extracted result_;
 };
 
@@ -129,7 +150,7 @@ Extracted extract_columns(const std::string& path, const TableShape& shape,
     current.swap(upcoming);
     workers.poll(blocks.progress());
   }
-  return extractor.result();
+  return extractor.finish();
 }
 
 }  // namespace pgsbayes

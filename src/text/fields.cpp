@@ -12,6 +12,9 @@ bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 std::string_view trimmed(const char* begin, const char* end) {
   while (begin < end && is_blank(*begin)) ++begin;
   while (begin < end && is_blank(end[-1])) --end;
+  // Tables copied from a web page are padded with no-break spaces.
+  while (end - begin > 1 && begin[0] == '\xC2' && begin[1] == '\xA0') begin += 2;
+  while (end - begin > 1 && end[-1] == '\xA0' && end[-2] == '\xC2') end -= 2;
   return {begin, static_cast<std::size_t>(end - begin)};
 }
 
@@ -34,8 +37,9 @@ bool made_of(std::string_view text, std::string_view letters) {
 
 }  // namespace
 
-void split_fields(std::string_view line, char delimiter, Fields& fields) {
+bool split_fields(std::string_view line, char delimiter, Fields& fields) {
   fields.clear();
+  bool closed = true;
   const char* at = line.data();
   const char* const end = at + line.size();
   const auto field_end = [&](const char* from) {
@@ -44,12 +48,14 @@ void split_fields(std::string_view line, char delimiter, Fields& fields) {
   };
   while (true) {
     while (at < end && is_blank(*at) && *at != delimiter) ++at;
-    if (at == end && delimiter == kBlanks) return;
-    const char* close = at < end && *at == '"' ? closing_quote(at, end) : end;
+    if (at == end && delimiter == kBlanks) return closed;
+    const bool opens = at < end && *at == '"';
+    const char* close = opens ? closing_quote(at, end) : end;
+    if (opens && close == end) closed = false;
     const char* stop = field_end(close == end ? at : close);
     const bool quoted = close != end && trimmed(close + 1, stop).empty();
     fields.push_back(quoted ? trimmed(at + 1, close) : trimmed(at, stop));
-    if (stop == end) return;
+    if (stop == end) return closed;
     at = stop + 1;
   }
 }

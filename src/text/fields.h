@@ -11,8 +11,9 @@ using Fields = std::vector<std::string_view>;
 // As a delimiter, stands for any run of spaces and tabs.
 constexpr char kBlanks = '\0';
 
-// Cuts a line into `fields`, without their padding or enclosing quotes.
-void split_fields(std::string_view line, char delimiter, Fields& fields);
+// Cuts a line into `fields`, without their padding or enclosing quotes. Returns false if the last
+// quote is still open.
+bool split_fields(std::string_view line, char delimiter, Fields& fields);
 
 struct PackedId {
   std::string_view chr, first_allele, second_allele;
