@@ -113,6 +113,7 @@ print.pgs_pcs <- function(x, ...) {
     ". Genome-wide structure: ",
     if (length(structured) == 0) "none found" else first_few(paste0("PC", structured), 6), "."
   )))
-  print_rows(x, shown = 6)
+  print_head(x[seq_len(min(ncol(x), 7))], 6, digits = 2)
+  if (ncol(x) > 7) writeLines(paste("... and", count_of(ncol(x) - 7, "more component")))
   invisible(x)
 }

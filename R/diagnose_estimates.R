@@ -24,7 +24,6 @@ format_share <- function(share) format_percent(signif(share, 2))
 # n * se^2 * 2f(1 - f) estimates the trait's variance, which is the same for every variant.
 diagnose_sample_sizes <- function(estimates) {
   implied <- implied_variances(estimates)
-  implied <- implied * replace(estimates[["info"]] %||% 1, is.na(estimates[["info"]]), 1)
   implied <- implied[which(implied > 0 & genotype_variances(estimates) > 0.02)]
   if (length(implied) < 20) {
     return(finding(NA, "This needs sample sizes and frequencies for 20 common variants."))
@@ -76,27 +75,34 @@ diagnose_independence <- function(weights, fit) {
   if (isTRUE(fit$joint)) {
     return(finding(TRUE, "Variants were fitted jointly, with LD."))
   }
-  rows <- which(!is.na(weights[["pos"]]) & !is.na(weights[["chr"]]))
-  if (length(rows) < 2) {
+  pairs <- neighbour_pairs(weights)
+  if (nrow(pairs) == 0) {
     return(finding(NA, "This needs the variants' positions."))
   }
-  rows <- rows[order(weights$chr[rows], weights$pos[rows], method = "radix")]
-  left <- utils::head(rows, -1)
-  right <- rows[-1]
-  close <- weights$chr[left] == weights$chr[right] & weights$pos[right] - weights$pos[left] < 1e5
-  pairs <- evenly(which(close), 50000)
   advice <- "Each signal is counted once for each variant that tags it. Use pgs(), or pass `ld =`."
+  crowding <- mean(pairs$close)
+  pairs <- pairs[evenly(which(pairs$close), 50000), ]
   size <- function(at) data.table::frank(abs(weights$beta[at] / weights$se[at]))
-  if (length(pairs) < 200) {
-    return(finding(
-      mean(close) < 0.2, format_share(mean(close)), " of variants are within 100 kb of the next.",
-      advice = advice
-    ))
+  r <- if (nrow(pairs) > 2) suppressWarnings(stats::cor(size(pairs$left), size(pairs$right))) else NA
+  correlated <- isTRUE(r * crowding > 0.03 && r > 4 / sqrt(nrow(pairs)))
+  hits <- isTRUE(fit$z_threshold > 0)
+  if (correlated || nrow(pairs) >= 200 && !hits) {
+    return(finding(!correlated, sprintf("Neighbours' |z| values correlate at %.2f.", r), advice = advice))
   }
-  r <- suppressWarnings(stats::cor(size(left[pairs]), size(right[pairs])))
+  # Hits that crowd together are in LD. Other variants may be, but are too few to tell.
   finding(
-    r * mean(close) < 0.03 || r < 4 / sqrt(length(pairs)),
-    "Neighbours' |z| values correlate at ", sprintf("%.2f", r), ".",
+    if (crowding < 0.2) TRUE else if (hits) FALSE else NA,
+    format_share(crowding), " of variants are within 100 kb of the next.",
     advice = advice
   )
+}
+
+neighbour_pairs <- function(weights) {
+  chr <- weights[["chr"]]
+  pos <- weights[["pos"]]
+  rows <- which(!is.na(chr) & !is.na(pos))
+  rows <- rows[order(chr[rows], pos[rows], method = "radix")]
+  left <- utils::head(rows, -1)
+  right <- rows[-1]
+  data.frame(left, right, close = chr[left] == chr[right] & pos[right] - pos[left] < 1e5)
 }

@@ -43,14 +43,17 @@ diagnose_overlap <- function(scoring) {
   )
 }
 
-diagnose_score_variance <- function(scoring) {
-  ratio <- if (is_measured(scoring$variance_ratio)) {
-    paste0("Scores vary ", format_number(scoring$variance_ratio, 2), " times as much as predicted.")
+as_sentence <- function(text) paste0(toupper(substr(text, 1, 1)), sub("[.]?$", ".", substring(text, 2)))
+
+diagnose_score_variance <- function(scoring, has_intervals) {
+  if (!is.na(scoring$withheld)) {
+    return(finding(FALSE, "The intervals are withheld.", advice = as_sentence(scoring$withheld)))
   }
-  if (is.na(scoring$withheld)) {
-    return(if (is.null(ratio)) finding(NA, "There are too few people to tell.") else finding(TRUE, ratio))
+  if (!has_intervals) {
+    return(finding(NA, "Weights without posterior SDs predict no variance."))
   }
-  finding(FALSE, ratio %||% scoring$withheld,
-    advice = "Intervals are withheld. The scores rank people, but are not in the trait's units."
-  )
+  if (!is_measured(scoring$variance_ratio)) {
+    return(finding(NA, "There are too few people to tell."))
+  }
+  finding(TRUE, "Scores vary ", format_number(scoring$variance_ratio, 2), " times as much as predicted.")
 }

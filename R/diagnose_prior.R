@@ -4,8 +4,10 @@ has_proper_prior <- function(fit) {
 
 # The z values of some variants, and each one's prior variance of z in each component.
 prior_sample <- function(weights, fit, rows = evenly(seq_len(nrow(weights)), 50000)) {
-  scale <- if (fit$alpha == 0) 1 else genotype_variances(weights)[rows]^fit$alpha
-  unit <- scale / weights$se[rows]^2
+  variances <- genotype_variances(weights)
+  # Without frequencies, the fit read them from the standard errors.
+  if (all(is.na(variances))) variances <- 0.5 * (min(weights$se) / weights$se)^2
+  unit <- variances[rows]^fit$alpha / weights$se[rows]^2
   known <- is.finite(unit)
   list(
     z = (weights$beta[rows] / weights$se[rows])[known],
@@ -79,7 +81,7 @@ diagnose_spread <- function(weights, fit, advice) {
   misshapen <- distance > 0.03 + 2 / sqrt(length(tail))
   finding(
     !heavy && outliers == 0 && !misshapen,
-    format_count(observed), " beyond the prior's 99.9% range, ", format_number(expected, 2),
+    format_count(observed), " beyond the prior's 99.9% range, ", if (expected < 10) format_number(expected, 2) else format_count(expected),
     " expected.", if (outliers > 0) paste0(" ", format_count(outliers), " far beyond."),
     if (misshapen) paste0(" The distributions differ by up to ", format_share(distance), "."),
     advice = advice

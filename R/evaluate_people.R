@@ -1,8 +1,8 @@
 # Any accepted form of scores, as a named list of data frames with `id` and `score`. A lone score
-# has the name "". The scores of a pgs() result carry its weights as an attribute.
+# has the name "". Each carries the `trait_variance` of its GWAS, where that is known.
 score_sets <- function(scores, argument) {
   if (inherits(scores, "pgs_fit")) {
-    scores <- structure(scores$scores, weights = scores$weights)
+    scores <- scores$scores
   } else if (is.list(scores) && !is.data.frame(scores)) {
     return(listed_score_sets(scores, argument))
   }
@@ -17,13 +17,14 @@ score_sets <- function(scores, argument) {
   columns <- as.list(scores)[intersect(c("id", "score", "sd", "lower", "upper"), names(scores))]
   if (inherits(scores, "pgs_standardized")) columns <- list(id = scores$id, score = scores$z)
   columns$id <- id_text(columns$id)
-  table <- structure(list2DF(columns), weights = attr(scores, "weights"))
+  table <- list2DF(columns)
   name <- scores[["name"]]
   # A column of people's names is not a column of scores' names.
-  if (is.null(name) || anyNA(name) || !anyDuplicated(name) && !anyDuplicated(table$id)) {
-    return(stats::setNames(list(table), ""))
-  }
-  split(table, factor(name, unique(name)))
+  alone <- is.null(name) || anyNA(name) || !anyDuplicated(name) && !anyDuplicated(table$id)
+  sets <- if (alone) stats::setNames(list(table), "") else split(table, factor(name, unique(name)))
+  scoring <- attr(scores, "scoring")
+  rows <- match(if (is.null(name)) "score" else name[!duplicated(name)], scoring$name)
+  Map(\(set, row) structure(set, trait_variance = scoring[["trait_variance"]][row]), sets, rows[seq_along(sets)])
 }
 
 listed_score_sets <- function(scores, argument) {

@@ -33,11 +33,11 @@
 #' @export
 pgs_diagnose <- function(x) {
   table <- if (inherits(x, "pgs_fit")) {
-    check_table(c(weight_checks(x$weights), score_checks(scoring_of(x$scores))))
+    check_table(c(weight_checks(x$weights), score_checks(x$scores)))
   } else if (inherits(x, "pgs_scores")) {
-    scoring <- scoring_of(x)
-    tables <- lapply(split(scoring, seq_len(nrow(scoring))), \(row) check_table(score_checks(row)))
-    if (is.null(x[["name"]])) tables[[1]] else stack_named(stats::setNames(tables, scoring$name))
+    names <- stats::setNames(nm = scoring_of(x)$name)
+    tables <- lapply(names, function(name) check_table(score_checks(x, name)))
+    if (is.null(x[["name"]])) tables[[1]] else stack_named(tables)
   } else if (!is.null(attr(x, "fit"))) {
     check_table(weight_checks(x))
   } else if (is.character(x) || is.data.frame(x) && is.null(x[["weight"]])) {
@@ -69,8 +69,13 @@ weight_checks <- function(weights) {
   ))
 }
 
-score_checks <- function(scoring) {
-  list(overlap = diagnose_overlap(scoring), score_variance = diagnose_score_variance(scoring))
+score_checks <- function(scores, name = "score") {
+  scoring <- scoring_of(scores)[scoring_of(scores)$name == name, ]
+  sd <- scores$sd[(scores[["name"]] %||% name) == name]
+  list(
+    overlap = diagnose_overlap(scoring),
+    score_variance = diagnose_score_variance(scoring, has_intervals = !all(is.na(sd)))
+  )
 }
 
 # The pieces in `...` are pasted into what was found.

@@ -27,8 +27,8 @@
 #'
 #' @section Accuracy that is too good:
 #' Posterior-mean scores predict their own accuracy. A warning says when the measured accuracy is
-#' far higher, as happens when these people or their relatives were in the GWAS. Without the
-#' result of [pgs()], this check has to assume that the outcome is in the GWAS's units.
+#' far higher, as happens when these people or their relatives were in the GWAS. If the GWAS gave
+#' no sample sizes or frequencies, the check has to assume that the outcome is in its units.
 #'
 #' @param scores A result of [pgs()], [pgs_score()] or [pgs_standardize()], any data frame with
 #'   `id` and `score`, or a named list of these. Several scores are judged on the people who have
@@ -72,8 +72,8 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
   inform(describe_people(study$people))
   judged <- lapply(study$scores, judge_score, study, prevalence, level)
   tables <- lapply(judged, `[[`, "metrics")
-  kept <- match(names(judged), names(sets))
-  overlap <- unlist(Map(overlap_note, unname(sets[kept]), judged, names(judged), list(study)))
+  kept <- unname(sets[match(names(judged), names(sets))])
+  overlap <- unlist(Map(overlap_note, kept, judged, names(judged), list(study)))
   for (note in overlap) warn(note)
   structure(
     if (is_one_score(sets)) tables[[1]] else stack_named(c(tables, differences(judged, level))),
@@ -92,7 +92,7 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
 overlap_slope <- 1.3
 
 overlap_note <- function(set, judged, name, study) {
-  gwas_variance <- trait_variance(attr(set, "weights"))
+  gwas_variance <- attr(set, "trait_variance") %||% NA
   if (is.na(gwas_variance) && all(is.na(set[["sd"]]))) {
     return(NULL)
   }
@@ -116,8 +116,12 @@ overlap_note <- function(set, judged, name, study) {
 
 # The residual variance of the GWAS's trait that the standard errors imply.
 trait_variance <- function(weights) {
-  implied <- implied_variances(weights)
-  if (length(implied) == 0) NA_real_ else stats::median(implied, na.rm = TRUE)
+  if (is.null(weights[["se"]]) || is.null(weights[["n"]])) {
+    return(NA_real_)
+  }
+  rows <- evenly(seq_len(nrow(weights)), 1000)
+  columns <- .subset(weights, intersect(c("n", "se", "freq", "maf", "per_sd"), names(weights)))
+  stats::median(implied_variances(list2DF(lapply(columns, `[`, rows))), na.rm = TRUE)
 }
 
 implied_variances <- function(weights) {
@@ -128,7 +132,7 @@ implied_variances <- function(weights) {
 genotype_variances <- function(weights) {
   freq <- weights[["freq"]] %||% rep(NA_real_, NROW(weights))
   if (all(is.na(freq))) freq <- weights[["maf"]] %||% freq
-  replace(2 * freq * (1 - freq), which(weights[["per_sd"]] %||% FALSE), 1)
+  replace(heterozygosity(freq), which(weights[["per_sd"]] %||% FALSE), 1)
 }
 
 #' @export
@@ -138,7 +142,9 @@ print.pgs_evaluation <- function(x, ...) {
     return(NextMethod())
   }
   writeLines(strwrap(describe_evaluation(x)))
-  print_rows(x, shown = 20)
+  # Metrics differ too much in size to share a number of decimals.
+  shown <- lapply(x, function(column) if (is.double(column)) format_number(column) else column)
+  print_head(list2DF(shown), 20, row.names = FALSE)
   writeLines(strwrap(about$overlap))
   invisible(x)
 }
@@ -151,16 +157,6 @@ describe_evaluation <- function(x) {
     if (length(about$covariates) > 0) paste0(", adjusted for ", first_few(about$covariates, 4)),
     ", with ", format_percent(about$level), " confidence intervals."
   )
-}
-
-# The head of a table, to three significant digits.
-print_rows <- function(x, shown) {
-  head <- lapply(x, function(column) {
-    column <- utils::head(column, shown)
-    if (is.double(column)) format_number(column) else column
-  })
-  print(list2DF(head), row.names = FALSE)
-  if (nrow(x) > shown) writeLines(paste("... and", count_of(nrow(x) - shown, "more row")))
 }
 
 format_number <- function(x, digits = 3) {

@@ -170,7 +170,7 @@ standardize_set <- function(set, group, pcs, above) {
 }
 
 with_bounds <- function(set) {
-  half_width <- stats::qnorm(0.975) * (set[["sd"]] %||% NA)
+  half_width <- interval_reach(0.95) * (set[["sd"]] %||% NA)
   set$lower <- set[["lower"]] %||% (set$score - half_width)
   set$upper <- set[["upper"]] %||% (set$score + half_width)
   set
@@ -239,11 +239,12 @@ print.pgs_standardized <- function(x, ...) {
     interval <- sprintf(paste0(" (", format, " to ", format, ")"), lower, upper)
     paste0(sprintf(format, shown[[name]]), ifelse(is.na(lower), "", interval))
   }
-  print(data.frame(
+  table <- data.frame(
     as.list(shown)[intersect(c("name", "id"), names(x))],
     score = format_number(shown$score), z = span("z", "%5.2f"),
     percentile = span("percentile", "%5.1f"), prob_above = round(shown$prob_above, 3)
-  ), row.names = FALSE)
+  )
+  print(table, row.names = FALSE)
   if (nrow(x) > 10) writeLines(paste("... and", count_of(nrow(x) - 10, "more row")))
   invisible(x)
 }

@@ -29,7 +29,7 @@ people_to_plot <- function(x, columns) {
 }
 
 plot_distribution <- function(people, title) {
-  bins <- min(max(round(1.2 * sqrt(nrow(people) / nlevels(people$name))), 8), 60)
+  bins <- min(max(round(2.5 * (nrow(people) / nlevels(people$name))^(1 / 3)), 8), 60)
   new_plot(people, ggplot2::aes(.data$value), x = title, y = "People") +
     ggplot2::geom_histogram(
       bins = bins, fill = plot_colours[["blue"]], colour = "white", linewidth = 0.2
@@ -97,7 +97,7 @@ plot.pgs_evaluation <- function(x, groups = NULL, ...) {
   new_plot(
     data, ggplot2::aes(.data$group, .data$mean, ymin = .data$lower, ymax = .data$upper),
     x = paste("Score", if (is.na(unit)) "group" else unit),
-    y = if (about$binary) paste0("Cases (", about$outcome, ")") else paste("Mean", about$outcome),
+    y = if (about$binary) "Share who are cases" else paste("Mean", about$outcome),
     caption = paste0(
       "Bars: ", format_percent(about$level), " confidence intervals. Dashed line: everyone.",
       if (length(about$covariates) > 0) " Adjusted for covariates."
@@ -152,6 +152,6 @@ plot.pgs_pcs <- function(x, components = 1:2, ...) {
     data, ggplot2::aes(.data$x, .data$y, colour = .data$name),
     x = names[1], y = names[2], colour = NULL
   ) +
-    ggplot2::geom_point(size = 1.2 * point_size(nrow(x)), shape = 16, show.legend = length(sets) > 1) +
+    ggplot2::geom_point(size = 1.2 * point_size(nrow(x)), shape = 16, alpha = 0.6, show.legend = length(sets) > 1) +
     ggplot2::scale_colour_manual(values = c(Reference = "grey75", Cohort = plot_colours[["blue"]]))
 }

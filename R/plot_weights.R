@@ -80,6 +80,7 @@ plot_genome <- function(weights) {
   widths <- ends[2, ] - ends[1, ] + 0.006 * sum(ends[2, ] - ends[1, ]) + 1e-6
   several <- length(names) > 1
   offset <- if (several) cumsum(widths) - widths - ends[1, ] else 0
+  crowded <- widths < 0.032 * sum(widths) & seq_along(names) %% 2 == 1
   x <- weights$pos / 1e6 + unname(offset)[chr]
   rows <- visible_rows(x, weights$weight, cells = 600)
   data <- data.frame(x = x[rows], weight = weights$weight[rows], even = chr[rows] %% 2 == 0)
@@ -92,7 +93,7 @@ plot_genome <- function(weights) {
     ggplot2::scale_colour_manual(values = unname(plot_colours[c("blue", "sky")])) +
     if (several) {
       ggplot2::scale_x_continuous(
-        breaks = unname(offset + colMeans(ends)), labels = names, expand = c(0.01, 0),
+        breaks = unname(offset + colMeans(ends)), labels = replace(names, crowded, ""), expand = c(0.01, 0),
         guide = ggplot2::guide_axis(check.overlap = TRUE)
       )
     }
@@ -170,12 +171,14 @@ plot_fates <- function(log) {
     fates, ggplot2::aes(.data$count, .data$status, fill = .data$used),
     x = "Variants", y = NULL, fill = NULL
   ) +
-    ggplot2::geom_col(width = 0.65) +
+    ggplot2::geom_col(width = 0.65, show.legend = length(unique(fates$used)) > 1) +
     ggplot2::geom_text(ggplot2::aes(label = paste0("  ", .data$label)), hjust = 0, size = 3.1) +
     ggplot2::scale_x_continuous(labels = count_labels, expand = ggplot2::expansion(c(0, 0.3))) +
     ggplot2::scale_fill_manual(
       values = c(Used = plot_colours[["blue"]], "Left out" = plot_colours[["orange"]]),
       breaks = c("Used", "Left out")
     ) +
-    ggplot2::theme(legend.key.size = ggplot2::unit(10, "pt"))
+    ggplot2::theme(
+      legend.key.size = ggplot2::unit(10, "pt"), plot.margin = ggplot2::margin(8, 28, 6, 6)
+    )
 }

@@ -122,7 +122,7 @@ scores_section <- function(job, individuals) {
         paste(count_of(confident, "person", "people"), "(probability above 0.9)")
       }
     )),
-    report_alert(stats::na.omit(job$scoring$withheld)),
+    report_alert(sprintf("No intervals: %s.", stats::na.omit(job$scoring$withheld))),
     if (!ranked) paragraph("People were not ranked. ", job$ranks),
     report_figure(plot(scores, "distribution"), "The distribution of the scores.", 240),
     if (ranked) {

@@ -79,8 +79,8 @@ PLINK's -9 is missing, unless it lies among the other values of a quantitative o
 \section{Accuracy that is too good}{
 
 Posterior-mean scores predict their own accuracy. A warning says when the measured accuracy is
-far higher, as happens when these people or their relatives were in the GWAS. Without the
-result of \code{\link[=pgs]{pgs()}}, this check has to assume that the outcome is in the GWAS's units.
+far higher, as happens when these people or their relatives were in the GWAS. If the GWAS gave
+no sample sizes or frequencies, the check has to assume that the outcome is in its units.
 }
 
 \examples{

@@ -53,3 +53,21 @@ test_that("small or degenerate cohorts give what components they have, or an err
   expect_refusal(ancestry_pcs(cohort$calls, k = 0.5), "`k`")
   expect_output(print(ancestry_pcs(open_cohort(cohort))), "structure: PC1\\.")
 })
+
+test_that("a cohort is projected on a panel, whatever its variant order and counted alleles", {
+  cohort <- mixed_cohort(people = 400, variants = 2000, fst = 0.02)
+  panel <- open_cohort(cohort, 1:200)
+  pcs <- ancestry_pcs(open_cohort(cohort), panel, k = 2)
+  expect_equal(attr(pcs, "reference"), ancestry_pcs(panel, k = 2))
+  expect_equal(pcs$PC1[1:200], attr(pcs, "reference")$PC1, tolerance = 1e-4)
+  gap <- function(people) diff(tapply(pcs$PC1[people], cohort$group[people], mean))
+  expect_equal(gap(201:400), gap(1:200), tolerance = 0.07)
+
+  cohort$calls[, 1:900] <- 2 - cohort$calls[, 1:900]
+  cohort$variants[1:900, c("effect_allele", "other_allele")] <- list("G", "A")
+  alone <- ancestry_pcs(open_cohort(cohort, 400, 2000:1), panel, k = 2)
+  expect_equal(unlist(alone[-1]), unlist(pcs[400, -1]))
+
+  cohort$variants[c("id", "pos")] <- list(paste0("x", 1:2000), 1:2000)
+  expect_refusal(ancestry_pcs(open_cohort(cohort), panel), "share only 0")
+})

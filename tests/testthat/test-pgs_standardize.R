@@ -66,3 +66,27 @@ test_that("the result prints on one screen", {
   expect_match(shown[1], "1,000 people")
   expect_lt(length(shown), 16)
 })
+
+test_that("scores that were centred on different means are not compared", {
+  cohort <- mixed_cohort()
+  weights <- cbind(cohort$variants, weight = 1)
+  score <- function(group, ...) quietly(pgs_score(weights, open_cohort(cohort, cohort$group == group), ...))
+  expect_refusal(pgs_standardize(score(1, TRUE), score(2, TRUE)), "not centred alike")
+  expect_refusal(pgs_standardize(score(1, TRUE), score(2)), "not centred alike")
+  expect_equal(
+    pgs_standardize(score(1, TRUE, freq = 0.5), score(2, TRUE, freq = 0.5))$z,
+    pgs_standardize(score(1), score(2))$z
+  )
+})
+
+test_that("one person is ranked among a panel's people of like ancestry", {
+  cohort <- mixed_cohort(people = 401)
+  shift <- colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
+  weights <- cbind(cohort$variants, weight = withr::with_seed(1, rnorm(1200)) + 0.4 * shift)
+  person <- open_cohort(cohort, 401)
+  panel <- open_cohort(cohort, 1:400)
+  scores <- lapply(list(person, panel), function(genotypes) quietly(pgs_score(weights, genotypes)))
+  result <- pgs_standardize(scores[[1]], scores[[2]], ancestry_pcs(person, panel, k = 1))
+  peers <- scores[[2]]$score[cohort$group[1:400] == 1]
+  expect_lt(abs(result$z - (scores[[1]]$score - mean(peers)) / sd(peers)), 0.2)
+})
