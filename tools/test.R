@@ -1,0 +1,28 @@
+# Builds pgsbayes into a temporary library and runs its tests, or those whose file matches REGEX.
+# Run from the top of the repository: Rscript tools/test.R [REGEX]
+source("tools/setup.R")
+packages <- declared_packages(c("Imports", "LinkingTo", "Suggests"))
+for_vignettes <- c("knitr", "rmarkdown")
+install_dependencies(packages[!names(packages) %in% for_vignettes])
+
+scratch <- tempfile("library")
+dir.create(scratch)
+use_library(scratch)
+install_checkout()
+
+real_data <- file.path("..", "shared", "data")
+if (!nzchar(Sys.getenv("PGSBAYES_DATA")) && dir.exists(real_data)) {
+  Sys.setenv(PGSBAYES_DATA = normalizePath(real_data))
+}
+Sys.setenv(NOT_CRAN = "true")
+regex <- commandArgs(trailingOnly = TRUE)
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  filter = if (length(regex) > 0) regex[1], reporter = "check", stop_on_failure = FALSE,
+  package = "pgsbayes", load_package = "installed"
+))
+failed <- results$failed > 0 | results$error
+skipped <- results$skipped & !failed
+passed <- !failed & !skipped
+cat(sprintf("%d passed, %d failed, %d skipped\n", sum(passed), sum(failed), sum(skipped)))
+quit(status = as.integer(any(failed)))
