@@ -29,6 +29,42 @@ cpp_open_bed <- function(bed, bim, fam) {
     .Call(`_pgsbayes_cpp_open_bed`, bed, bim, fam)
 }
 
+cpp_open_pgen <- function(pgen, pvar, psam) {
+    .Call(`_pgsbayes_cpp_open_pgen`, pgen, pvar, psam)
+}
+
+cpp_open_bgen <- function(path, sample, sample_overrides, workers) {
+    .Call(`_pgsbayes_cpp_open_bgen`, path, sample, sample_overrides, workers)
+}
+
+cpp_is_vcf <- function(path) {
+    .Call(`_pgsbayes_cpp_is_vcf`, path)
+}
+
+cpp_vcf_people <- function(path) {
+    .Call(`_pgsbayes_cpp_vcf_people`, path)
+}
+
+cpp_lists_only_differences <- function(path) {
+    .Call(`_pgsbayes_cpp_lists_only_differences`, path)
+}
+
+cpp_scan_vcfs <- function(paths, indexes, field, wanted, spill_path, memory_budget, workers) {
+    .Call(`_pgsbayes_cpp_scan_vcfs`, paths, indexes, field, wanted, spill_path, memory_budget, workers)
+}
+
+cpp_open_sites <- function(path) {
+    .Call(`_pgsbayes_cpp_open_sites`, path)
+}
+
+cpp_derive_source <- function(source, rows, into, sums, variants) {
+    .Call(`_pgsbayes_cpp_derive_source`, source, rows, into, sums, variants)
+}
+
+cpp_chromosome_keys <- function(names) {
+    .Call(`_pgsbayes_cpp_chromosome_keys`, names)
+}
+
 cpp_open_matrix <- function(values, variants, people) {
     .Call(`_pgsbayes_cpp_open_matrix`, values, variants, people)
 }
@@ -55,6 +91,10 @@ cpp_source_people <- function(source, column) {
 
 cpp_source_variants <- function(source, rows, column) {
     .Call(`_pgsbayes_cpp_source_variants`, source, rows, column)
+}
+
+cpp_read_dosages <- function(source, rows, as_calls) {
+    .Call(`_pgsbayes_cpp_read_dosages`, source, rows, as_calls)
 }
 
 cpp_limit_simd <- function(widest) {

@@ -1,42 +1,78 @@
 # For each format, the endings of its main file and then of each file that it needs.
 fileset_endings <- list(
-  bed = list(".bed", c(".bim", ".bim.zst", ".bim.gz"), c(".fam", ".fam.gz"))
+  pgen = list(".pgen", c(".pvar", ".pvar.zst", ".pvar.gz"), c(".psam", ".psam.gz")),
+  bed = list(".bed", c(".bim", ".bim.zst", ".bim.gz"), c(".fam", ".fam.gz")),
+  bgen = list(".bgen"),
+  vcf = list(c(".vcf", ".vcf.gz", ".vcf.bgz", ".vcf.zst", ".bcf"))
 )
 
-find_filesets <- function(paths) {
+find_filesets <- function(paths, sample_file) {
   if (length(paths) == 0 || anyNA(paths)) abort("`genotypes` must name at least one file, not NA.")
   parts <- lapply(path.expand(unname(paths)), find_fileset)
   main <- vapply(parts, \(part) part$files[[1]], "")
   if (anyDuplicated(main)) abort("'", main[anyDuplicated(main)], "' is given twice.")
-  parts
+  lapply(with_sample_files(parts, sample_file), function(part) {
+    part$stamps <- file_stamps(part$files)
+    part
+  })
 }
 
 is_file <- function(path) file.exists(path) & !dir.exists(path)
 
-find_fileset <- function(path) {
-  for (format in names(fileset_endings)) {
-    endings <- unlist(fileset_endings[[format]])
-    ending <- endings[endsWith(path, endings)]
-    if (length(ending) > 0) {
-      return(new_fileset(format, substr(path, 1, nchar(path) - nchar(ending))))
-    }
-  }
-  for (format in names(fileset_endings)) {
-    if (any(is_file(paste0(path, fileset_endings[[format]][[1]])))) {
-      return(new_fileset(format, path))
-    }
-  }
-  if (!is_file(path)) abort("Cannot find '", path, "', as a file or as the prefix of a fileset.")
-  abort("'", path, "' is not a PLINK .bed file.")
+first_file <- function(candidates) {
+  if (!any(is_file(candidates))) abort("Cannot find '", candidates[1], "'.")
+  # A link keeps its own name, because its companions lie beside it and not beside its target.
+  found <- candidates[is_file(candidates)][1]
+  file.path(normalizePath(dirname(found), winslash = "/"), basename(found))
 }
 
-new_fileset <- function(format, prefix) {
-  files <- vapply(fileset_endings[[format]], function(endings) {
-    candidates <- paste0(prefix, endings)
-    if (!any(is_file(candidates))) abort("Cannot find '", candidates[1], "'.")
-    normalizePath(candidates[is_file(candidates)][1], winslash = "/")
-  }, "")
-  list(format = format, files = files, stamps = file_stamps(files))
+find_fileset <- function(path) {
+  for (format in names(fileset_endings)) {
+    endings <- fileset_endings[[format]]
+    ending <- Filter(\(ending) endsWith(path, ending), unlist(endings))
+    if (length(ending) == 0) next
+    if (ending %in% endings[[1]]) endings[[1]] <- ending
+    return(new_fileset(format, substr(path, 1, nchar(path) - nchar(ending)), endings))
+  }
+  if (is_file(path) && cpp_is_vcf(enc2native(path))) {
+    return(list(format = "vcf", files = first_file(path)))
+  }
+  fileset_by_prefix(path)
+}
+
+fileset_by_prefix <- function(prefix) {
+  mains <- lapply(fileset_endings, \(endings) Filter(is_file, paste0(prefix, endings[[1]])))
+  found <- unlist(mains, use.names = FALSE)
+  if (length(found) > 1) {
+    abort("'", prefix, "' could mean ", toString(basename(found)), ". Give one with its ending.")
+  }
+  if (length(found) == 1) {
+    return(find_fileset(found))
+  }
+  if (!is_file(prefix)) abort("Cannot find '", prefix, "', as a file or as a fileset's prefix.")
+  abort("'", prefix, "' is not a .bed, .pgen, .bgen, VCF or BCF file.")
+}
+
+new_fileset <- function(format, prefix, endings) {
+  list(format = format, files = vapply(endings, \(any) first_file(paste0(prefix, any)), ""))
+}
+
+# A BGEN file takes the .sample file that the user names, else the one beside it, if any.
+with_sample_files <- function(parts, sample_file) {
+  bgen <- which(vapply(parts, \(part) part$format == "bgen", NA))
+  if (!is.null(sample_file)) {
+    if (length(bgen) == 0) abort("`sample_file` is for BGEN files.")
+    if (!is.character(sample_file) || !length(sample_file) %in% c(1, length(bgen))) {
+      abort("`sample_file` must be one path, or one for each BGEN file.")
+    }
+  }
+  parts[bgen] <- Map(function(part, given) {
+    beside <- Filter(is_file, sub("bgen$", "sample", part$files))
+    part$sample_overrides <- !is.na(given)
+    part$files <- c(part$files, if (is.na(given)) beside else first_file(path.expand(given)))
+    part
+  }, parts[bgen], rep_len(sample_file %||% NA, length(bgen)))
+  parts
 }
 
 file_stamps <- function(files) {

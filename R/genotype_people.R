@@ -1,11 +1,13 @@
-# One source from the sources of a handle's parts, with the handle's people.
+# One source from the sources of a handle's parts, with the handle's people. Their names are for
+# errors.
 join_parts <- function(sources, handle) {
   if (length(sources) == 1 && is.null(handle$people)) {
     return(sources[[1]])
   }
-  names(sources) <- if (length(sources) > 1) paste0("'", genotype_paths(handle), "'")
   first <- people_of(sources, 1, handle$people)
-  rows <- lapply(seq_along(sources)[-1], \(k) pair_people(first, people_of(sources, k, handle$people)))
+  rows <- lapply(seq_along(sources)[-1], function(k) {
+    pair_people(first, people_of(sources, k, handle$people))
+  })
   cpp_join_sources(sources, c(list(first$row), rows))
 }
 
@@ -60,4 +62,34 @@ check_same_people <- function(one, other) {
       " repeats the ID ", one$id[anyDuplicated(one$id)], "."
     )
   }
+}
+
+# Sex by ID, in PLINK's codes.
+check_sex <- function(sex, ids) {
+  if (is.data.frame(sex)) {
+    names(sex) <- tolower(names(sex))
+    id <- intersect(id_columns, names(sex))[1]
+    sex <- if (!is.na(id) && !is.null(sex[["sex"]])) stats::setNames(sex$sex, id_text(sex[[id]]))
+  }
+  if (!is.atomic(sex) || is.null(names(sex))) {
+    abort("`sex` must be a vector named by ID, or a data frame with `id` and `sex`.")
+  }
+  codes <- c("1" = 1L, m = 1L, male = 1L, "2" = 2L, f = 2L, female = 2L)
+  text <- tolower(as.character(sex))
+  bad <- !is.na(text) & !text %in% names(codes)
+  if (any(bad)) {
+    abort("`sex` must be 1, M or male, 2, F or female, or NA, not ", first_few(unique(sex[bad])), ".")
+  }
+  if (!any(names(sex) %in% ids)) abort("`sex` names nobody in the genotypes: ", first_few(ids), ".")
+  stats::setNames(codes[text], names(sex))
+}
+
+# 1 for males, 2 for females and NA where unknown. What the user gave overrides the files.
+source_sex <- function(source, handle) {
+  sex <- cpp_source_people(source, "sex")
+  if (is.null(handle$sex)) {
+    return(sex)
+  }
+  given <- match(source_ids(source), names(handle$sex))
+  ifelse(is.na(given), sex, handle$sex[given])
 }

@@ -1,22 +1,46 @@
 # The engine's view of a handle. With `wanted`, a list of variant tables, the source may leave out
-# variants that none of them could match.
+# variants that none of them could match. The handle keeps the last one, and serves from it any
+# request that it covers.
 genotype_source <- function(handle, wanted = NULL) {
-  for (part in handle$parts) check_unchanged(part)
-  cache <- handle$cache
-  if (!cpp_source_is_open(cache$source)) {
-    cache$source <- join_parts(lapply(handle$parts, open_part), handle)
+  opened <- opened_parts(handle)
+  if (any(is_vcf_part(handle))) {
+    return(scanned_source(handle, opened, wanted))
   }
+  cache <- handle$cache
+  if (!cpp_source_is_open(cache$source)) cache$source <- join_parts(opened, handle)
   cache$source
 }
 
+opened_parts <- function(handle) {
+  for (part in handle$parts) check_unchanged(part)
+  cache <- handle$cache
+  if (!cpp_source_is_open(cache$opened[[1]])) {
+    cache$opened <- lapply(handle$parts, open_part)
+    if (length(handle$parts) > 1) names(cache$opened) <- paste0("'", genotype_paths(handle), "'")
+  }
+  cache$opened
+}
+
+# A VCF opens as its people alone.
 open_part <- function(part) {
   files <- enc2native(as.character(part$files))
   source <- switch(part$format,
     matrix = cpp_open_matrix(part$values, part$variants, part$people),
-    bed = cpp_open_bed(files[1], files[2], files[3])
+    bed = cpp_open_bed(files[1], files[2], files[3]),
+    pgen = cpp_open_pgen(files[1], files[2], files[3]),
+    bgen = cpp_open_bgen(files[1], c(files, "")[2], part$sample_overrides, workers("Opening")),
+    vcf = cpp_vcf_people(files[1])
   )
   if (source_dim(source)[1] == 0) abort("'", part$files[[1]], "' holds no people.")
   source
+}
+
+# A source that is sure to have the people, and costs no pass over a VCF.
+people_source <- function(handle) {
+  if (!any(is_vcf_part(handle))) {
+    return(genotype_source(handle))
+  }
+  join_parts(opened_parts(handle), handle)
 }
 
 source_dim <- function(source) cpp_source_dim(source)
@@ -29,8 +53,24 @@ source_variants <- function(source, rows = NULL, columns = names(blank_variant))
   list2DF(values, nrow = length(rows))
 }
 
+source_dosages <- function(source, rows = seq_len(source_dim(source)[2]), as_calls = FALSE) {
+  dosages <- cpp_read_dosages(source, rows, as_calls)
+  replace(dosages, is.nan(dosages), NA)
+}
+
 # A source with no people, for matching against a table of variants.
 table_source <- function(variants) cpp_table_source(typed_variants(variants))
+
+# New variants made from rows of `source`: each of `rows` goes `into` one of `variants`. That is
+# missing where any of its rows is, and otherwise their sum, or 0 without `sums`.
+derived_source <- function(source, variants, rows, into = seq_along(rows), sums = TRUE) {
+  cpp_derive_source(source, rows, into, sums, typed_variants(variants))
+}
+
+chromosome_keys <- function(chr) {
+  spellings <- unique(chr)
+  cpp_chromosome_keys(id_text(spellings))[match(chr, spellings)]
+}
 
 blank_variant <- list(
   id = NA_character_, chr = NA_character_, pos = NA_integer_, cm = 0,

@@ -4,6 +4,31 @@
 #' calls this one, so call it yourself to set its options, or to read the tables of variants and
 #' people once for several calls.
 #'
+#' @section Files:
+#' | Format | Read |
+#' |---|---|
+#' | PLINK 1 | .bed, .bim and .fam |
+#' | PLINK 2 | .pgen with calls or dosages, .pvar or .pvar.zst, and .psam |
+#' | BGEN | 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered |
+#' | VCF | plain, gzip or bgzip, and BCF; `DS`, `GP` or `GT` |
+#'
+#' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
+#' and `FILTER` is ignored.
+#'
+#' A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
+#' in memory up to 128 MB, and beyond that in [tempdir()], at two bits a call or two to four bytes a
+#' dosage. A .tbi or .csi index beside the file is used when the job's variants have positions.
+#'
+#' @section Sequencing VCFs:
+#' A VCF from sequencing one person lists only the sites where they differ from the reference
+#' genome, so an absent site is most likely homozygous for the reference allele. Such a file stops
+#' a job until `absent` says what absent sites are. A gVCF needs no such choice: a site in a
+#' reference block has the block's genotype, which is missing if its `GQ` is 0.
+#'
+#' Neither file says which allele is the reference at those sites. That comes from the weights'
+#' `ref_allele` column or from `reference`, and a variant with neither stays absent. So do the
+#' variants of a chromosome that has 20 or more of them and no record in the files.
+#'
 #' @section Matrices and data frames:
 #' Rows are people and columns are variants, with values from 0 to 2 and `NA` where missing. IDs
 #' come from an ID column (`id`, `IID`, or the only column of text), else from the row names. A
@@ -23,6 +48,18 @@
 #' @param people IDs of the people to keep, who stay in file order. All by default.
 #' @param variants For a matrix or a data frame, a data frame with a row for each variant and any
 #'   of `id`, `chr`, `pos`, `effect_allele` (the counted one), `other_allele` and `cm`.
+#' @param sample_file The .sample file of BGEN files, or one for each. By default, the one with the
+#'   same name beside each file.
+#' @param dosage_field The VCF field to read: `"DS"`, `"GP"` or `"GT"`. By default, the first of
+#'   these that each record has. Where a person has no value in it, `GT` stands in.
+#' @param absent What a site that a VCF does not list is: `"missing"`, or homozygous for the
+#'   `"reference"` allele. By default it is missing, unless the file looks like a sequencing VCF.
+#' @param reference A panel that says which allele of each variant is the reference: a .pvar file,
+#'   a VCF, a .pgen fileset, or a data frame of variants with `ref_allele`.
+#' @param male_x How many copies a male's allele on X counts as: 2, as in PLINK 2, or 1. See
+#'   [pgs_score()].
+#' @param sex People's sex, where the files lack it: a vector named by ID, or a data frame with `id`
+#'   and `sex`. Males are `1`, `"M"` or `"male"`, and females `2`, `"F"` or `"female"`.
 #' @return A `pgs_genotypes` handle. `dim()` gives the numbers of people and variants. It survives
 #'   [saveRDS()], and using it after its files have changed is an error.
 #' @examples
@@ -31,21 +68,31 @@
 #' genotypes
 #' dim(open_genotypes(dosages, people = "bob"))
 #' @export
-open_genotypes <- function(x, people = NULL, variants = NULL) {
+open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL,
+                           dosage_field = NULL, absent = NULL, reference = NULL, male_x = 2,
+                           sex = NULL) {
   if (inherits(x, "pgs_genotypes")) {
     if (nargs() > 1) abort("`x` is already open. Give the options when you first open it.")
     return(x)
   }
+  check_number(male_x, "male_x", \(copies) copies %in% 1:2, "1 or 2")
+  handle <- list(
+    parts = find_parts(x, variants, sample_file), people = check_people(people), male_x = male_x,
+    cache = new.env(parent = emptyenv())
+  )
+  handle$vcf <- vcf_options(handle, dosage_field, absent, reference)
+  source <- people_source(handle)
+  if (!is.null(sex)) handle$sex <- check_sex(sex, source_ids(source))
+  structure(handle, class = "pgs_genotypes")
+}
+
+find_parts <- function(x, variants, sample_file) {
   if (is.character(x) && !is.matrix(x)) {
     if (!is.null(variants)) abort("`variants` is for a matrix or a data frame: files have theirs.")
-    parts <- find_filesets(x)
-  } else {
-    parts <- list(matrix_part(x, variants))
+    return(find_filesets(x, sample_file))
   }
-  handle <- list(parts = parts, people = check_people(people), cache = new.env(parent = emptyenv()))
-  class(handle) <- "pgs_genotypes"
-  genotype_source(handle)
-  handle
+  if (!is.null(sample_file)) abort("`sample_file` is for BGEN files.")
+  list(matrix_part(x, variants))
 }
 
 check_people <- function(people) {
@@ -59,14 +106,18 @@ check_people <- function(people) {
 }
 
 #' @export
-dim.pgs_genotypes <- function(x) source_dim(genotype_source(x))
+dim.pgs_genotypes <- function(x) {
+  source_dim(people_source(x)) + c(0L, if (any(is_vcf_part(x))) count_vcf_variants(x) else 0L)
+}
 
+# Counting the variants of a VCF takes a pass over it, which printing should not.
 #' @export
 print.pgs_genotypes <- function(x, ...) {
-  size <- dim(x)
+  size <- source_dim(people_source(x))
   paths <- genotype_paths(x)
   cat(
-    "Genotypes of ", count_of(size[1], "person", "people"), " at ", count_of(size[2], "variant"),
+    "Genotypes of ", count_of(size[1], "person", "people"),
+    if (!any(is_vcf_part(x))) paste(" at", count_of(size[2], "variant")),
     ", in ", if (length(paths) > 0) first_few(basename(paths)) else "memory", "\n",
     sep = ""
   )

@@ -4,7 +4,17 @@
 \alias{open_genotypes}
 \title{Open a cohort's genotypes}
 \usage{
-open_genotypes(x, people = NULL, variants = NULL)
+open_genotypes(
+  x,
+  people = NULL,
+  variants = NULL,
+  sample_file = NULL,
+  dosage_field = NULL,
+  absent = NULL,
+  reference = NULL,
+  male_x = 2,
+  sex = NULL
+)
 }
 \arguments{
 \item{x}{A matrix, a data frame, or the paths of one or more files, such as one per chromosome.
@@ -14,6 +24,24 @@ A PLINK fileset is named by any of its files or by their common prefix.}
 
 \item{variants}{For a matrix or a data frame, a data frame with a row for each variant and any
 of \code{id}, \code{chr}, \code{pos}, \code{effect_allele} (the counted one), \code{other_allele} and \code{cm}.}
+
+\item{sample_file}{The .sample file of BGEN files, or one for each. By default, the one with the
+same name beside each file.}
+
+\item{dosage_field}{The VCF field to read: \code{"DS"}, \code{"GP"} or \code{"GT"}. By default, the first of
+these that each record has. Where a person has no value in it, \code{GT} stands in.}
+
+\item{absent}{What a site that a VCF does not list is: \code{"missing"}, or homozygous for the
+\code{"reference"} allele. By default it is missing, unless the file looks like a sequencing VCF.}
+
+\item{reference}{A panel that says which allele of each variant is the reference: a .pvar file,
+a VCF, a .pgen fileset, or a data frame of variants with \code{ref_allele}.}
+
+\item{male_x}{How many copies a male's allele on X counts as: 2, as in PLINK 2, or 1. See
+\code{\link[=pgs_score]{pgs_score()}}.}
+
+\item{sex}{People's sex, where the files lack it: a vector named by ID, or a data frame with \code{id}
+and \code{sex}. Males are \code{1}, \code{"M"} or \code{"male"}, and females \code{2}, \code{"F"} or \code{"female"}.}
 }
 \value{
 A \code{pgs_genotypes} handle. \code{dim()} gives the numbers of people and variants. It survives
@@ -24,6 +52,36 @@ Makes a light handle on genotypes in memory or in files. Every function that tak
 calls this one, so call it yourself to set its options, or to read the tables of variants and
 people once for several calls.
 }
+\section{Files}{
+\tabular{ll}{
+   Format \tab Read \cr
+   PLINK 1 \tab .bed, .bim and .fam \cr
+   PLINK 2 \tab .pgen with calls or dosages, .pvar or .pvar.zst, and .psam \cr
+   BGEN \tab 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered \cr
+   VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{GP} or \code{GT} \cr
+}
+
+
+A multiallelic site gives one variant for each ALT allele. A half call such as \code{./1} is missing,
+and \code{FILTER} is ignored.
+
+A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
+in memory up to 128 MB, and beyond that in \code{\link[=tempdir]{tempdir()}}, at two bits a call or two to four bytes a
+dosage. A .tbi or .csi index beside the file is used when the job's variants have positions.
+}
+
+\section{Sequencing VCFs}{
+
+A VCF from sequencing one person lists only the sites where they differ from the reference
+genome, so an absent site is most likely homozygous for the reference allele. Such a file stops
+a job until \code{absent} says what absent sites are. A gVCF needs no such choice: a site in a
+reference block has the block's genotype, which is missing if its \code{GQ} is 0.
+
+Neither file says which allele is the reference at those sites. That comes from the weights'
+\code{ref_allele} column or from \code{reference}, and a variant with neither stays absent. So do the
+variants of a chromosome that has 20 or more of them and no record in the files.
+}
+
 \section{Matrices and data frames}{
 
 Rows are people and columns are variants, with values from 0 to 2 and \code{NA} where missing. IDs

@@ -93,6 +93,111 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_open_pgen
+SEXP cpp_open_pgen(const std::string& pgen, const std::string& pvar, const std::string& psam);
+RcppExport SEXP _pgsbayes_cpp_open_pgen(SEXP pgenSEXP, SEXP pvarSEXP, SEXP psamSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type pgen(pgenSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type pvar(pvarSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type psam(psamSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_pgen(pgen, pvar, psam));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_bgen
+SEXP cpp_open_bgen(const std::string& path, const std::string& sample, bool sample_overrides, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_open_bgen(SEXP pathSEXP, SEXP sampleSEXP, SEXP sample_overridesSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< bool >::type sample_overrides(sample_overridesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_bgen(path, sample, sample_overrides, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_vcf
+bool cpp_is_vcf(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_is_vcf(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_vcf(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vcf_people
+SEXP cpp_vcf_people(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_vcf_people(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vcf_people(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lists_only_differences
+bool cpp_lists_only_differences(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_lists_only_differences(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lists_only_differences(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scan_vcfs
+Rcpp::List cpp_scan_vcfs(const std::vector<std::string>& paths, const std::vector<std::string>& indexes, int field, SEXP wanted, const std::string& spill_path, double memory_budget, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_scan_vcfs(SEXP pathsSEXP, SEXP indexesSEXP, SEXP fieldSEXP, SEXP wantedSEXP, SEXP spill_pathSEXP, SEXP memory_budgetSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type paths(pathsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type indexes(indexesSEXP);
+    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type spill_path(spill_pathSEXP);
+    Rcpp::traits::input_parameter< double >::type memory_budget(memory_budgetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scan_vcfs(paths, indexes, field, wanted, spill_path, memory_budget, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_sites
+SEXP cpp_open_sites(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_open_sites(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_sites(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_derive_source
+SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& into, bool sums, const Rcpp::List& variants);
+RcppExport SEXP _pgsbayes_cpp_derive_source(SEXP sourceSEXP, SEXP rowsSEXP, SEXP intoSEXP, SEXP sumsSEXP, SEXP variantsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type into(intoSEXP);
+    Rcpp::traits::input_parameter< bool >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_derive_source(source, rows, into, sums, variants));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chromosome_keys
+Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names);
+RcppExport SEXP _pgsbayes_cpp_chromosome_keys(SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chromosome_keys(names));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_open_matrix
 SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people);
 RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP) {
@@ -166,6 +271,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type column(columnSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_source_variants(source, rows, column));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_dosages
+Rcpp::NumericMatrix cpp_read_dosages(SEXP source, const Rcpp::IntegerVector& rows, bool as_calls);
+RcppExport SEXP _pgsbayes_cpp_read_dosages(SEXP sourceSEXP, SEXP rowsSEXP, SEXP as_callsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type as_calls(as_callsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_dosages(source, rows, as_calls));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -443,6 +560,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_by_variant", (DL_FUNC) &_pgsbayes_cpp_sum_by_variant, 3},
     {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
     {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},
+    {"_pgsbayes_cpp_open_pgen", (DL_FUNC) &_pgsbayes_cpp_open_pgen, 3},
+    {"_pgsbayes_cpp_open_bgen", (DL_FUNC) &_pgsbayes_cpp_open_bgen, 4},
+    {"_pgsbayes_cpp_is_vcf", (DL_FUNC) &_pgsbayes_cpp_is_vcf, 1},
+    {"_pgsbayes_cpp_vcf_people", (DL_FUNC) &_pgsbayes_cpp_vcf_people, 1},
+    {"_pgsbayes_cpp_lists_only_differences", (DL_FUNC) &_pgsbayes_cpp_lists_only_differences, 1},
+    {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 7},
+    {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
+    {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
+    {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
     {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
     {"_pgsbayes_cpp_join_sources", (DL_FUNC) &_pgsbayes_cpp_join_sources, 2},
@@ -450,6 +576,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_dim", (DL_FUNC) &_pgsbayes_cpp_source_dim, 1},
     {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
+    {"_pgsbayes_cpp_read_dosages", (DL_FUNC) &_pgsbayes_cpp_read_dosages, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},

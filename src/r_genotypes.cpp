@@ -4,8 +4,14 @@
 #include <utility>
 
 #include "genotypes/bed.h"
+#include "genotypes/bgen.h"
+#include "genotypes/chromosomes.h"
+#include "genotypes/derived.h"
 #include "genotypes/joined.h"
 #include "genotypes/matrix.h"
+#include "genotypes/pgen.h"
+#include "genotypes/plink_tables.h"
+#include "genotypes/vcf.h"
 #include "r_glue.h"
 #include "support/error.h"
 
@@ -38,12 +44,6 @@ Column value_column(std::size_t size, Get get) {
   Column column(size);
   for (R_xlen_t k = 0; k < column.size(); ++k) column[k] = get(k);
   return column;
-}
-
-std::string_view without_chr_prefix(std::string_view chr) {
-  const std::string_view prefix = chr.substr(0, 3);
-  const bool prefixed = chr.size() > 3 && (prefix == "chr" || prefix == "Chr" || prefix == "CHR");
-  return prefixed ? chr.substr(3) : chr;
 }
 
 std::string with_upper_bases(std::string_view allele) {
@@ -83,11 +83,117 @@ DosageColumn column_at(SEXP values, std::size_t offset) {
   return (TYPEOF(values) == INTSXP ? INTEGER_RO(values) : LOGICAL_RO(values)) + offset;
 }
 
+std::vector<std::string_view> as_views(const Rcpp::CharacterVector& strings) {
+  std::vector<std::string_view> views(strings.size());
+  for (R_xlen_t k = 0; k < strings.size(); ++k) views[k] = text_at(strings, k);
+  return views;
+}
+
+SEXP wrap_table(VariantTable table) {
+  std::vector<DosageColumn> columns(table.size());
+  return wrap_source(open_matrix(std::move(columns), std::move(table), {}));
+}
+
+Rcpp::List wrap_scan(const VcfScan& scan) {
+  using Rcpp::_;
+  const Rcpp::RObject variants = wrap_source(scan.variants), blocks = wrap_source(scan.blocks);
+  return Rcpp::List::create(
+      _["source"] = variants, _["blocks"] = blocks, _["block_ends"] = scan.block_ends,
+      _["variants_seen"] = static_cast<double>(scan.variants_seen),
+      _["has_blocks"] = scan.has_blocks,
+      _["chromosomes"] =
+          text_column(scan.chromosomes.size(),
+                      [&](R_xlen_t k) { return without_chr_prefix(scan.chromosomes[k]); }),
+      _["fields_used"] = Rcpp::LogicalVector(scan.fields_used.begin(), scan.fields_used.end()));
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_bed(const std::string& bed, const std::string& bim, const std::string& fam) {
   return wrap_source(open_bed(bed, bim, fam));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_open_pgen(const std::string& pgen, const std::string& pvar, const std::string& psam) {
+  return wrap_source(open_pgen(pgen, pvar, psam));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_open_bgen(const std::string& path, const std::string& sample, bool sample_overrides,
+                   const Rcpp::List& workers) {
+  return wrap_source(open_bgen(path, {sample, sample_overrides}, as_workers(workers)));
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_vcf(const std::string& path) { return is_vcf(path); }
+
+// A source with the people and no variants.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_vcf_people(const std::string& path) {
+  return wrap_source(open_matrix({}, {}, read_vcf_header(path).people));
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_lists_only_differences(const std::string& path) {
+  return lists_only_differences(path, read_vcf_header(path));
+}
+
+// One store for all `paths`, so that they share its budget. `field` is a DosageField or NA, and
+// `wanted` is NULL or the result of wanted_sites() in R.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_scan_vcfs(const std::vector<std::string>& paths,
+                         const std::vector<std::string>& indexes, int field, SEXP wanted,
+                         const std::string& spill_path, double memory_budget,
+                         const Rcpp::List& workers) {
+  VcfOptions options;
+  if (field != NA_INTEGER) options.field = static_cast<DosageField>(field);
+  std::optional<WantedSites> sites;
+  if (!Rf_isNull(wanted)) {
+    const Rcpp::List lists(wanted);
+    options.wanted =
+        &sites.emplace(as_views(lists["chr"]), Rcpp::as<std::vector<std::int32_t>>(lists["pos"]),
+                       as_views(lists["id"]));
+  }
+  const auto store =
+      std::make_shared<ByteStore>(spill_path, static_cast<std::uint64_t>(memory_budget));
+  const Workers overall = as_workers(workers);
+  std::vector<VcfScan> scans;
+  for (std::size_t k = 0; k < paths.size(); ++k) {
+    options.index = indexes[k];
+    const auto poll = [&](double done) {
+      overall.poll((static_cast<double>(k) + done) / static_cast<double>(paths.size()));
+    };
+    scans.push_back(scan_vcf(paths[k], options, store, {overall.threads, poll}));
+  }
+  return value_column<Rcpp::List>(scans.size(), [&](R_xlen_t k) { return wrap_scan(scans[k]); });
+}
+
+// A source with no people, from a .pvar file or a VCF of sites.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_open_sites(const std::string& path) {
+  SiteIndex sites;
+  return wrap_table(read_plink_variants(path, sites, RefAlleles::kAsDeclared));
+}
+
+// Each of `rows` goes into the variant that `into` names, as Derivation describes.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows,
+                       const Rcpp::IntegerVector& into, bool sums, const Rcpp::List& variants) {
+  const SourcePtr& base = as_source(source);
+  VariantTable table = as_variant_table(variants);
+  const std::vector<std::uint32_t> from = as_offsets(rows, base->variants().size());
+  const std::vector<std::uint32_t> to = as_offsets(into, table.size());
+  std::vector<Derivation> derivations(table.size(), {{}, sums});
+  for (std::size_t k = 0; k < from.size(); ++k) derivations[to.at(k)].rows.push_back(from[k]);
+  SEXP pointer = wrap_source(derive_source(base, std::move(derivations), std::move(table)));
+  R_SetExternalPtrProtected(pointer, source);
+  return pointer;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names) {
+  return text_column(names.size(), [&](R_xlen_t k) { return chromosome_key(text_at(names, k)); });
 }
 
 // `values` is a matrix or a list of columns. The pointer keeps it alive, so nothing is copied.
@@ -108,11 +214,7 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_table_source(const Rcpp::List& variants) {
-  VariantTable table = as_variant_table(variants);
-  std::vector<DosageColumn> columns(table.size());
-  return wrap_source(open_matrix(std::move(columns), std::move(table), {}));
-}
+SEXP cpp_table_source(const Rcpp::List& variants) { return wrap_table(as_variant_table(variants)); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_join_sources(const Rcpp::List& sources, const Rcpp::List& people) {
@@ -178,4 +280,22 @@ SEXP cpp_source_variants(SEXP source, const Rcpp::IntegerVector& rows, const std
     return value_column<Rcpp::LogicalVector>(size, [&](R_xlen_t k) { return at(k).other_is_ref; });
   }
   throw Error("A variant table has no column '" + column + "'.");
+}
+
+// People by rows. With `as_calls`, the dosages are what the packed calls hold.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_read_dosages(SEXP source, const Rcpp::IntegerVector& rows, bool as_calls) {
+  const GenotypeSource& genotypes = *as_source(source);
+  const std::vector<std::uint32_t> offsets = as_offsets(rows, genotypes.variants().size());
+  const std::size_t people = genotypes.people().size(), bytes = packed_bytes(people);
+  Rcpp::NumericMatrix dosages(static_cast<int>(people), static_cast<int>(offsets.size()));
+  const std::unique_ptr<GenotypeReader> reader = genotypes.reader();
+  std::vector<std::uint8_t> calls(as_calls ? offsets.size() * bytes : 0);
+  if (as_calls) reader->read_calls(offsets.data(), offsets.size(), calls.data());
+  for (std::size_t k = 0; k < offsets.size(); ++k) {
+    double* const column = dosages.begin() + k * people;
+    as_calls ? unpack_calls(&calls[k * bytes], people, column)
+             : reader->read_dosages(offsets[k], column);
+  }
+  return dosages;
 }

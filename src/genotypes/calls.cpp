@@ -79,17 +79,24 @@ BitCounts count_bits_widest(const std::uint8_t* calls, std::size_t people) {
 }  // namespace
 
 void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages) {
-  static constexpr std::array<double, 4> kDosage{2, kMissingDosage, 1, 0};
-  for (std::size_t i = 0; i < people; ++i) dosages[i] = kDosage[call_at(calls, i)];
+  static constexpr auto kDosagesOfByte = [] {
+    constexpr std::array<double, 4> kDosage{2, kMissingDosage, 1, 0};
+    std::array<std::array<double, 4>, 256> table{};
+    for (std::size_t k = 0; k < 1024; ++k) table[k / 4][k % 4] = kDosage[k / 4 >> (k % 4 * 2) & 3];
+    return table;
+  }();
+  for (; people >= 4; people -= 4, dosages += 4) {
+    std::memcpy(dosages, kDosagesOfByte[*calls++].data(), sizeof kDosagesOfByte[0]);
+  }
+  if (people > 0) std::copy_n(kDosagesOfByte[*calls].begin(), people, dosages);
 }
 
 void pack_dosages(const double* dosages, std::size_t people, std::uint8_t* calls) {
-  std::fill_n(calls, packed_bytes(people), 0);
-  for (std::size_t i = 0; i < people; ++i) {
+  pack_calls(people, calls, [dosages](std::size_t i) {
     const unsigned high = dosages[i] < 1.5 ? 2U : 0U;
     const unsigned low = dosages[i] >= 0.5 ? 0U : 1U;  // NaN fails both tests, giving kMissing
-    calls[i / 4] |= (high | low) << (2 * (i % 4));
-  }
+    return high | low;
+  });
 }
 
 DosageMoments call_moments(const std::uint8_t* calls, std::size_t people) {

@@ -18,6 +18,22 @@ inline Call call_at(const std::uint8_t* calls, std::size_t person) {
   return static_cast<Call>((calls[person / 4] >> (2 * (person % 4))) & 3);
 }
 
+inline void set_call(std::uint8_t* calls, std::size_t person, Call call) {
+  const unsigned shift = 2 * (person % 4);
+  calls[person / 4] = (calls[person / 4] & ~(3U << shift)) | (unsigned{call} << shift);
+}
+
+// Packs the Call that `call_of` gives for each person.
+template <typename CallOf>
+void pack_calls(std::size_t people, std::uint8_t* calls, CallOf call_of) {
+  std::size_t i = 0;
+  for (; i + 4 <= people; i += 4) {
+    calls[i / 4] = call_of(i) | call_of(i + 1) << 2 | call_of(i + 2) << 4 | call_of(i + 3) << 6;
+  }
+  if (i < people) calls[i / 4] = 0;
+  for (; i < people; ++i) calls[i / 4] |= call_of(i) << (2 * (i % 4));
+}
+
 // A missing call is a NaN dosage.
 void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages);
 

@@ -14,17 +14,6 @@ bool keeps_order(const Part& part) {
   return true;
 }
 
-void pick_calls(const std::uint8_t* from, const std::vector<std::uint32_t>& people,
-                std::uint8_t* calls) {
-  for (std::size_t first = 0; first < people.size(); first += 4) {
-    unsigned byte = 0;
-    for (std::size_t i = first; i < std::min(first + 4, people.size()); ++i) {
-      byte |= unsigned{call_at(from, people[i])} << (2 * (i - first));
-    }
-    calls[first / 4] = static_cast<std::uint8_t>(byte);
-  }
-}
-
 // A part's `people` is empty here when they need no rearranging.
 struct Layout {
   std::vector<Part> parts;
@@ -55,6 +44,14 @@ class JoinedReader final : public GenotypeReader {
     for (std::size_t i = 0; i < people(); ++i) dosages[i] = all_dosages_[order()[i]];
   }
 
+  void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
+    move_to(variant);
+    if (order().empty()) return reader_->read_ploidy(local_row(variant), ploidy);
+    std::vector<std::uint8_t> all(reader_->people());
+    reader_->read_ploidy(local_row(variant), all.data());
+    for (std::size_t i = 0; i < people(); ++i) ploidy[i] = all[order()[i]];
+  }
+
  private:
   const std::vector<std::uint32_t>& order() const { return layout_.parts[part_].people; }
   bool holds(std::size_t variant) const {
@@ -77,7 +74,10 @@ class JoinedReader final : public GenotypeReader {
     all_calls_.resize(packed_bytes(reader_->people()));
     for (std::size_t k = 0; k < rows_.size(); ++k) {
       reader_->read_calls(&rows_[k], 1, all_calls_.data());
-      pick_calls(all_calls_.data(), order(), calls + k * packed_bytes(people()));
+      pack_calls(people(), calls + k * packed_bytes(people()),
+                 [from = all_calls_.data(), row = order().data()](std::size_t i) {
+                   return call_at(from, row[i]);
+                 });
     }
   }
 
@@ -100,7 +100,6 @@ class JoinedSource final : public GenotypeSource {
       const VariantTable& variants = part.source->variants();
       for (std::size_t row = 0; row < variants.size(); ++row) variants_.push_back(variants[row]);
       layout_.starts.push_back(variants_.size());
-      // Only the file of the X chromosome may reveal who is male.
       for (std::size_t i = 0; i < people_.size(); ++i) {
         Sex& sex = people_.sex[i];
         if (sex == Sex::kUnknown) sex = part.source->people().sex[part.people[i]];

@@ -83,6 +83,15 @@ bool parse_position(std::string_view text, std::int32_t& position) {
   return value < 0 || position == value;
 }
 
+std::size_t position_in(std::string_view list, char separator, std::string_view name) {
+  std::size_t position = 0, found = std::string_view::npos;
+  for_each_piece(list, separator, [&](std::string_view piece) {
+    if (piece == name) found = position;
+    ++position;
+  });
+  return found;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kShown = 40;
   std::string shown(text.substr(0, kShown));

@@ -47,6 +47,9 @@ void for_each_piece(std::string_view text, char separator, Use use) {
   }
 }
 
+// Which piece of `list` is `name`, or npos.
+std::size_t position_in(std::string_view list, char separator, std::string_view name);
+
 // A short, printable excerpt of a file's text for an error message, in quotes.
 std::string excerpt(std::string_view text);
 

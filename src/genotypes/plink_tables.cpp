@@ -41,10 +41,6 @@ class Header {
   std::vector<std::string> names_;
 };
 
-std::string_view known_allele(std::string_view allele) {
-  return allele == "0" || allele == "." ? std::string_view() : allele;
-}
-
 }  // namespace
 
 PersonTable read_plink_people(const std::string& path) {
@@ -64,17 +60,17 @@ PersonTable read_plink_people(const std::string& path) {
   return people;
 }
 
-VariantTable read_plink_variants(const std::string& path, SiteIndex& sites) {
+VariantTable read_plink_variants(const std::string& path, SiteIndex& sites, RefAlleles refs) {
   FieldReader lines(path);
   Header header(lines);
-  if (!header.starts_with("CHROM")) {
+  const bool is_bim = !header.starts_with("CHROM");
+  if (is_bim) {
     header = lines.fields().size() == 5 ? Header({"CHROM", "ID", "POS", "ALT", "REF"})
                                         : Header({"CHROM", "ID", "CM", "POS", "ALT", "REF"});
   }
   const std::size_t pos = header.require("POS", lines), id = header.require("ID", lines);
   const std::size_t ref = header.require("REF", lines), alt = header.require("ALT", lines);
-  const std::size_t cm = header.find("CM");
-  const bool joins_alleles = ref < alt;  // a comma in a .bim is part of the allele's name
+  const std::size_t cm = header.find("CM"), info = header.find("INFO");
   VariantTable variants;
   for (const auto& fields = lines.fields(); !fields.empty(); lines.next()) {
     header.check_width(lines);
@@ -86,8 +82,11 @@ VariantTable read_plink_variants(const std::string& path, SiteIndex& sites) {
       lines.fail("has " + excerpt(fields[pos]) + " where a position should be");
     }
     if (cm != kAbsent && !parse_number(fields[cm], variant.cm)) variant.cm = 0;
+    variant.other_is_ref = refs == RefAlleles::kAsDeclared && !is_bim &&
+                           (info == kAbsent || position_in(fields[info], ';', "PR") == kAbsent);
+    // A comma in a .bim is part of the allele's name.
     const std::size_t before = variants.size();
-    for_each_piece(fields[alt], joins_alleles ? ',' : '\n', [&](std::string_view allele) {
+    for_each_piece(fields[alt], is_bim ? '\n' : ',', [&](std::string_view allele) {
       variant.counted = known_allele(allele);
       variants.push_back(variant);
     });

@@ -11,8 +11,11 @@ namespace pgsbayes {
 // Reads a .fam or a .psam file.
 PersonTable read_plink_people(const std::string& path);
 
-// Reads a .bim or a .pvar file, with a row for each ALT allele. No row vouches for its REF allele:
-// only the .pgen file knows which are provisional.
-VariantTable read_plink_variants(const std::string& path, SiteIndex& sites);
+// A table declares the alleles under its REF heading, unless INFO marks them as provisional.
+enum class RefAlleles : std::uint8_t { kUnknown, kAsDeclared };
+
+// Reads a .bim or a .pvar file, with a row for each ALT allele.
+VariantTable read_plink_variants(const std::string& path, SiteIndex& sites,
+                                 RefAlleles refs = RefAlleles::kUnknown);
 
 }  // namespace pgsbayes

@@ -1,5 +1,7 @@
 #include "genotypes/source.h"
 
+#include <algorithm>
+
 namespace pgsbayes {
 
 void GenotypeReader::read_calls(const std::uint32_t* variants, std::size_t count,
@@ -15,6 +17,10 @@ void GenotypeReader::read_dosages(std::uint32_t variant, double* dosages) {
   call_scratch_.resize(packed_bytes(people_));
   read_calls(&variant, 1, call_scratch_.data());
   unpack_calls(call_scratch_.data(), people_, dosages);
+}
+
+void GenotypeReader::read_ploidy(std::uint32_t /*variant*/, std::uint8_t* ploidy) {
+  std::fill_n(ploidy, people_, 0);
 }
 
 }  // namespace pgsbayes

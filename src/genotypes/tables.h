@@ -37,6 +37,11 @@ struct Variant {
   bool other_is_ref = false;  // whether the file vouches that `other` is the reference allele
 };
 
+// Files write 0 or a dot for an allele that nobody carries.
+inline std::string_view known_allele(std::string_view allele) {
+  return allele == "0" || allele == "." ? std::string_view() : allele;
+}
+
 class VariantTable {
  public:
   void push_back(const Variant& variant);

@@ -1,0 +1,141 @@
+dosage_fields <- c("DS", "GP", "GT")
+
+is_vcf_part <- function(handle) vapply(handle$parts, \(part) part$format == "vcf", NA)
+
+vcf_paths <- function(handle) genotype_paths(handle)[is_vcf_part(handle)]
+
+vcf_options <- function(handle, dosage_field, absent, reference) {
+  given <- Filter(Negate(is.null), list(
+    dosage_field = dosage_field, absent = absent, reference = reference
+  ))
+  if (length(given) > 0 && !any(is_vcf_part(handle))) {
+    abort("`", names(given)[1], "` is for VCF and BCF files.")
+  }
+  list(
+    field = if (!is.null(dosage_field)) check_choice(dosage_field, "dosage_field", dosage_fields),
+    absent = if (!is.null(absent)) check_choice(absent, "absent", c("missing", "reference")),
+    reference = if (!is.null(reference)) check_reference(reference)
+  )
+}
+
+# `opened` has a source for each part, in which a VCF has no variants yet.
+scanned_source <- function(handle, opened, wanted) {
+  cache <- handle$cache
+  declared <- declared_references(wanted, handle$vcf$reference)
+  sites <- if (!is.null(wanted)) wanted_sites(c(wanted, list(declared)))
+  if (!covers(cache$scanned, sites)) cache$scanned <- list(sites = sites)
+  if (!cpp_source_is_open(cache$scanned$scans[[1]]$source)) {
+    cache$scanned$scans <- scan_wanted(handle, cache$scanned$sites)
+  }
+  scans <- cache$scanned$scans
+  opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
+  source <- join_parts(opened, handle)
+  if (is.null(wanted)) source else with_absent_sites(source, handle, scans, wanted, declared)
+}
+
+# The positions and IDs under which a file could hold a variant of any of the tables.
+wanted_sites <- function(tables) {
+  ids <- unlist(lapply(tables, \(table) id_text(table[["id"]])))
+  places <- lapply(tables, places_of)
+  list(
+    chr = as.character(unlist(lapply(places, \(place) place$chr))),
+    pos = as.integer(unlist(lapply(places, \(place) place$pos))),
+    id = as.character(ids[!is.na(ids)]),
+    all_placed = all(vapply(places, \(place) place$all_placed, NA)),
+    variants = max(vapply(tables, NROW, 0L))
+  )
+}
+
+places_of <- function(table) {
+  chr <- pos <- NULL
+  placed <- rep(FALSE, NROW(table))
+  for (prefix in c("", "alt_")) {
+    own_chr <- table[[paste0(prefix, "chr")]]
+    own_pos <- table[[paste0(prefix, "pos")]]
+    if (is.null(own_chr) || is.null(own_pos)) next
+    known <- !is.na(own_chr) & !is.na(own_pos)
+    # Trimming shared bases can move a variant anywhere within its alleles.
+    span <- pmax(allele_length(table$effect_allele), allele_length(table$other_allele), 1L)
+    span <- rep_len(span, length(known))[known]
+    chr <- c(chr, rep(id_text(own_chr[known]), span))
+    pos <- c(pos, sequence(span, from = own_pos[known]))
+    placed <- placed | known
+  }
+  list(chr = chr, pos = pos, all_placed = all(placed))
+}
+
+allele_length <- function(allele) {
+  if (is.null(allele)) 1L else nchar(as.character(allele), type = "bytes")
+}
+
+# NULL sites stand for all.
+covers <- function(scanned, sites) {
+  if (is.null(scanned$scans) || is.null(scanned$sites) || is.null(sites)) {
+    return(!is.null(scanned$scans) && is.null(scanned$sites))
+  }
+  held <- scanned$sites
+  identical(held, sites) ||
+    (all(sites$id %in% held$id) && !anyNA(match_places(sites, held)) &&
+       (sites$all_placed || !held$all_placed))
+}
+
+# The first row of `table` at each chromosome and position of `x`.
+match_places <- function(x, table) {
+  keys <- unique(chromosome_keys(table$chr))
+  code <- function(places) match(chromosome_keys(places$chr), keys) * 2^32 + places$pos
+  match(code(x), code(table), incomparables = NA)
+}
+
+# An index knows positions only. If they find little, they may be on another genome build while
+# the IDs would match, so then the whole file is read.
+scan_wanted <- function(handle, sites) {
+  indexes <- vapply(vcf_paths(handle), function(path) {
+    c(Filter(is_file, paste0(path, c(".csi", ".tbi"))), "")[1]
+  }, "")
+  if (isTRUE(sites$all_placed) && any(nzchar(indexes))) {
+    scans <- scan_vcfs(handle, sites, indexes)
+    found <- sum(vapply(scans, function(scan) {
+      held <- source_variants(scan$source, columns = c("chr", "pos"))
+      sum(!is.na(match_places(held, sites))) + length(scan$block_ends)
+    }, 0))
+    if (found >= sites$variants / 2 && !identical(handle$vcf$absent, "reference")) {
+      return(check_field_found(scans, handle))
+    }
+  }
+  check_field_found(scan_vcfs(handle, sites), handle)
+}
+
+scan_vcfs <- function(handle, sites, indexes = character(length(vcf_paths(handle)))) {
+  cpp_scan_vcfs(
+    enc2native(vcf_paths(handle)), enc2native(indexes),
+    match(handle$vcf$field %||% NA, dosage_fields) - 1L, sites,
+    enc2native(tempfile("genotypes", tempdir(check = TRUE))),
+    getOption("pgsbayes.vcf_memory", 2^27), workers("Reading genotypes")
+  )
+}
+
+check_field_found <- function(scans, handle) {
+  field <- handle$vcf$field
+  for (k in seq_along(scans)) {
+    used <- dosage_fields[scans[[k]]$fields_used]
+    if (!is.null(field) && length(used) > 0 && !field %in% used) {
+      abort("'", vcf_paths(handle)[k], "' has no ", field, " field, which `dosage_field` asks for.")
+    }
+  }
+  scans
+}
+
+count_vcf_variants <- function(handle) {
+  cache <- handle$cache
+  if (is.null(cache$vcf_variants)) {
+    scans <- scan_vcfs(handle, list(chr = character(), pos = integer(), id = character()))
+    cache$vcf_variants <- as.integer(sum(vapply(scans, \(scan) scan$variants_seen, 0)))
+  }
+  cache$vcf_variants
+}
+
+# Such as "DS", or "DS, GT" where records differ. NA for other formats.
+fields_read <- function(handle) {
+  used <- Reduce(`|`, lapply(handle$cache$scanned$scans, \(scan) scan$fields_used))
+  if (any(used)) toString(dosage_fields[used]) else NA_character_
+}

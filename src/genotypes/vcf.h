@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "genotypes/decoded.h"
+#include "genotypes/vcf_record.h"
+#include "genotypes/wanted.h"
+#include "support/parallel.h"
+
+namespace pgsbayes {
+
+struct VcfOptions {
+  std::optional<DosageField> field;     // else the first of DS, GP and GT that each record has
+  const WantedSites* wanted = nullptr;  // else every site
+  std::string index;                    // empty to read the whole file
+};
+
+struct VcfScan {
+  SourcePtr variants;
+  // A gVCF's reference blocks, whose genotypes are 0 or missing, and the last position of each.
+  SourcePtr blocks;
+  std::vector<std::int32_t> block_ends;
+
+  // These are about all records that were read, wanted or not.
+  std::uint64_t variants_seen = 0;
+  bool has_blocks = false;
+  std::vector<std::string> chromosomes;
+
+  std::array<bool, 3> fields_used{};  // by DosageField
+};
+
+// Reads a VCF or a BCF once, and decodes the wanted sites into `store`.
+VcfScan scan_vcf(const std::string& path, const VcfOptions& options,
+                 const std::shared_ptr<ByteStore>& store, const Workers& workers);
+
+// Whether the file looks as sequencing leaves it: one person or a few, and no record of the sites
+// where all have the reference genotype. Judges by the first records.
+bool lists_only_differences(const std::string& path, const VcfHeader& header);
+
+}  // namespace pgsbayes

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "genotypes/chunks.h"
+#include "genotypes/vcf_header.h"
+#include "genotypes/wanted.h"
+
+namespace pgsbayes {
+
+// The parts of a bgzip file that can hold wanted positions, in order, from its .tbi or .csi index.
+// Throws Malformed if the index is corrupt, or does not end where the file does.
+std::vector<BgzfRange> indexed_ranges(const std::string& path, const std::string& index,
+                                      const VcfHeader& header, const WantedSites& wanted);
+
+}  // namespace pgsbayes

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+namespace pgsbayes {
+
+// The sites that a job could use, by position or by ID.
+class WantedSites {
+ public:
+  // Ascending positions on one chromosome.
+  class Positions {
+   public:
+    bool any_within(std::int64_t first, std::int64_t last) const;
+
+   private:
+    friend WantedSites;
+    std::vector<std::int32_t> sorted_;
+  };
+
+  // The text of `ids` must outlive this.
+  WantedSites(const std::vector<std::string_view>& chr, const std::vector<std::int32_t>& pos,
+              const std::vector<std::string_view>& ids);
+
+  const Positions& on(std::string_view chr) const;
+  // A VCF separates a site's IDs by semicolons.
+  bool has_id(std::string_view ids) const;
+
+ private:
+  std::map<std::string, Positions> positions_;
+  Positions none_;
+  std::unordered_set<std::string_view> ids_;
+};
+
+}  // namespace pgsbayes
