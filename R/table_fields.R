@@ -28,7 +28,7 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
       if (unreadable == "stop" || length(bad) > max(1, 0.05 * store$rows)) {
         abort(
           table$label, " has text that is not a number in its column ", name(role, k), ": '",
-          values[bad[1]], "' in data row ", bad[1],
+          valid_text(as_text(values[bad[1]])), "' in data row ", bad[1],
           if (length(bad) > 1) paste(", and", format_count(length(bad) - 1), "more"), "."
         )
       }

@@ -72,7 +72,9 @@ find_header <- function(head, columns) {
   headers <- unlist(splits, recursive = FALSE)
   words <- unique(unlist(headers))
   words <- words[grepl("^[^0-9]*[A-Za-z]", words)]
-  roles <- replace(role_of(words), words %in% columns, words[words %in% columns])
+  # A name may end in that of a trait, as beta.bmi does.
+  roles <- fill_missing(role_of(words), role_of(sub("[._][^._]*$", "", words)))
+  roles[words %in% columns] <- words[words %in% columns]
   known <- vapply(headers, function(names) sum(!is.na(unique(roles[match(names, words)]))), 0)
   shapes <- lapply(which(known >= 2), function(i) {
     shape_below(head, rep(lines, length(delimiters))[i], headers[[i]])

@@ -288,10 +288,6 @@ refuse_doubtful_allele <- function(layout, table, role, present, with_frequency)
 untie_roles <- function(roles, effect, other) {
   tied <- function(prefix, role) unlist(roles[paste0(prefix, role)], use.names = FALSE)
   own <- c(effect, "effect_allele")
-  # These have no allele in their names, but are those of A1 wherever there is one.
-  if (identical(other, "a1") && "freq_controls" %in% names(roles) && is.null(tied("freq_", own))) {
-    roles[c("freq_cases", "freq_controls")] <- NULL
-  }
   untied <- list(
     beta = c(tied("beta_", own), roles[["beta"]], tied("beta_", names(allele_words))),
     odds_ratio = c(tied("ratio_", own), roles[["odds_ratio"]], tied("ratio_", names(allele_words))),

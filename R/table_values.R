@@ -36,13 +36,15 @@ as_text <- function(x) {
   x
 }
 
+valid_text <- function(x) iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
+
 # Text that is not a number gives NaN, and a missing value NA. Only a `count` is read as thousands
 # where a decimal could be meant, as in 1,234.
 as_number <- function(x, decimal = ".", count = FALSE) {
   if (is.numeric(x) || (is.logical(x) && all(is.na(x)))) {
     return(as.double(x))
   }
-  text <- as_text(x)
+  text <- valid_text(as_text(x))
   numbers <- suppressWarnings(as.double(text))
   odd <- if (decimal == ".") which(is.na(numbers) & !is.na(text)) else which(!is.na(text))
   plain <- plain_number(text[odd], decimal, count)
@@ -53,7 +55,6 @@ as_number <- function(x, decimal = ".", count = FALSE) {
 }
 
 plain_number <- function(text, decimal, count = FALSE) {
-  text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
   text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
   text <- sub("\\h*[x\u00d7*]\\h*10\\^?(?=[-+])", "e", text, perl = TRUE)
   # RVTESTS writes all:cases:controls.
@@ -78,7 +79,7 @@ decimal_mark <- function(samples) {
 
 as_flag <- function(x, name) {
   convert_distinct(x, function(values) {
-    text <- tolower(as_text(values))
+    text <- tolower(valid_text(as_text(values)))
     yes <- text %in% c("true", "t", "1", "1.0", "yes", "y")
     unknown <- !yes & !text %in% c("false", "f", "0", "0.0", "no", "n", NA)
     if (any(unknown)) {
@@ -105,7 +106,7 @@ as_alleles <- function(alleles) {
   distinct <- lapply(alleles, unique)
   seen <- stats::na.omit(as_text(unique(unlist(lapply(distinct, as.character)))))
   numbered <- any(c("3", "4") %in% seen) && all(seen %in% 0:4)
-  has_bases <- numbered || any(c("A", "C", "G", "T") %in% seen)
+  has_bases <- numbered || any(matches("^[ACGT]$", seen))
   labels <- setequal(seen, c("A", "a"))
   Map(function(x, values) {
     text <- as_text(values)
@@ -119,7 +120,7 @@ as_alleles <- function(alleles) {
 
 # The natural log of p-values written as text, from the mantissa and exponent apart.
 log_of_text <- function(text, decimal) {
-  text <- plain_number(text, decimal)
+  text <- plain_number(valid_text(text), decimal)
   exponent <- ifelse(grepl("[eE]", text), sub(".*[eE]", "", text), "0")
   suppressWarnings(log(as.double(sub("[eE].*", "", text))) + as.double(exponent) * log(10))
 }

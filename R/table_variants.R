@@ -126,6 +126,8 @@ read_frequencies <- function(out, fields, layout, case_share = NULL) {
     if (fields$has("freq_cases") && !is.null(case_share)) {
       freq <- fill_missing(freq + case_share * (share("freq_cases") - freq), freq)
     }
+    # PLINK's and the PGC's columns name no allele, but are those of A1.
+    if (identical(layout$other_role, "a1") && !identical(layout$dialect$name, "SAIGE")) freq <- 1 - freq
   }
   if (fields$has("maf") && (is.null(freq) || anyNA(freq))) {
     maf <- share("maf")

@@ -1,15 +1,17 @@
 #' Write weights as a PGS Catalog scoring file
 #'
-#' Writes format 2.0 of the PGS Catalog. [read_scorefile()] reads the file back to the same scores
-#' and intervals, and an existing file is replaced only once the new one is whole.
+#' Writes format 2.0 of the PGS Catalog. [read_scorefile()] reads the file back to the same scores,
+#' and an existing file is replaced only once the new one is whole.
 #'
 #' The ID, the effect allele and the weight come first, so `plink2 --score FILE` needs no column
 #' numbers; it passes over the header as unknown variants. PLINK matches by ID alone, and takes
 #' every weight as additive. IDs go into `rsID` whatever their style.
 #'
 #' The format has no column for a posterior SD, so `variant_description` holds it, as
-#' `post_sd=0.01`. For weights that were fitted jointly it also holds `marginal=`, the marginal
-#' effect that the fit implies, by which [pgs_score()] tells them from independent weights.
+#' `post_sd=0.01`. Independent weights therefore keep their intervals. For weights that were fitted
+#' jointly it also holds `marginal=`, the marginal effect that the fit implies, which marks them as
+#' joint. Read back, they give scores with no intervals, since those need the posterior draws; use
+#' [saveRDS()] to keep these.
 #'
 #' @param weights Weights from [pgs_weights()] or [read_scorefile()], or any data frame with `id`
 #'   (or `chr` and `pos`), `effect_allele` and `weight`.
@@ -122,7 +124,7 @@ write_table <- function(header, columns, path, compress) {
   data.table::fwrite(
     columns, plain,
     append = TRUE, sep = "\t", dec = ".", eol = "\n", quote = FALSE, logical01 = FALSE,
-    showProgress = FALSE, nThread = thread_count()
+    scipen = 0, showProgress = FALSE, nThread = thread_count()
   )
   if (compress) {
     gzip_copy(plain, path)

@@ -19,8 +19,8 @@ write_scorefile(weights, file, name = "NR", trait = "NR", genome_build = "NR")
 \code{file}, invisibly.
 }
 \description{
-Writes format 2.0 of the PGS Catalog. \code{\link[=read_scorefile]{read_scorefile()}} reads the file back to the same scores
-and intervals, and an existing file is replaced only once the new one is whole.
+Writes format 2.0 of the PGS Catalog. \code{\link[=read_scorefile]{read_scorefile()}} reads the file back to the same scores,
+and an existing file is replaced only once the new one is whole.
 }
 \details{
 The ID, the effect allele and the weight come first, so \verb{plink2 --score FILE} needs no column
@@ -28,8 +28,10 @@ numbers; it passes over the header as unknown variants. PLINK matches by ID alon
 every weight as additive. IDs go into \code{rsID} whatever their style.
 
 The format has no column for a posterior SD, so \code{variant_description} holds it, as
-\code{post_sd=0.01}. For weights that were fitted jointly it also holds \verb{marginal=}, the marginal
-effect that the fit implies, by which \code{\link[=pgs_score]{pgs_score()}} tells them from independent weights.
+\code{post_sd=0.01}. Independent weights therefore keep their intervals. For weights that were fitted
+jointly it also holds \verb{marginal=}, the marginal effect that the fit implies, which marks them as
+joint. Read back, they give scores with no intervals, since those need the posterior draws; use
+\code{\link[=saveRDS]{saveRDS()}} to keep these.
 }
 \examples{
 weights <- data.frame(

@@ -1,0 +1,102 @@
+#' File formats for summary statistics and weights
+#'
+#' What [read_sumstats()] and [read_scorefile()] accept, and the rules by which they read it.
+#' Columns are recognised by name, in any order, letter case and punctuation, so a table need not
+#' come from one of the tools below. `columns =` overrides any choice.
+#'
+#' @section GWAS tools:
+#' | layout | effect allele | particulars |
+#' | --- | --- | --- |
+#' | GWAS-SSF | `effect_allele` | 0-based positions are shifted if `FILE-meta.yaml` declares them |
+#' | older GWAS Catalog | `effect_allele` | the `hm_` columns stand in if the authors' are empty |
+#' | GWAS-VCF | `ALT` | `ES`, `SE`, `EZ`, `LP`, `AF`, `SS`, `NC`, `SI`; cases from `##SAMPLE` |
+#' | PLINK 1 | `A1` | additive rows only; SE from `STAT` or `CHISQ`; `.qassoc` has no allele |
+#' | PLINK 2 | `A1` | the other allele is `REF` or `ALT` by row; `ERRCODE` marks failed fits |
+#' | REGENIE | `ALLELE1` | `GENPOS` is the position; `TEST_FAIL` marks failed fits |
+#' | SAIGE | `Allele2` | `Tstat` is not a z value |
+#' | BOLT-LMM | `ALLELE1` | `BP` is the position |
+#' | fastGWA, GCTA `.ma`, MTAG | `A1` | `CONVERGE` marks failed fits |
+#' | METAL | `Allele1` | `Weight` is the sample size; `log(P)` is to base 10 |
+#' | GWAMA | `reference_allele` | SE from the interval, since `OR_se` is not that of the log |
+#' | GEMMA | `allele1` | `n_miss` is not the sample size |
+#' | SNPTEST | `alleleB` | the additive test; the frequency comes from the genotype counts |
+#' | RVTESTS | `ALT` | SE is 1 / `SQRT_V_STAT` where absent |
+#' | EPACTS | ALT in `MARKER_ID` | |
+#' | LDSC | `A1` | z and n only; a `FRQ` that never passes 0.5 is a minor allele frequency |
+#' | PGC | `A1` | cases and controls from the names `FRQ_A_n` and `FRQ_U_n`; `Neff_half` doubled |
+#' | FinnGen | `alt` | `maf` in early releases is the frequency of `alt` |
+#' | Neale lab | ALT in `variant` | `minor_AF` is turned to the effect allele |
+#' | Pan-UKB | `alt` | choose an ancestry; older files' p-values are natural logs |
+#' | LDpred | `REF` | |
+#'
+#' Linear models of a binary trait (BOLT-LMM, Neale lab) give effects on the 0/1 scale, and these
+#' are not converted to log odds ratios.
+#'
+#' @section The effect allele:
+#' The first rule that applies decides, and the message names it.
+#'
+#' 1. `columns = c(effect_allele = )`.
+#' 2. A name that says so: `effect_allele`, `EA`, `tested_allele`, `coded_allele`, `risk_allele`.
+#' 3. An effect that is named after an allele, such as `OR_A1` or `beta_A2`.
+#' 4. The tool's own rule, above.
+#' 5. A reference allele beside an "other" allele.
+#' 6. Convention: allele 1, allele B, ALT or the minor allele. Matching then stops if the
+#'    frequencies run against those of the genotypes.
+#'
+#' The reader stops, and shows the `columns =` to pass, where the header cannot tell:
+#'
+#' * It begins `SNP CHR BP A1 A2`, with nothing else to go by. MungeSumstats means `A2` by this.
+#' * Convention points to one allele, and the frequency column names the other.
+#' * The alleles appear only inside an ID such as `1:123:A:G`.
+#' * There are several traits or ancestries. After `columns = c(beta = "beta_EUR")`, the SE,
+#'   frequency, p-value and flags with the same suffix or prefix follow.
+#'
+#' Bases are put in upper case, and the codes 1 to 4 become A, C, G and T. Other labels, such as 1/2
+#' or D/d, stay as they are. Positions, and a missing other allele, are taken from IDs that hold
+#' them. An rsID is preferred to other IDs, which fill its gaps.
+#'
+#' @section Effects, errors and sample sizes:
+#' * Odds and hazard ratios become logs. An SE beside one is that of the log, unless the p-values
+#'   show otherwise. A "beta" that is positive and centred on 1 is refused, unless the p-values bear
+#'   it out.
+#' * A missing SE comes from a 95% interval, z, chi-square or two-sided p-value, in that order, by
+#'   the normal distribution. P-values are read as logs, so `1e-500` is exact.
+#' * With only z and n, `se` is 1 / sqrt(2f(1 - f)(n + z^2)) and `beta` is z times `se`, in standard
+#'   deviations of the trait. Without a frequency f, rows are marked `per_sd`, and the frequencies
+#'   of the genotypes convert them later.
+#' * `n` is the file's effective sample size, else 4 / (1 / cases + 1 / controls), else its total.
+#' * A frequency that is named after the other allele is reversed. Those of cases and controls are
+#'   pooled. A "MAF" that often passes 0.5 is the frequency of the effect allele.
+#' * Rare and low-confidence variants are read. [read_sumstats()] lists the rows that are not.
+#'
+#' @section Scoring files:
+#' | layout | particulars |
+#' | --- | --- |
+#' | PGS Catalog 1 and 2 | `effect_weight`, else the log of `OR` or `HR`; `dosage_0_weight` to 2 |
+#' | harmonised | both sets of positions are kept; `hm_rsID` and `hm_inferOtherAllele` fill gaps |
+#' | PLINK `--score` | an ID, an allele and one or more weights, with or without a header |
+#' | PRS-CS | chromosome, ID, position, effect allele, other allele and weight, with no header |
+#' | others | a column such as `weight`, `beta` or `A1Effect` |
+#'
+#' Weights that look like ratios become logs if `weight_type` is OR or HR, stay if it says beta or
+#' log, and are otherwise refused. A weight that is not a number is an error.
+#'
+#' @section Text:
+#' Files are UTF-8 or ASCII, and plain, gzip, bgzip or zstd. These all give the same result:
+#'
+#' * tabs, commas, semicolons, bars or runs of spaces, which may differ between header and rows;
+#' * decimal commas, thousands separators in positions and counts, and percentages;
+#' * Windows and old Mac line ends, a byte-order mark, quotes, padding and R's row numbers;
+#' * blank rows, `#` comments, a title above the header, and a header that is repeated below.
+#'
+#' Missing values are empty fields, `.`, `NA`, `#NA`, `N/A`, `NaN`, `NULL` and the like.
+#'
+#' A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
+#' column of which over 5% is not numbers, or over half is out of range. A plain file that was cut
+#' in or after the last field of a row looks whole, unless it is a Catalog file that counts its rows.
+#'
+#' While a file is read, the columns that are needed are held uncompressed in [tempdir()].
+#'
+#' @name file_formats
+#' @aliases dialects
+NULL

@@ -1,0 +1,55 @@
+test_that("PLINK's tables are read with one or many weights, with or without a header", {
+  rows <- c("1:10:A:G G 0.1 -0.3", "1:20:C:T C 0.2 NA")
+  scores <- score_of("ID effect_allele bmi height", rows)
+  expect_named(scores, c("bmi", "height"))
+  expect_columns(scores$bmi, pos = c(10L, 20L), other_allele = c("A", "T"), weight = c(0.1, 0.2))
+  expect_equal(statuses(scores$height), c("used", "missing_weight"))
+  expect_equal(score_of(rows), setNames(scores, c("score_1", "score_2")))
+  expect_equal(score_of("ID A1 bmi height", rows, columns = c(weight = "height"))$weight, -0.3)
+  expect_named(score_of("ID A1 beta_bmi beta_height", rows), c("beta_bmi", "beta_height"))
+  expect_columns(score_of("rs1\tA\t0.5"), id = "rs1", effect_allele = "A", weight = 0.5)
+  expect_columns(score_of("SNP Allele Score", "rs1 A 0.5"), effect_allele = "A", weight = 0.5)
+})
+
+test_that("other tools' weights are found, and their other numbers are not taken for weights", {
+  layouts <- list(
+    prs_cs = "1\trs1\t100\tG\tA\t1.0e-01",
+    gctb = c("Id Name Chrom Position A1 A2 A1Frq A1Effect SE PIP", "7 rs1 1 100 G A 0.3 0.1 0.2 1"),
+    ldpred = c("chrom pos sid nt1 nt2 raw_beta ldpred_beta", "chrom_1 100 rs1 G A 0.4 0.1"),
+    bigsnpr = c("rsid chr pos a0 a1 beta ld", "rs1 1 100 A G 0.1 3.5"),
+    format_1 = c(
+      "rsID chr_name chr_position effect_allele reference_allele effect_weight OR",
+      "rs1 1 100 G A 0.1 1.1"
+    )
+  )
+  for (lines in layouts) {
+    expect_columns(
+      score_of(lines),
+      id = "rs1", chr = "1", pos = 100L, effect_allele = "G", other_allele = "A", weight = 0.1
+    )
+  }
+  expect_refusal(score_of("rsid ea z p cm", "rs1 A 2 0.05 1.5"), "no column that is known as a weight")
+})
+
+test_that("ratios become logs only where the file says that they are ratios", {
+  ratio <- c(1.05, 1.1, 1.2, 0.9, 1.31, 1.07)
+  rows <- paste0("rs", 1:6, " A ", ratio)
+  header <- "rsID effect_allele effect_weight"
+  expect_equal(score_of("rsID effect_allele OR", rows)$weight, log(ratio))
+  expect_equal(score_of("#weight_type=OR", header, rows)$weight, log(ratio))
+  expect_equal(score_of("#weight_type=OR", header, "rs1 A 0.1", "rs2 A 0.2")$weight, c(0.1, 0.2))
+  expect_equal(score_of("#weight_type=log(OR)", header, rows)$weight, ratio)
+  expect_equal(score_of(paste(header, "OR"), paste(rows, exp(ratio)))$weight, ratio)
+  expect_refusal(score_of("#weight_type=NR", header, rows), "odds ratios")
+  expect_equal(score_of(header, rows, columns = c(weight = "effect_weight"))$weight, ratio)
+  expect_equal(score_of(header, rows, columns = c(odds_ratio = "effect_weight"))$weight, log(ratio))
+})
+
+test_that("dominant, recessive and per-dosage weights are scored as defined", {
+  path <- text_file(
+    "rsID,effect_allele,effect_weight,is_dominant,is_recessive,dosage_0_weight,dosage_1_weight,dosage_2_weight",
+    "a,A,1,False,False,,,", "b,A,10,True,False,,,", "c,A,100,False,True,,,", "d,A,,,,1000,5000,2000"
+  )
+  dosages <- matrix(0:2, 3, 4, dimnames = list(NULL, letters[1:4]))
+  expect_equal(quietly(pgs_score(path, dosages))$score, c(1000, 5011, 2112))
+})
