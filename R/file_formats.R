@@ -93,7 +93,7 @@
 #'
 #' A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
 #' column of which over 5% is not numbers, or over half is out of range. A plain file that was cut
-#' in or after the last field of a row looks whole, unless it is a Catalog file that counts its rows.
+#' in or after the last field of a row looks whole; a Catalog file's own count of rows exposes it.
 #'
 #' While a file is read, the columns that are needed are held uncompressed in [tempdir()].
 #'

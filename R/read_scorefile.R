@@ -18,7 +18,7 @@
 #'   | `post_sd` | posterior standard deviation of the weight |
 #'   | `marginal` | marks weights that were fitted jointly; see [write_scorefile()] |
 #'   | `is_dominant`, `is_recessive` | the weight counts once, for at least one or for two copies |
-#'   | `dosage_0_weight` to `dosage_2_weight` | a weight for each genotype; `weight` is their slope |
+#'   | `dosage_0_weight` to `dosage_2_weight` | one for each genotype; `weight` is their slope |
 #'   | `unscorable` | `"interaction"`, `"diplotype"`, `"haplotype"`, `"hla"` or `"missing_allele"` |
 #'   | `ref_allele` | the reference genome's allele |
 #'   | `alt_chr`, `alt_pos` | harmonised positions; scoring uses the set that fits the genotypes |
@@ -46,11 +46,7 @@ read_scorefile <- function(file, columns = NULL) {
   layout$roles[["weight"]] <- find_weights(table, layout)
   folder <- tempfile("pgsbayes")
   on.exit(unlink(folder, recursive = TRUE))
-  fields <- open_fields(
-    table, layout, c(variant_text_roles, score_flags, "description", "weight_type", "per_sd"),
-    c(variant_number_roles, "weight", "odds_ratio", dosage_roles, described_columns, frequency_roles),
-    folder
-  )
+  fields <- open_score_fields(table, layout, folder)
   shortfall <- check_variant_count(table, fields)
   variants <- read_score_variants(fields, layout)
   several <- fields$count("weight") > 1
@@ -64,7 +60,8 @@ read_scorefile <- function(file, columns = NULL) {
   } else {
     scores[[1]]$note
   }
-  inform(describe_effect_allele(fields, layout), "; ", weights, ". ", scores[[1]]$summary, shortfall)
+  choices <- paste0(describe_effect_allele(fields, layout), "; ", weights)
+  inform(choices, ". ", scores[[1]]$summary, shortfall)
   tables <- lapply(scores, function(score) mark_assumed(score$table, layout, file))
   if (!several) {
     return(tables[[1]])
@@ -82,6 +79,12 @@ score_flags <- c("is_dominant", "is_recessive", unname(unscorable_flags))
 
 # The Catalog has no columns for these, so they travel in its variant_description.
 described_columns <- c("post_sd", "marginal")
+
+open_score_fields <- function(table, layout, folder) {
+  text <- c(score_flags, "description", "weight_type", "per_sd")
+  numbers <- c("weight", "odds_ratio", dosage_roles, described_columns, frequency_roles)
+  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers), folder)
+}
 
 read_score_variants <- function(fields, layout) {
   out <- read_variants(fields, layout)

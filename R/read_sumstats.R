@@ -56,8 +56,9 @@ read_sumstats <- function(file, columns = NULL, n = NULL) {
 
 # For arguments that take a path or a data frame. A table in our own names needs no message.
 as_sumstats <- function(sumstats) {
-  ours <- is.data.frame(sumstats) && all(c("beta", "se") %in% names(sumstats)) &&
-    ("effect_allele" %in% names(sumstats) || !any(role_of(names(sumstats)) %in% names(allele_words)))
+  present <- if (is.data.frame(sumstats)) names(sumstats)
+  ours <- all(c("beta", "se") %in% present) &&
+    ("effect_allele" %in% present || !any(role_of(present) %in% names(allele_words)))
   # Effects that have been through the reader are not questioned again.
   settled <- ours && !is.null(attr(sumstats, "variant_log"))
   withCallingHandlers(

@@ -25,7 +25,7 @@ name_score_columns <- function(sample) {
 
 find_weights <- function(table, layout) {
   roles <- layout$roles
-  if (any(c("weight", "odds_ratio") %in% layout$chosen) || all(dosage_roles %in% names(roles))) {
+  if (any(c("weight", "odds_ratio") %in% layout$chosen, all(dosage_roles %in% names(roles)))) {
     return(roles[["weight"]])
   }
   named <- c(roles[["weight"]], roles[["beta"]])
@@ -33,8 +33,8 @@ find_weights <- function(table, layout) {
   # are named like the weight, or all if none is known.
   spare <- setdiff(which(layout$keys != ""), unlist(roles))
   spare <- Filter(function(j) is_numeric_sample(table$sample[[j]]), spare)
-  plink <- length(table$names) > 2 && setequal(c(named, spare), seq_along(table$names)[-(1:2)])
-  if (plink && !"effectweight" %in% layout$keys) {
+  plink <- setequal(c(1, 2, named, spare), seq_along(table$names))
+  if (all(plink, length(spare) > 0, spare > 2, layout$keys != "effectweight")) {
     return(sort(c(named, spare)))
   }
   if (length(named) > 0) {
@@ -68,14 +68,18 @@ read_weights <- function(out, fields, layout, table, k) {
   out$weight <- weight
 }
 
+stated_weight_type <- function(fields, table) {
+  type <- header_value(table$comments, "weight_type")
+  if (is.na(type) && fields$has("weight_type")) fields$text("weight_type")[1] else type
+}
+
 # Some Catalog files have the ratio itself as effect_weight, and say so in weight_type. Others say
 # the same of its log, so the values have to agree.
 settle_scale <- function(out, fields, table, weight, k) {
   if (!all_positive(weight) || stats::median(weight, na.rm = TRUE) < 2 / 3) {
     return(weight)
   }
-  type <- header_value(table$comments, "weight_type")
-  if (is.na(type) && fields$has("weight_type")) type <- fields$text("weight_type")[1]
+  type <- stated_weight_type(fields, table)
   beside_its_ratio <- fields$has("odds_ratio") &&
     isTRUE(stats::median(abs(exp(weight) / fields$number("odds_ratio") - 1), na.rm = TRUE) < 0.05)
   if (matches("log|ln|beta", type) || beside_its_ratio) {

@@ -49,29 +49,34 @@ effective_n <- function(cases, controls) 4 / (1 / cases + 1 / controls)
 
 # Gives the share of cases too, where it is known.
 read_sample_sizes <- function(out, fields, table, n) {
-  size <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1e10)
   if (!is.null(n)) {
     out$n <- rep(if (length(n) == 2) effective_n(n[[1]], n[[2]]) else as.double(n), fields$rows)
     return(if (length(n) == 2) n[["cases"]] / sum(n))
   }
+  size <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1e10)
   total <- size("n")
-  cases <- size("n_cases")
-  controls <- size("n_controls") %||% if (!is.null(total) && !is.null(cases)) pmax(total - cases, 0)
-  stated <- stated_counts(table)
-  share <- NULL
-  counted <- NULL
-  if (!is.null(cases) && !is.null(controls) && any(cases > 0 & controls > 0, na.rm = TRUE)) {
-    share <- cases / (cases + controls)
-    counted <- effective_n(cases, controls)
-  } else if (!is.null(stated)) {
-    share <- stated[1] / sum(stated)
-    counted <- 4 * share * (1 - share) * fill_missing(total, rep(sum(stated), fields$rows))
-  }
-  effective <- size("n_effective") %||% if (fields$has("n_effective_half")) 2 * size("n_effective_half")
-  out$n <- fill_missing(effective, counted) %||% total
-  if (all(is.na(out$n))) out$n <- total
+  groups <- counted_groups(total, size("n_cases"), size("n_controls")) %||%
+    stated_groups(total, stated_counts(table), fields$rows)
+  effective <- size("n_effective") %||%
+    if (fields$has("n_effective_half")) 2 * size("n_effective_half")
+  out$n <- fill_missing(effective, groups$n)
+  if (all_missing(out$n %||% NA)) out$n <- total
   if (!is.null(out$n)) out$n[cpp_which_outside(out$n, .Machine$double.xmin, Inf)] <- NA
-  share
+  groups$share
+}
+
+counted_groups <- function(total, cases, controls) {
+  controls <- controls %||% pmax(total - cases, 0)
+  if (any(cases > 0 & controls > 0, na.rm = TRUE)) {
+    list(n = effective_n(cases, controls), share = cases / (cases + controls))
+  }
+}
+
+stated_groups <- function(total, counts, rows) {
+  if (!is.null(counts)) {
+    share <- counts[1] / sum(counts)
+    list(n = 4 * share * (1 - share) * fill_missing(total, rep(sum(counts), rows)), share = share)
+  }
 }
 
 # Cases and controls, from the column names of PGC files or the header of a GWAS-VCF.
@@ -92,26 +97,19 @@ stated_counts <- function(table) {
 }
 
 read_effects <- function(out, fields, layout) {
-  beta <- if (fields$has("beta")) fields$number("beta")
+  filled <- function(x) if (!all_missing(x)) x
+  beta <- if (fields$has("beta")) filled(fields$number("beta"))
   se <- if (fields$has("se")) fields$number("se")
-  if (!is.null(beta) && !all_missing(beta)) {
+  logs <- function() if (fields$has("odds_ratio")) filled(log(fields$bounded("odds_ratio", 0, Inf)))
+  if (!is.null(beta)) {
     add_note(out, "effect: ", fields$name("beta"))
     if (!"beta" %in% layout$chosen) refuse_ratios_as_beta(fields, beta, se, out$log_p)
-  } else {
-    beta <- NULL
-  }
-  if (fields$has("odds_ratio") && (is.null(beta) || anyNA(beta))) {
-    logs <- log(fields$bounded("odds_ratio", 0, Inf))
-    if (is.null(beta) && !all_missing(logs)) {
-      add_note(out, "effect: log of ", fields$name("odds_ratio"))
-      se <- se_on_log_scale(out, fields, logs, se)
-      beta <- logs
-    } else if (!is.null(beta)) {
-      beta <- fill_missing(beta, logs)
-    }
-  }
-  if (is.null(beta) && fields$has("z")) {
-    return(effects_from_z(out, fields, se))
+    beta <- fill_missing(beta, logs())
+  } else if (!is.null(beta <- logs())) {
+    add_note(out, "effect: log of ", fields$name("odds_ratio"))
+    se <- se_on_log_scale(out, fields, beta, se)
+  } else if (fields$has("z")) {
+    return(effects_from_z(out, fields, filled(se)))
   }
   out$beta <- beta %||% rep(NA_real_, fields$rows)
   out$se <- complete_se(out, fields, se)
@@ -159,7 +157,9 @@ se_on_log_scale <- function(out, fields, logs, se) {
 
 # Each way to a standard error, best first, with the roles that it needs.
 se_sources <- list(
-  list(roles = "root_information", se = function(out, fields) 1 / fields$number("root_information")),
+  list(roles = "root_information", se = function(out, fields) {
+    1 / fields$number("root_information")
+  }),
   list(roles = c("ci_lower", "ci_upper"), se = function(out, fields) {
     lower <- fields$number("ci_lower")
     upper <- fields$number("ci_upper")
@@ -205,7 +205,7 @@ complete_se <- function(out, fields, se) {
 
 effects_from_z <- function(out, fields, se) {
   z <- fields$number("z")
-  if (!is.null(se) && !all_missing(se)) {
+  if (!is.null(se)) {
     add_note(out, "effect: ", fields$name("z"), " times ", fields$name("se"))
   } else {
     if (all(is.na(out$n))) {

@@ -95,7 +95,7 @@ drop_duplicates <- function(out, fields) {
   fields$drop(rows[repeated & known], "duplicate")
 }
 
-group_numbers <- function(columns) data.table::frankv(columns, ties.method = "dense", na.last = TRUE)
+group_numbers <- function(columns) data.table::frankv(columns, ties.method = "dense")
 
 # The rows that may share a variant with another: by position, or by ID where there is none.
 repeated_sites <- function(out, rows) {

@@ -89,33 +89,35 @@ find_header <- function(head, columns) {
 
 # Rows need not share their header's delimiter.
 shape_below <- function(head, line, names) {
-  while (length(names) > 0 && names[length(names)] == "") names <- names[-length(names)]
-  if (identical(names[1], "#")) names <- names[-1]
+  names <- names[seq_len(max(which(names != "")))]
+  if (names[1] == "#") names <- names[-1]
   below <- head$text[head$is_row & seq_along(head$text) > line]
   splits <- lapply(delimiters, cpp_split_fields, lines = below[below != head$text[line]])
-  share_fitting <- function(rows, width) {
-    fits <- function(row) length(row) >= width && all(row[-seq_len(width)] == "")
-    if (length(rows) == 0) 0 else mean(vapply(utils::head(rows, 30), fits, NA))
-  }
   fit <- vapply(splits, share_fitting, 0, length(names))
-  # write.table() gives row numbers no heading.
-  numbered <- vapply(splits, function(rows) {
-    first <- vapply(rows, `[`, "", 1)
-    counts_rows <- identical(first, as.character(seq_along(rows))) && length(rows) > 1
-    counts_rows || (all(grepl("^[0-9]+$", first)) && all(grepl('^"[0-9]+"', below)))
-  }, NA)
-  if (max(fit) < 0.5 && any(numbered)) {
-    shifted <- numbered * vapply(splits, share_fitting, 0, length(names) + 1)
-    if (max(shifted) == 1 && !anyDuplicated(vapply(splits[[which.max(shifted)]], `[`, "", 1))) {
+  if (max(fit) < 0.5) {
+    numbered <- vapply(splits, has_row_numbers, NA, below, length(names))
+    if (any(numbered)) {
       names <- c("", names)
-      fit <- shifted
+      fit <- as.double(numbered)
     }
   }
-  widths <- vapply(splits, function(rows) sum(lengths(rows)), 0)
-  best <- if (max(fit) > 0) which.max(fit) else which.max(widths)
+  best <- which.max(if (max(fit) > 0) fit else vapply(splits, function(x) sum(lengths(x)), 0))
   list(
     line = line, names = names, fit = max(fit), delimiter = delimiters[best], rows = splits[[best]]
   )
+}
+
+share_fitting <- function(rows, width) {
+  fits <- function(row) length(row) >= width && all(row[-seq_len(width)] == "")
+  if (length(rows) == 0) 0 else mean(vapply(utils::head(rows, 30), fits, NA))
+}
+
+# write.table() gives row numbers no heading. They count from 1, or are quoted.
+has_row_numbers <- function(rows, lines, width) {
+  first <- vapply(rows, `[`, "", 1)
+  counted <- length(rows) > 1 && identical(first, as.character(seq_along(rows)))
+  quoted <- all(grepl('^"[0-9]+"', lines)) && !anyDuplicated(first)
+  (counted || quoted) && share_fitting(rows, width + 1) == 1
 }
 
 headless_shape <- function(head, name_columns) {
@@ -131,7 +133,8 @@ headless_shape <- function(head, name_columns) {
 # Shows each FORMAT key of a GWAS-VCF as a column: ES, or ES_trait if there are several traits.
 spread_vcf <- function(file) {
   declared <- grep("^##FORMAT=<ID=", file$comments, value = TRUE)
-  keys <- c(sub("^##FORMAT=<ID=([^,>]*).*", "\\1", declared), unlist(strsplit(file$sample[[9]], ":")))
+  declared <- sub("^##FORMAT=<ID=([^,>]*).*", "\\1", declared)
+  keys <- c(declared, unlist(strsplit(file$sample[[9]], ":")))
   keys <- intersect(c("ES", "SE", "LP", "AF", "SS", "EZ", "SI", "NC"), keys)
   traits <- file$names[-(1:9)]
   if (!any(c("ES", "EZ") %in% keys) || length(traits) == 0) {
@@ -164,7 +167,8 @@ load_columns <- function(table, wanted, folder) {
   extracted <- lapply(table$files, function(file) {
     at <- same_columns(file, table, wanted)
     cpp_extract_columns(
-      file, file$fields[at], file$format_keys[at], path_of(wanted), missing_words, workers("Reading")
+      file, file$fields[at], file$format_keys[at], path_of(wanted), missing_words,
+      workers("Reading")
     )
   })
   rows <- sum(vapply(extracted, `[[`, 0, "rows"))

@@ -177,7 +177,7 @@ roles_of_trait <- function(roles, names, column, dialect) {
   own <- own[!names(own) %in% c("id", "chr", "pos")]
   # A plain SE or p-value belongs to the plain effect, if there is one.
   if (any(c("beta", "odds_ratio") %in% names(roles))) {
-    roles[c(effect_roles, "se", "ratio_se", "ci_lower", "ci_upper", "chisq", "p", "log10_p")] <- NULL
+    roles[c(effect_roles, unlist(lapply(se_sources, `[[`, "roles")), "se", "log_p")] <- NULL
   }
   roles[names(own)] <- own
   roles
@@ -226,43 +226,46 @@ choose_alleles <- function(layout, table, chosen, columns) {
 assumed_reason <- "by convention"
 
 guess_effect_allele <- function(layout, table, present, ruled_out) {
-  roles <- layout$roles
-  tied_to <- function(prefix) present[paste0(prefix, present) %in% names(roles)]
-  choice <- function(role, why) list(role = role, why = why)
-  named_by_effect <- c(tied_to("beta_"), tied_to("ratio_"))
-  in_dialect <- layout$dialect$effect
-  if ("effect_allele" %in% present) {
-    return(choice("effect_allele", "by its name"))
-  }
-  if (length(ruled_out) > 0 && any(allele_partners[[ruled_out]] %in% present)) {
-    return(choice(intersect(allele_partners[[ruled_out]], present)[1], "as given"))
-  }
-  if (length(named_by_effect) == 1) {
-    return(choice(named_by_effect, "named by the effect column"))
-  }
-  if (any(in_dialect %in% c(present, if (isTRUE(layout$alleles_in_id)) "alt"))) {
-    return(choice(in_dialect, layout$dialect$name))
-  }
-  if (setequal(intersect(present, c("ref", "alt", "a1", "other_allele")), c("ref", "other_allele"))) {
-    return(choice("ref", "beside the other allele"))
+  tied_to <- function(prefix) present[paste0(prefix, present) %in% names(layout$roles)]
+  named_by_effect <- unique(c(tied_to("beta_"), tied_to("ratio_")))
+  beside_other <- "other_allele" %in% present && !any(c("alt", "a1") %in% present)
+  # The candidates of each rule, under the reason that the message gives. The first one there wins.
+  rules <- list(
+    "by its name" = "effect_allele",
+    "as given" = unlist(allele_partners[ruled_out], use.names = FALSE),
+    "named by the effect column" = if (length(named_by_effect) == 1) named_by_effect,
+    dialect = layout$dialect$effect,
+    "beside the other allele" = if (beside_other) "ref"
+  )
+  names(rules)[names(rules) == "dialect"] <- layout$dialect$name %||% ""
+  rules <- lapply(rules, intersect, c(present, if (isTRUE(layout$alleles_in_id)) "alt"))
+  rules <- rules[lengths(rules) > 0]
+  if (length(rules) > 0) {
+    return(list(role = rules[[1]][1], why = names(rules)[1]))
   }
   conventional <- intersect(c("a1", "allele_b", "alt", "minor", "allele"), present)[1]
-  if (!is.na(conventional)) {
-    refuse_doubtful_allele(layout, table, conventional, present, tied_to("freq_"))
-    return(choice(conventional, assumed_reason))
+  if (is.na(conventional)) {
+    return(refuse_missing_allele(layout, table, present))
   }
-  if (isTRUE(layout$alleles_in_id) && is.null(table$data)) {
+  refuse_doubtful_allele(layout, table, conventional, present, tied_to("freq_"))
+  list(role = conventional, why = assumed_reason)
+}
+
+# A data frame may hold estimates alone.
+refuse_missing_allele <- function(layout, table, present) {
+  if (!is.null(table$data) && length(present) == 0) {
+    return(NULL)
+  }
+  if (isTRUE(layout$alleles_in_id)) {
     abort(
       table$label, " has alleles only inside its IDs. If effects are those of the second, pass ",
       columns_hint("effect_allele", "ALT"), ', and if of the first, "REF".'
     )
   }
-  if (is.null(table$data) || length(present) > 0) {
-    abort(
-      table$label, " has no column that is known as an effect allele. It has: ",
-      first_few(table$names, 60), ". Name it with ", columns_hint("effect_allele", "..."), "."
-    )
-  }
+  abort(
+    table$label, " has no column that is known as an effect allele. It has: ",
+    first_few(table$names, 60), ". Name it with ", columns_hint("effect_allele", "..."), "."
+  )
 }
 
 refuse_doubtful_allele <- function(layout, table, role, present, with_frequency) {

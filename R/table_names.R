@@ -81,7 +81,8 @@ column_roles <- c(
       p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
       "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
     ),
-    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|pvalueneglog10"), log_p = "naturallogp",
+    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|pvalueneglog10"),
+    log_p = "naturallogp",
     n = c(
       "n|ss|obsct|nobs|samplesize|nsamples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
       "ncompletesamples|ninformative|nanaly[sz]ed|nmiss|ns|alltotal|nind|nindividuals"
@@ -97,7 +98,9 @@ column_roles <- c(
     ),
     maf = c("(all|imp)?maf", either_order("minor(allele)?", freq_word)),
     freq_cases = c(either_order("(e?af|frq|freq)", case_word), "frqa[0-9]{2,}|fa|fcas|a1casefreq"),
-    freq_controls = c(either_order("(e?af|frq|freq)", control_word), "frqu[0-9]*|fu|fcon|a1ctrlfreq"),
+    freq_controls = c(
+      either_order("(e?af|frq|freq)", control_word), "frqu[0-9]*|fu|fcon|a1ctrlfreq"
+    ),
     count_aa = "allaa", count_ab = "allab", count_bb = "allbb",
     info = c("info(score)?|imp(utation)?(info|quality|r2|rsq)|si", "machr2|rsq|r2hat"),
     test = "test", error = "errcode", extra = "extra", converged = "converge|isspaconverge",

@@ -83,7 +83,7 @@ as_flag <- function(x, name) {
     yes <- text %in% c("true", "t", "1", "1.0", "yes", "y")
     unknown <- !yes & !text %in% c("false", "f", "0", "0.0", "no", "n", NA)
     if (any(unknown)) {
-      abort("The column ", name, " should hold TRUE or FALSE, not ", first_few(values[unknown]), ".")
+      abort("The column ", name, " should hold TRUE or FALSE, not ", text[unknown][1], ".")
     }
     replace(yes, is.na(text), NA)
   })

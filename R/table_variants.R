@@ -59,27 +59,31 @@ read_alleles <- function(out, fields, layout, unpacked) {
   if (is.null(layout$effect_role)) {
     return(invisible())
   }
-  pairs <- list(c("ref", "alt"), c("a1", "a2"), c("minor", "major"))
-  available <- function(role) fields$has(role) || !is.null(unpacked[[role]])
-  pair <- if (is.null(layout$other_role)) Find(function(p) all(vapply(p, available, NA)), pairs)
-  roles <- c(layout$effect_role, layout$other_role, pair, "ref", "alt", "minor")
-  alleles <- as_alleles(lapply(stats::setNames(nm = Filter(available, unique(roles))), function(r) {
-    if (fields$has(r)) fields$raw(r) else unpacked[[r]]
-  }))
+  roles <- c(layout$effect_role, layout$other_role, unlist(allele_pairs))
+  alleles <- lapply(stats::setNames(nm = unique(roles)), function(role) {
+    if (fields$has(role)) fields$raw(role) else unpacked[[role]]
+  })
+  alleles <- as_alleles(Filter(Negate(is.null), alleles))
   effect <- alleles[[layout$effect_role]]
-  other <- if (!is.null(layout$other_role)) alleles[[layout$other_role]]
+  out$effect_allele <- effect
+  out$other_allele <- alleles[[layout$other_role %||% "none"]] %||% implied_other(effect, alleles)
+  out$minor_allele <- alleles[["minor"]]
+  if (all(fields$has(c("freq_alt", "alt")))) out$is_alt <- effect == alleles[["alt"]]
+  ref <- alleles[["ref"]]
+  if (!is.null(ref)) out$ref_allele <- declared_reference(ref, out, fields, layout)
+}
+
+allele_pairs <- list(c("ref", "alt"), c("a1", "a2"), c("minor", "major"))
+
+implied_other <- function(effect, alleles) {
+  pair <- Find(function(pair) all(pair %in% names(alleles)), allele_pairs)
   ref <- alleles[["ref"]]
   if (!is.null(pair)) {
-    other <- partner_allele(effect, alleles[[pair[1]]], alleles[[pair[2]]])
-  } else if (is.null(other) && !is.null(ref) && !is_side_label(ref)) {
+    partner_allele(effect, alleles[[pair[1]]], alleles[[pair[2]]])
+  } else if (!is.null(ref) && !is_side_label(ref)) {
     # PGS Catalog format 1 calls the other allele the reference allele.
-    other <- replace(ref, which(ref == effect), NA)
+    replace(ref, which(ref == effect), NA)
   }
-  out$effect_allele <- effect
-  out$other_allele <- other
-  out$minor_allele <- alleles[["minor"]]
-  if (fields$has("freq_alt") && !is.null(alleles[["alt"]])) out$is_alt <- effect == alleles[["alt"]]
-  if (!is.null(ref)) out$ref_allele <- declared_reference(ref, out, fields, layout)
 }
 
 # GWAS-SSF says which of its two alleles is the reference.
@@ -110,38 +114,49 @@ frequency_roles <- c(
   "count_aa", "count_ab", "count_bb"
 )
 
-# `case_share` weighs the frequencies of cases and controls. Without it, controls stand for all.
 read_frequencies <- function(out, fields, layout, case_share = NULL) {
   share <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1)
-  freq <- share("freq")
-  if (is.null(freq) && fields$has("freq_other")) freq <- 1 - share("freq_other")
-  if (is.null(freq) && !is.null(out$is_alt)) freq <- abs(share("freq_alt") - !out$is_alt)
-  if (is.null(freq) && all(fields$has(c("count_aa", "count_ab", "count_bb")))) {
-    counts <- lapply(c("count_aa", "count_ab", "count_bb"), fields$number)
+  out$freq <- share("freq") %||%
+    (if (fields$has("freq_other")) 1 - share("freq_other")) %||%
+    (if (!is.null(out$is_alt)) abs(share("freq_alt") - !out$is_alt)) %||%
+    counted_frequency(fields, layout) %||%
+    pooled_frequency(share("freq_controls"), share("freq_cases"), case_share, layout)
+  if (fields$has("maf") && anyNA(out$freq %||% NA)) use_minor_frequency(out, share("maf"))
+}
+
+counted_frequency <- function(fields, layout) {
+  roles <- c("count_aa", "count_ab", "count_bb")
+  if (all(fields$has(roles))) {
+    counts <- lapply(roles, fields$number)
     freq <- (counts[[2]] / 2 + counts[[3]]) / Reduce(`+`, counts)
-    if (!identical(layout$effect_role, "allele_b")) freq <- 1 - freq
+    if (identical(layout$effect_role, "allele_b")) freq else 1 - freq
   }
-  if (is.null(freq) && fields$has("freq_controls")) {
-    freq <- share("freq_controls")
-    if (fields$has("freq_cases") && !is.null(case_share)) {
-      freq <- fill_missing(freq + case_share * (share("freq_cases") - freq), freq)
-    }
-    # PLINK's and the PGC's columns name no allele, but are those of A1.
-    if (identical(layout$other_role, "a1") && !identical(layout$dialect$name, "SAIGE")) freq <- 1 - freq
+}
+
+# Where the share of cases is unknown, controls stand for everyone.
+pooled_frequency <- function(controls, cases, case_share, layout) {
+  if (is.null(controls)) {
+    return(NULL)
   }
-  if (fields$has("maf") && (is.null(freq) || anyNA(freq))) {
-    maf <- share("maf")
-    if (!is.null(out$minor_allele)) {
-      is_minor <- out$minor_allele == out$effect_allele
-      freq <- fill_missing(freq, data.table::fifelse(is_minor, maf, 1 - maf))
-    } else if (is.null(freq) && length(cpp_which_outside(maf, 0, 0.55)) > 0.01 * fields$rows) {
-      # No minor allele is this common: the column is the effect allele's, whatever its name.
-      freq <- maf
-    } else {
-      out$maf <- pmin(maf, 1 - maf)
-    }
+  freq <- controls
+  if (!is.null(case_share) && !is.null(cases)) {
+    freq <- fill_missing(controls + case_share * (cases - controls), controls)
   }
-  out$freq <- freq
+  # PLINK's and the PGC's columns name no allele, but are those of A1.
+  of_other <- identical(layout$other_role, "a1") && !identical(layout$dialect$name, "SAIGE")
+  if (of_other) 1 - freq else freq
+}
+
+use_minor_frequency <- function(out, maf) {
+  if (!is.null(out$minor_allele)) {
+    is_minor <- out$minor_allele == out$effect_allele
+    out$freq <- fill_missing(out$freq, data.table::fifelse(is_minor, maf, 1 - maf))
+  } else if (is.null(out$freq) && length(cpp_which_outside(maf, 0, 0.55)) > 0.01 * length(maf)) {
+    # No minor allele is this common: the column is the effect allele's, whatever its name.
+    out$freq <- maf
+  } else {
+    out$maf <- pmin(maf, 1 - maf)
+  }
 }
 
 # Takes the dropped rows out of the columns in `out`, and gives a data frame with its log.

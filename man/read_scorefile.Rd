@@ -24,7 +24,7 @@ has them:\tabular{ll}{
    \code{post_sd} \tab posterior standard deviation of the weight \cr
    \code{marginal} \tab marks weights that were fitted jointly; see \code{\link[=write_scorefile]{write_scorefile()}} \cr
    \code{is_dominant}, \code{is_recessive} \tab the weight counts once, for at least one or for two copies \cr
-   \code{dosage_0_weight} to \code{dosage_2_weight} \tab a weight for each genotype; \code{weight} is their slope \cr
+   \code{dosage_0_weight} to \code{dosage_2_weight} \tab one for each genotype; \code{weight} is their slope \cr
    \code{unscorable} \tab \code{"interaction"}, \code{"diplotype"}, \code{"haplotype"}, \code{"hla"} or \code{"missing_allele"} \cr
    \code{ref_allele} \tab the reference genome's allele \cr
    \code{alt_chr}, \code{alt_pos} \tab harmonised positions; scoring uses the set that fits the genotypes \cr

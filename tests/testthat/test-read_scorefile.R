@@ -1,5 +1,8 @@
 test_that("harmonised columns add to the authors' own", {
-  header <- "rsID,chr_name,chr_position,effect_allele,effect_weight,hm_rsID,hm_chr,hm_pos,hm_inferOtherAllele"
+  header <- paste0(
+    "rsID,chr_name,chr_position,effect_allele,effect_weight,",
+    "hm_rsID,hm_chr,hm_pos,hm_inferOtherAllele"
+  )
   score <- score_of(header, "rs1,1,10,A,0.1,rs9,1,15,G", ",2,20,C,0.2,rs2,2,25,G/T", ",,,C,0.3,,,,")
   expect_columns(
     score,
@@ -13,11 +16,12 @@ test_that("scoring uses the positions that fit the genotypes", {
   set.seed(1)
   cohort <- simulate_cohort(10, 20)
   table <- cohort_variants(cohort)
+  alleles <- paste(table$effect_allele, table$other_allele)
   weight <- round(rnorm(20), 3)
   for (shift in list(c(0L, 7L), c(7L, 0L))) {
     path <- text_file(
       "chr_name chr_position effect_allele other_allele effect_weight hm_chr hm_pos",
-      with(table, paste(chr, pos + shift[1], effect_allele, other_allele, weight, chr, pos + shift[2]))
+      paste(1, table$pos + shift[1], alleles, weight, 1, table$pos + shift[2])
     )
     expect_equal(quietly(pgs_score(path, cohort_handle(cohort)))$score, c(cohort %*% weight))
   }
@@ -40,7 +44,7 @@ test_that("a damaged scoring file is refused", {
   cut <- bytes_file(head(file_bytes(text_file(lines)), -2))
   expect_refusal(read_scorefile(cut), "is truncated")
   expect_refusal(score_of(lines, "rs3 A O.5"), "'O.5' in data row 3")
-  expect_refusal(score_of("effect_allele effect_weight", "A 0.1"), "neither variant IDs nor positions")
+  expect_refusal(score_of("effect_allele effect_weight", "A 0.1"), "neither variant IDs nor")
   expect_refusal(score_of(lines[2], "rs1 A NA"), "no usable weight")
 })
 
@@ -71,9 +75,10 @@ test_that("a Catalog score gives its published sums", {
   cineca <- function(name) real_file("sets", "cineca", name)
   sums <- run_tool("zstd", "-dcq", cineca("published-sums.sscore.zst"))
   published <- read.delim(text = sums)$PGS001229_22_SUM
-  scores <- quietly(pgs_score(cineca("pgs001229-chr22.txt"), cineca("cineca.bed"), ambiguous = "drop"))
+  bed <- cineca("cineca.bed")
+  scores <- quietly(pgs_score(cineca("pgs001229-chr22.txt"), bed, ambiguous = "drop"))
   expect_lt(max(abs(scores$score - published)), 1e-5)
   expect_equal(sum(variant_log(scores)$used), 782)
   matched <- quietly(read_scorefile(cineca("published-matched-weights.txt.gz")))$PGS001229
-  expect_lt(max(abs(quietly(pgs_score(matched, cineca("cineca.bed")))$score - published)), 1e-5)
+  expect_lt(max(abs(quietly(pgs_score(matched, bed))$score - published)), 1e-5)
 })

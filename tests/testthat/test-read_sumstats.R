@@ -137,7 +137,7 @@ test_that("public files with packed or coded alleles are unpacked", {
     expect_equal(nrow(gwas), rows)
     expect_columns(gwas[1, ], ...)
   }
-  first_row("dgi-numeric-alleles.txt", 1999, effect_allele = "C", other_allele = "T", beta = 0.08276)
+  first_row("dgi-numeric-alleles.txt", 1999, effect_allele = "C", other_allele = "T", n = 1467)
   first_row("epacts.gz", 868, effect_allele = "A", other_allele = "G", beta = 0.001388)
   first_row("neale-bmi.tsv.bgz", 9, effect_allele = "T", pos = 15791L, low_confidence = TRUE)
   first_row("gwas-vcf-ieu-a-2.vcf.gz", 92, effect_allele = "C", beta = -0.0067, n = 109823)

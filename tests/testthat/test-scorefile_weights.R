@@ -28,7 +28,7 @@ test_that("other tools' weights are found, and their other numbers are not taken
       id = "rs1", chr = "1", pos = 100L, effect_allele = "G", other_allele = "A", weight = 0.1
     )
   }
-  expect_refusal(score_of("rsid ea z p cm", "rs1 A 2 0.05 1.5"), "no column that is known as a weight")
+  expect_refusal(score_of("rsid ea z p cm", "rs1 A 2 0.05 1.5"), "known as a weight")
 })
 
 test_that("ratios become logs only where the file says that they are ratios", {
@@ -47,7 +47,7 @@ test_that("ratios become logs only where the file says that they are ratios", {
 
 test_that("dominant, recessive and per-dosage weights are scored as defined", {
   path <- text_file(
-    "rsID,effect_allele,effect_weight,is_dominant,is_recessive,dosage_0_weight,dosage_1_weight,dosage_2_weight",
+    paste(c("rsID,effect_allele,weight,is_dominant,is_recessive", dosage_roles), collapse = ","),
     "a,A,1,False,False,,,", "b,A,10,True,False,,,", "c,A,100,False,True,,,", "d,A,,,,1000,5000,2000"
   )
   dosages <- matrix(0:2, 3, 4, dimnames = list(NULL, letters[1:4]))

@@ -1,11 +1,13 @@
 test_that("each row that is left out has its reason", {
   rows <- c(
     used = "1 1 A G ADD . 0.3 0.1 0.1 0.3", covariate = "1 1 A G AGE . 0.3 0.5 0.1 0.3",
-    covariate = "1 1 A G ADDxAGE . 0.3 0.6 0.1 0.3", failed_fit = "1 2 A G ADD UNFINISHED 0.3 1 1 1",
+    covariate = "1 1 A G ADDxAGE . 0.3 0.6 0.1 0.3",
+    failed_fit = "1 2 A G ADD UNFINISHED 0.3 1 1 1",
     missing_effect = "1 3 A G ADD . 0.3 NA NA NA", missing_se = "1 4 A G ADD . 0.5 0 -nan 1",
     missing_allele = "1 5 NA G ADD . 0.3 0.1 0.1 0.3", same_alleles = "1 6 A a ADD . 0.3 1 1 0.3",
     impossible_value = "1 7 A G ADD . 1.2 1 1 0.3", impossible_value = "1 8 A G ADD . 0.3 1 0 0.3",
-    impossible_value = "1 9 A G ADD . 0.3 Inf 1 0.3", impossible_value = "1 -1 A G ADD . 0.3 1 1 0.3",
+    impossible_value = "1 9 A G ADD . 0.3 Inf 1 0.3",
+    impossible_value = "1 -1 A G ADD . 0.3 1 1 0.3",
     impossible_value = "1 10 A G ADD . 0.3 1 1 1.5", unreadable_number = "1 11 A G ADD . 0.3 x 1 1",
     impossible_value = "1 12 A G ADD . 0.3 99999 0.1 0.3", used = "1 13 A G ADD . 1e-9 200 250 0.4",
     duplicate = "1 1 G A ADD . 0.7 -0.1 0.1 0.3", used = "1 1 A T ADD . 0.3 0.1 0.1 0.3",
@@ -34,12 +36,14 @@ test_that("duplicates are found by ID where there is no position, in any order",
 })
 
 test_that("variants with their own IDs and estimates may share a position", {
-  gwas <- sumstats_of("id chr pos ea beta se", "a 1 5 A 1 1", "b 1 5 A 2 1", "c 0 0 A 1 1", "d 0 0 A 1 1")
+  rows <- c("a 1 5 A 1 1", "b 1 5 A 2 1", "c 0 0 A 1 1", "d 0 0 A 1 1")
+  gwas <- sumstats_of("id chr pos ea beta se", rows)
   expect_equal(gwas$id, c("a", "b", "c", "d"))
 })
 
 test_that("REGENIE's and fastGWA's failed fits are left out", {
-  gwas <- sumstats_of("id ea beta se EXTRA CONVERGE", "a A 1 1 NA 1", "b A 1 1 TEST_FAIL 1", "c A 1 1 NA 0")
+  rows <- c("a A 1 1 NA 1", "b A 1 1 TEST_FAIL 1", "c A 1 1 NA 0")
+  gwas <- sumstats_of("id ea beta se EXTRA CONVERGE", rows)
   expect_equal(statuses(gwas), c("used", "failed_fit", "failed_fit"))
 })
 

@@ -6,7 +6,7 @@ test_that("a column that is mostly unreadable or impossible is an error, not a l
   )
   expect_refusal(sumstats_of(rows("id ea se beta eaf", "0.1 35")), "impossible values.*eaf")
   expect_refusal(sumstats_of(rows("id ea se beta pos", "0.1 1.5")), "not base-pair positions")
-  expect_refusal(sumstats_of(rows("id ea se beta beta", "0.1 0.2")), "2 different columns named beta")
+  expect_refusal(sumstats_of(rows("id ea se beta beta", "0.1 0.2")), "2 different columns")
   expect_equal(sumstats_of(rows("id ea se beta beta", "0.1 0.1"))$beta, rep(0.1, 20))
 })
 

@@ -134,11 +134,13 @@ test_that("GWAS-VCF fields are found by each row's FORMAT", {
     header <- paste("#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT", traits)
     c(
       "##fileformat=VCFv4.2", "##SAMPLE=<ID=cad,TotalControls=300.0,TotalCases=100.0>",
-      if (traits != "cad") "##SAMPLE=<ID=bmi,StudyType=Continuous>", chartr(" ", "\t", c(header, ...))
+      if (traits != "cad") "##SAMPLE=<ID=bmi,StudyType=Continuous>",
+      chartr(" ", "\t", c(header, ...))
     )
   }
   gwas <- sumstats_of(vcf(
-    "cad", "1 10 rs1 A G . PASS . ES:SE:AF:SS 0.1:0.2:0.3:200", "1 20 . C T . . . SE:LP:ES 0.4:1:-0.5",
+    "cad", "1 10 rs1 A G . PASS . ES:SE:AF:SS 0.1:0.2:0.3:200",
+    "1 20 . C T . . . SE:LP:ES 0.4:1:-0.5",
     "1 30 rs3 C T,G . . . ES:SE 0.1,0.2:0.1,0.1", "1 40 rs4 C T . . . ES:SE ."
   ))
   expect_columns(

@@ -25,8 +25,9 @@ test_that("an effect allele that rests on convention is marked, and doubted on c
   expect_null(attr(sumstats_of("SNP EA NEA freq b se", row), "effect_allele_assumed"))
   expect_refusal(sumstats_of("SNP A1 A2 freq_A2 b se", row), "frequency is that of A2")
   expect_refusal(sumstats_of("SNP REF ALT REF_AF b se", row), "frequency is that of REF")
-  expect_refusal(sumstats_of("SNP X Y freq b se", row), "no column that is known as an effect allele")
-  named <- sumstats_of("SNP X Y freq b se", row, columns = c(effect_allele = "Y", other_allele = "X"))
+  expect_refusal(sumstats_of("SNP X Y freq b se", row), "known as an effect allele")
+  columns <- c(effect_allele = "Y", other_allele = "X")
+  named <- sumstats_of("SNP X Y freq b se", row, columns = columns)
   expect_columns(named, effect_allele = "G", other_allele = "A")
 })
 

@@ -11,8 +11,8 @@ layouts <- list(
     "CHR BP SNP A1 A2 N P P(R) OR OR(R) Q I", "1 100 rs1 G A 3 0.04550026 0.1 1.10517092 1.2 0.5 0"
   ),
   plink2 = c(
-    "#CHROM POS ID REF ALT PROVISIONAL_REF? A1 OMITTED A1_FREQ TEST OBS_CT BETA SE T_STAT P ERRCODE",
-    "1 100 rs1 G A Y G A 0.3 ADD 1000 0.1 0.05 2 0.0455 ."
+    "#CHROM POS ID REF ALT PROVISIONAL_REF? A1 OMITTED A1_FREQ TEST OBS_CT BETA SE P ERRCODE",
+    "1 100 rs1 G A Y G A 0.3 ADD 1000 0.1 0.05 0.0455 ."
   ),
   regenie = c(
     "CHROM GENPOS ID ALLELE0 ALLELE1 A1FREQ N TEST BETA SE CHISQ LOG10P EXTRA",
@@ -41,8 +41,8 @@ layouts <- list(
     "rs1 g a 0.3 0.01 0.2 0.1 0.05 -1.342 ++- 0.7"
   ),
   gwama = c(
-    "rs_number reference_allele other_allele eaf OR OR_se OR_95L OR_95U n_studies n_samples effects",
-    "rs1 G A 0.3 1.10517092 0.0526 1.00200381 1.21896020 3 1000 ++-"
+    "rs_number reference_allele other_allele eaf OR OR_se OR_95L OR_95U n_samples effects",
+    "rs1 G A 0.3 1.10517092 0.0526 1.00200381 1.21896020 1000 ++-"
   ),
   gemma = c(
     "chr rs ps n_miss allele1 allele0 af beta se logl_H1 l_remle p_wald",
@@ -80,18 +80,19 @@ layouts <- list(
     "1:100:A:G G 0.3 false 1000 0.1 0.05 2 0.0455"
   ),
   pan_ukb_old = c(
-    "chr pos ref alt af_EUR beta_EUR pval_EUR low_confidence_EUR", "1 100 A G 0.3 0.1 -3.090037 false"
+    "chr pos ref alt af_EUR beta_EUR pval_EUR low_confidence_EUR",
+    "1 100 A G 0.3 0.1 -3.090037 false"
   ),
   ssf_hazard = c(
     "chromosome base_pair_location effect_allele other_allele hazard_ratio standard_error rsid",
     "1 100 G A 1.10517092 0.05 rs1"
   ),
   catalog_hm_only = c(
-    "hm_rsid hm_chrom hm_pos hm_other_allele hm_effect_allele hm_beta effect_allele beta standard_error",
+    "hm_rsid hm_chrom hm_pos hm_other_allele hm_effect_allele hm_beta effect_allele beta se",
     "rs1 1 100 A G 0.1 NA -0.1 0.05"
   ),
   catalog_both = c(
-    "hm_rsid hm_other_allele hm_effect_allele hm_beta other_allele effect_allele beta standard_error",
+    "hm_rsid hm_other_allele hm_effect_allele hm_beta other_allele effect_allele beta se",
     "rs1 G A -0.1 A G 0.1 0.05"
   ),
   giant = c(
@@ -103,7 +104,7 @@ layouts <- list(
     "rs1 1 100 A G 1000 4 0.3 0.1 0.05 1.342"
   ),
   diamante = c(
-    "chromosome(b37) position(b37) rsID effect_allele other_allele Fixed-effects_beta Fixed-effects_SE",
+    "chromosome(b37) position(b37) rsID EA NEA Fixed-effects_beta Fixed-effects_SE",
     "1 100 rs1 G A 0.1 0.05"
   ),
   cardiogram = c(
@@ -114,7 +115,9 @@ layouts <- list(
     "#CHR POS REF ALT rsid all_meta_AF inv_var_meta_beta inv_var_meta_sebeta N_case N_ctrl",
     "1 100 A G rs1 0.3 0.1 0.05 500 500"
   ),
-  diagram = c("Chr:Position Allele1 Allele2 Effect StdErr TotalSampleSize", "1:100 G A 0.1 0.05 1000"),
+  diagram = c(
+    "Chr:Position Allele1 Allele2 Effect StdErr TotalSampleSize", "1:100 G A 0.1 0.05 1000"
+  ),
   mr = c(
     "SNP effect_allele.exposure other_allele.exposure eaf.exposure beta.exposure se.exposure",
     "rs1 G A 0.3 0.1 0.05"

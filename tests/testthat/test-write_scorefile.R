@@ -39,8 +39,8 @@ test_that("the file has only the Catalog's header keys and columns", {
     weight = c(0.5, -2), post_sd = 0.25, kappa = 0.3
   )
   lines <- readLines(write_scorefile(weights, tempfile(), "my score", genome_build = "GRCh38"))
-  stated <- c("#format_version=2.0", "#pgs_name=my score", "#genome_build=GRCh38", "#variants_number=2")
-  expect_true(all(stated %in% lines))
+  stated <- c("format_version=2.0", "pgs_name=my score", "genome_build=GRCh38", "variants_number=2")
+  expect_true(all(paste0("#", stated) %in% lines))
   expect_equal(tail(lines, 3), c(
     "rsID\teffect_allele\teffect_weight\tchr_name\tchr_position\tother_allele\tvariant_description",
     "rs1\tA\t0.5\t1\t100000000\tG\tpost_sd=0.25", ".\tA\t-2\t1\t5\t\tpost_sd=0.25"
