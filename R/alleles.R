@@ -39,8 +39,8 @@ relate_alleles <- function(effect, other, counted, uncounted) {
 base_kinds <- c("A", "C", "G", "T", NA, "text")
 
 base_relations <- local({
-  grid <- unname(expand.grid(rep(list(base_kinds), 4), stringsAsFactors = FALSE))
-  replace(do.call(relate_alleles, grid), rowSums(grid == "text", na.rm = TRUE) > 0, 0L)
+  grid <- expand.grid(rep(list(base_kinds), 4), stringsAsFactors = FALSE)
+  replace(do.call(relate_alleles, unname(as.list(grid))), rowSums(grid == "text", na.rm = TRUE) > 0, 0L)
 })
 
 relate_pairs <- function(pairs, variants, source) {

@@ -23,7 +23,7 @@
 #' | `absent` | no | the genotypes have no such position or ID |
 #' | `allele_mismatch` | no | they have it, with other alleles |
 #' | `ambiguous` | no | its strand is unknown, or it fits several variants |
-#' | `duplicate` | no | another row has this variant; of rows that differ, the smallest effect stays |
+#' | `duplicate` | no | another row has this variant; the smallest effect stays |
 #'
 #' @param variants A data frame with `effect_allele`, and `id` or `chr` and `pos`. `other_allele`,
 #'   `ref_allele` and `freq` (of the effect allele) help where present.

@@ -2,33 +2,39 @@
 # `relation` for the pairs whose alleles agree, and `seen`, the rows that met any variant at all.
 find_pairs <- function(variants, source) {
   rows <- length(variants$id)
-  keys <- Filter(function(key) !is.null(key$missing) && !all(key$missing), list(
-    position = position_key(variants$chr, variants$pos),
-    alternative = position_key(variants$alt_chr, variants$alt_pos),
-    id = list(missing = is.na(variants$id), pair = cpp_pair_by_id)
-  ))
-  if (pairs_by_order(names(keys), rows, source)) {
+  enough <- 0.999 * min(rows, source_dim(source)[2])
+  found <- list()
+  for (make_key in list(position_key, alternative_key, id_key)) {
+    key <- make_key(variants)
+    if (is.null(key) || length(key$keyless) == rows) next
+    pairs <- c(compatible_pairs(key$pair(source), variants, source), key["keyless"])
+    found <- c(found, list(pairs))
+    if (pairs$fits >= enough && length(key$keyless) == 0) break
+  }
+  fits <- vapply(found, `[[`, 0, "fits")
+  if (sum(fits) == 0 && pairs_by_order(length(found) > 0, rows, source)) {
     return(pair_in_order(variants, source))
   }
-  if (length(keys) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
-
-  found <- list()
-  for (name in names(keys)) {
-    found[[name]] <- compatible_pairs(keys[[name]]$pair(source, variants), variants, source)
-    if (found[[name]]$fits >= 0.999 * min(rows, source_dim(source)[2]) && !any(keys[[name]]$missing)) break
-  }
-  best <- which.max(vapply(found, `[[`, 0, "fits"))
-  fill_keyless(found[[best]], keys[[best]]$missing, found[-best])
+  if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
+  fill_keyless(found[[which.max(fits)]], found[-which.max(fits)])
 }
 
-position_key <- function(chr, pos) {
+# A key has the rows that lack it, and a function that pairs the others with a source's variants.
+position_key <- function(variants, chr = variants$chr, pos = variants$pos) {
   if (is.null(chr) || is.null(pos)) {
     return(NULL)
   }
-  list(missing = is.na(pos) | is.na(chr), pair = function(source, variants) {
+  keyless <- if (anyNA(pos) || anyNA(chr)) which(is.na(pos) | is.na(chr)) else integer()
+  list(keyless = keyless, pair = function(source) {
     codes <- chromosome_codes(chr, source)
     cpp_pair_by_position(source, variants, codes$ours, pos, codes$theirs)
   })
+}
+
+alternative_key <- function(variants) position_key(variants, variants$alt_chr, variants$alt_pos)
+
+id_key <- function(variants) {
+  list(keyless = cpp_rows_without_id(variants$id), pair = \(source) cpp_pair_by_id(source, variants))
 }
 
 compatible_pairs <- function(candidates, variants, source) {
@@ -41,23 +47,24 @@ compatible_pairs <- function(candidates, variants, source) {
 
 # Rows that lack the best key use another, if that one fits many rows too. A key that fits few is
 # on another genome build, and its hits are chance.
-fill_keyless <- function(pairs, keyless, others) {
+fill_keyless <- function(pairs, others) {
+  keyless <- pairs$keyless
   for (other in others) {
-    if (other$fits < 0.1 * pairs$fits) next
-    taken <- which(keyless[other$row])
+    if (length(keyless) == 0 || other$fits < 0.1 * pairs$fits) next
+    taken <- which(other$row %in% keyless)
     for (name in c("row", "variant", "relation")) pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
-    pairs$seen <- c(pairs$seen, other$seen[keyless[other$seen]])
-    keyless[other$row] <- FALSE
+    pairs$seen <- c(pairs$seen, intersect(other$seen, keyless))
+    keyless <- setdiff(keyless, other$row)
   }
   pairs
 }
 
 # Order is the last resort, for a matrix when one side names no variant.
-pairs_by_order <- function(keys, rows, source) {
+pairs_by_order <- function(named, rows, source) {
   size <- source_dim(source)[2]
   first <- source_variants(source, seq_len(min(size, 100)))
   unnamed <- all(is.na(first$id) & is.na(first$pos))
-  if (!unnamed && (length(keys) > 0 || !all(is.na(first$effect_allele)))) {
+  if (!unnamed && (named || !all(is.na(first$effect_allele)))) {
     return(FALSE)
   }
   if (rows != size) {

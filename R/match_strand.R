@@ -14,7 +14,7 @@ trusted_frequencies <- function(pairs, variants, frequencies) {
   }
   clear <- which(pairs$relation <= relations[["flipped_swapped"]] & !is.na(variants$freq[pairs$row]))
   clear <- clear[order(pairs$variant[clear])]
-  sample <- lapply(pairs[c("row", "variant", "relation")], `[`, evenly_spaced(clear, 300))
+  sample <- lapply(pairs[c("row", "variant", "relation")], `[`, evenly(clear, 300))
   theirs <- effect_frequencies(sample, frequencies)
   ours <- variants$freq[sample$row][!is.na(theirs)]
   theirs <- theirs[!is.na(theirs)]
@@ -28,10 +28,6 @@ trusted_frequencies <- function(pairs, variants, frequencies) {
     return(structure(1 - variants$freq, reversed = TRUE))
   }
   if (agreeing(ours) >= 0.9) variants$freq
-}
-
-evenly_spaced <- function(x, most) {
-  if (length(x) <= most) x else x[round(seq(1, length(x), length.out = most))]
 }
 
 report_reversed_frequencies <- function(variants) {

@@ -12,7 +12,8 @@ judge_overlap <- function(job, source, min_overlap) {
     heaviest <- which(lost & load > 0)
     heaviest <- heaviest[order(load[heaviest], decreasing = TRUE)]
     job$shortfall <- paste0(
-      "the matched variants carry only ", format_percent(job$overlap), " of the score's variance, under the ",
+      "the matched variants carry only ", format_percent(job$overlap),
+      " of the score's variance, under the ",
       format_percent(min_overlap), " that `min_overlap` asks for.\n",
       summarise_statuses("Matched", job$match$status), "\nHeaviest lost variants: ",
       first_few(variant_labels(job$weights, utils::head(heaviest, 3))), ".\n",
@@ -46,7 +47,7 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   lost <- is.na(match$variant)
   mostly <- function(where) sum(load[lost & where]) > sum(load[lost]) / 2
   size <- source_dim(source)[2]
-  theirs <- source_variants(source, evenly_spaced(seq_len(size), 100), c("id", "pos"))
+  theirs <- source_variants(source, evenly(seq_len(size), 100), c("id", "pos"))
   ours <- matchable_columns(variants)
   placed <- !is.null(ours$chr) && !all(is.na(ours$pos)) && !all(is.na(theirs$pos))
   elsewhere <- if (placed) !is.na(ours$chr) & is.na(chromosome_codes(ours$chr, source)$ours) else FALSE

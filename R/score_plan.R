@@ -62,7 +62,8 @@ convert_per_sd <- function(job, source) {
 run_jobs <- function(jobs, source, center) {
   keys <- lapply(jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")]))
   members <- split(seq_along(jobs), first_identical(keys))
-  groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = lapply(jobs[at], `[[`, "set"))))
+  sets <- lapply(jobs, `[[`, "set")
+  groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = sets[at])))
   results <- cpp_sum_scores(source, groups, center, min_called, workers("Scoring"))
   for (g in seq_along(members)) {
     for (s in seq_along(members[[g]])) {

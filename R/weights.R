@@ -55,9 +55,9 @@ describe_fit <- function(weights) {
 print.pgs_weights <- function(x, n = 10, ...) {
   if (!is.null(attr(x, "fit"))) cat(strwrap(describe_fit(x), exdent = 2), sep = "\n")
   shown <- c("id", "effect_allele", "beta", "se", "kappa", "weight", "post_sd")
-  if (all(is.na(x[["id"]]))) shown <- c("chr", "pos", shown)
-  columns <- Filter(function(column) !all(is.na(column)), .subset(x, intersect(shown, names(x))))
-  print_head(list2DF(columns, nrow(x)), n, ...)
+  known <- names(Filter(function(column) !all(is.na(utils::head(column, n))), unclass(x)))
+  if (!"id" %in% known) shown <- c("chr", "pos", shown)
+  print_head(list2DF(.subset(x, intersect(shown, known)), nrow(x)), n, ...)
   invisible(x)
 }
 

@@ -3,6 +3,7 @@
 
 #include "match/join.h"
 #include "r_glue.h"
+#include "r_lazy_text.h"
 #include "support/error.h"
 
 namespace {
@@ -73,11 +74,24 @@ std::uint64_t position_key(int chr, int pos) {
              : static_cast<std::uint64_t>(chr) << 32 | static_cast<std::uint64_t>(pos);
 }
 
+bool is_blank(std::string_view id) { return id.empty() || id == "."; }
+
 std::uint64_t id_key(std::string_view id) {
-  return id.empty() || id == "." ? kNoKey : std::hash<std::string_view>()(id) >> 1;
+  return is_blank(id) ? kNoKey : std::hash<std::string_view>()(id) >> 1;
 }
 
 }  // namespace
+
+// The rows that have no ID. Unlike is.na(), this makes no R strings of a lazy column.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_rows_without_id(SEXP id) {
+  const pgsbayes::TextColumn ids(id);
+  std::vector<int> rows;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (is_blank(ids[row])) rows.push_back(static_cast<int>(row + 1));
+  }
+  return rows;
+}
 
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_source_chromosomes(SEXP source) {
@@ -104,12 +118,12 @@ Rcpp::List cpp_pair_by_position(SEXP source, const Rcpp::List& variants,
 Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants) {
   const VariantTable& table = pgsbayes::as_source(source)->variants();
   Candidates candidates(variants, table);
-  const SEXP* ids = STRING_PTR_RO(variants["id"]);
+  const pgsbayes::TextColumn ids(variants["id"]);
   pgsbayes::join(
-      Rf_xlength(variants["id"]), [&](std::size_t row) { return id_key(text_of(ids[row])); },
+      ids.size(), [&](std::size_t row) { return id_key(ids[row]); },
       table.size(), [&](std::size_t j) { return id_key(table.id(j)); },
       [&](std::size_t row, std::size_t j) {
-        if (text_of(ids[row]) == table.id(j)) candidates.add(row, j);
+        if (ids[row] == table.id(j)) candidates.add(row, j);
       });
   return candidates.to_r();
 }

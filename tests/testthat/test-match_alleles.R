@@ -1,0 +1,98 @@
+alleles <- function(pairs, ..., pos = seq_along(pairs)) {
+  split <- strsplit(pairs, "/")
+  data.frame(chr = "1", pos = pos, effect_allele = sapply(split, `[`, 1), other_allele = sapply(split, `[`, 2), ...)
+}
+
+# Genotypes of 100 people whose counted alleles have the frequencies `freq`.
+typed <- function(variants, freq = 0.5) {
+  dosages <- matrix(2 * rep_len(freq, nrow(variants)), 100, nrow(variants), byrow = TRUE)
+  open_genotypes(dosages, variants = variants)
+}
+
+status <- function(variants, genotypes, ...) quietly(match_alleles(variants, genotypes, ...))$status
+
+test_that("each relation of alleles gets its status and sign", {
+  ours <- alleles(c("A/G", "G/A", "T/C", "C/T", "a/g", "A/C", "A/G"))
+  expect_message(found <- match_alleles(ours, typed(alleles(rep("A/G", 6)))), "Matched 5 of 7")
+  expect_identical(found$status, c("matched", "swapped", "flipped", "flipped_swapped", "matched", "allele_mismatch", "absent"))
+  expect_identical(found$sign, c(1L, -1L, 1L, -1L, 1L, NA, NA))
+  expect_identical(variant_log(found)$used, rep(c(TRUE, FALSE), c(5, 2)))
+})
+
+test_that("labels, indels and a missing other allele are matched", {
+  theirs <- typed(alleles(c("1/2", "D/d", "AT/A", "AT/A", "CAG/C", "A/G", "A/G", "I/D")))
+  ours <- alleles(c("2/1", "d/D", "ATT/AT", "-/T", "D/I", "G", "T", "d/i"))
+  expect_identical(status(ours, theirs), c("swapped", "swapped", "matched", "swapped", "swapped", "swapped", "allele_mismatch", "swapped"))
+  expect_identical(status(data.frame(chr = 1, pos = 1, effect_allele = 2), theirs), "swapped")
+})
+
+test_that("chromosome spellings agree, but other species keep their autosome 23", {
+  theirs <- transform(alleles(rep("A/G", 4)), chr = c("chr1", "X", "chrM", "PAR1"))
+  expect_identical(status(transform(theirs, chr = c("01", "23", "MT", "25")), typed(theirs)), rep("matched", 4))
+  cattle <- transform(alleles(rep("A/G", 2), pos = 1), chr = c("X", "23"))
+  expect_identical(quietly(match_alleles(cattle[2:1, ], typed(cattle)))$variant, 2:1)
+})
+
+test_that("the key that fits better is used", {
+  theirs <- alleles(rep("A/G", 10), id = letters[1:10])
+  variant <- function(ours) quietly(match_alleles(ours, typed(theirs)))$variant
+  expect_identical(variant(transform(theirs, pos = pos + 8)), 1:10)
+  expect_identical(variant(transform(theirs, id = c("b", LETTERS[2:10]))), 1:10)
+  expect_identical(variant(transform(theirs, id = NA, alt_pos = pos, pos = pos + 8)), 1:10)
+  expect_identical(variant(transform(theirs, id = replace(id, 1:2, NA), pos = replace(pos, 10, NA))), 1:10)
+})
+
+test_that("variants at one position are told apart, or dropped", {
+  theirs <- alleles(c("G/A", "C/A", "AT/A", "A/AT"), pos = c(1, 1, 2, 2), ref_allele = c("A", "A", "A", "AT"))
+  genotypes <- typed(theirs, c(0.5, 0.5, 0.3, 0.05))
+  variant <- function(...) quietly(match_alleles(alleles(...), genotypes))$variant
+  expect_identical(variant(c("A/C", "G/A"), pos = 1), 2:1)
+  expect_identical(status(alleles("A"), genotypes), "ambiguous")
+  expect_identical(status(alleles("AT/A", pos = 2), genotypes), "ambiguous")
+  expect_identical(variant("AT/A", pos = 2, ref_allele = "A"), 3L)
+  expect_identical(variant("AT/A", pos = 2, ref_allele = "AT"), 4L)
+  expect_identical(variant("AT/A", pos = 2, freq = 0.94), 4L)
+  insertion_only <- typed(theirs[3, ])
+  expect_identical(status(alleles("AT/A", pos = 2, ref_allele = "AT"), insertion_only), "allele_mismatch")
+})
+
+test_that("a repeated variant is used once, whatever the order", {
+  ours <- alleles(c("A/G", "G/A", "A/G"), pos = 1, weight = c(3, 1, 2))
+  genotypes <- typed(alleles(c("A/G", "G/A"), pos = 1))
+  expect_identical(status(ours, genotypes), c("duplicate", "swapped", "duplicate"))
+  expect_identical(status(ours[c(2, 3, 1), ], genotypes), c("swapped", "duplicate", "duplicate"))
+})
+
+test_that("A/T and C/G variants follow the strand, then the frequency, else are dropped", {
+  freq <- c(0.1, 0.2, 0.45, seq(0.1, 0.3, length.out = 20))
+  genotypes <- typed(alleles(c("A/T", "C/G", "A/T", rep("A/G", 20))), freq)
+  first <- function(others, ..., ambiguous = "infer") {
+    status(alleles(c("A/T", "G/C", "A/T", rep_len(others, 20)), ...), genotypes, ambiguous)[1:3]
+  }
+  mixed <- c("A/G", "T/C")
+  expect_identical(first("A/G"), c("matched", "swapped", "matched"))
+  expect_identical(first("T/C"), c("flipped_swapped", "flipped", "flipped_swapped"))
+  expect_identical(first(mixed), rep("ambiguous", 3))
+  expect_identical(first(mixed, freq = freq), c("matched", "flipped", "ambiguous"))
+  expect_identical(first("A/G", freq = freq), c("matched", "flipped", "matched"))
+  expect_identical(first(mixed, freq = c(freq[1:3], rep(0.55, 20))), rep("ambiguous", 3))
+  expect_identical(first("A/G", ambiguous = "drop"), rep("ambiguous", 3))
+  expect_identical(first(mixed, ambiguous = "keep"), c("matched", "swapped", "matched"))
+})
+
+test_that("frequencies of the other allele are caught", {
+  freq <- seq(0.05, 0.3, length.out = 30)
+  ours <- alleles(c("A/T", rep("A/G", 29)), freq = 1 - freq)
+  expect_warning(found <- status(ours, typed(ours, freq)), "other allele")
+  expect_identical(found, rep("matched", 30))
+  expect_refusal(status(structure(ours, effect_allele_assumed = TRUE), typed(ours, freq)), "columns =")
+})
+
+test_that("tables that cannot be matched are refused", {
+  genotypes <- typed(alleles("A/G"))
+  expect_refusal(match_alleles(data.frame(id = "a"), genotypes), "effect_allele")
+  expect_refusal(match_alleles(data.frame(effect_allele = "A"), genotypes), "`id`")
+  expect_refusal(match_alleles(alleles("A/G", pos = "x"), genotypes), "`pos`")
+  expect_refusal(match_alleles(alleles("A/G", freq = 20), genotypes), "`freq`")
+  expect_refusal(match_alleles(alleles("A/G"), genotypes, "guess"), "`ambiguous`")
+})
