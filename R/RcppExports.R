@@ -113,6 +113,10 @@ cpp_hash_text <- function(strings) {
     .Call(`_pgsbayes_cpp_hash_text`, strings)
 }
 
+cpp_rows_without_id <- function(id) {
+    .Call(`_pgsbayes_cpp_rows_without_id`, id)
+}
+
 cpp_source_chromosomes <- function(source) {
     .Call(`_pgsbayes_cpp_source_chromosomes`, source)
 }

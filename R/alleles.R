@@ -11,7 +11,8 @@ complement <- function(allele) c("T", "G", "C", "A")[match(allele, c("A", "C", "
 
 equal <- function(a, b) !is.na(a) & !is.na(b) & a == b
 
-# One of `relations`, or NA, for each effect and other allele against a counted and an uncounted one.
+# One of `relations`, or NA, for each effect and other allele against a counted and an uncounted
+# one.
 relate_alleles <- function(effect, other, counted, uncounted) {
   fit <- function(a, b, x, y) {
     (equal(a, x) | equal(b, y)) & (a == x | is.na(a) | is.na(x)) & (b == y | is.na(b) | is.na(y))
@@ -40,7 +41,9 @@ base_kinds <- c("A", "C", "G", "T", NA, "text")
 
 base_relations <- local({
   grid <- expand.grid(rep(list(base_kinds), 4), stringsAsFactors = FALSE)
-  replace(do.call(relate_alleles, unname(as.list(grid))), rowSums(grid == "text", na.rm = TRUE) > 0, 0L)
+  replace(
+    do.call(relate_alleles, unname(as.list(grid))), rowSums(grid == "text", na.rm = TRUE) > 0, 0L
+  )
 })
 
 relate_pairs <- function(pairs, variants, source) {
@@ -70,7 +73,9 @@ relate_spelled <- function(ours, theirs) {
   do.call(relate_alleles, c(trim_alleles(ours, whole), trim_alleles(theirs, whole)))
 }
 
-is_sequence <- function(pair) grepl("^([ACGTN]+|-)$", pair[[1]]) & grepl("^([ACGTN]+|-)$", pair[[2]])
+is_sequence <- function(pair) {
+  grepl("^([ACGTN]+|-)$", pair[[1]]) & grepl("^([ACGTN]+|-)$", pair[[2]])
+}
 
 # Calls the longer allele I and the shorter D, as some studies do.
 name_indels <- function(pair, where) {

@@ -32,7 +32,9 @@ set_aside <- function(study, where, status) {
 
 # Keeps the rows that the source has. Gives the `match`, and fills in frequencies from the source.
 restrict_study <- function(study, source, ambiguous, frequencies = cohort_frequencies(source)) {
-  match <- unmatch_duplicates(align_variants(study$table, source, ambiguous, frequencies), study$table)
+  match <- unmatch_duplicates(
+    align_variants(study$table, source, ambiguous, frequencies), study$table
+  )
   if (match$freq_reversed) study$table$freq <- 1 - study$table$freq
   study <- set_aside(study, is.na(match$variant), match$status)
   study$match <- match
@@ -73,6 +75,7 @@ study_numbers <- function(study, rows = which(study$status == "used")) {
   take <- function(x) if (length(rows) == length(x)) x else x[rows]
   list(
     rows = rows, beta = take(study$table$beta), se = take(study$table$se), n = take(study$table$n),
-    het = if (!is.null(study$het)) take(study$het), per_sd = study$per_sd, z_threshold = study$z_threshold
+    het = if (!is.null(study$het)) take(study$het), per_sd = study$per_sd,
+    z_threshold = study$z_threshold
   )
 }

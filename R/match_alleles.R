@@ -52,12 +52,18 @@ match_alleles <- function(variants, genotypes, ambiguous = c("infer", "drop", "k
   with_log(result, new_log(variants, match$status))
 }
 
-check_ambiguous <- function(ambiguous) check_choice(ambiguous, "ambiguous", c("infer", "drop", "keep"))
+check_ambiguous <- function(ambiguous) {
+  check_choice(ambiguous, "ambiguous", c("infer", "drop", "keep"))
+}
 
 check_variant_table <- function(variants, name, needed = NULL) {
-  if (!is.data.frame(variants)) abort("`", name, "` must be a data frame, not ", class(variants)[1], ".")
+  if (!is.data.frame(variants)) {
+    abort("`", name, "` must be a data frame, not ", class(variants)[1], ".")
+  }
   lacking <- setdiff(c("effect_allele", needed), names(variants))
-  if (length(lacking) > 0) abort("`", name, "` has no column ", first_few(paste0("`", lacking, "`")), ".")
+  if (length(lacking) > 0) {
+    abort("`", name, "` has no column ", first_few(paste0("`", lacking, "`")), ".")
+  }
   if (nrow(variants) == 0) abort("`", name, "` has no rows.")
 }
 
@@ -121,14 +127,17 @@ matchable_columns <- function(variants) {
   }
   position <- function(x, name) {
     whole <- suppressWarnings(as.integer(if (is.factor(x)) as.character(x) else x))
-    if (anyNA(whole) && any(is.na(whole) & !is.na(x))) abort("`", name, "` must hold whole numbers.")
+    if (anyNA(whole) && any(is.na(whole) & !is.na(x))) {
+      abort("`", name, "` must hold whole numbers.")
+    }
     whole
   }
   unknown <- function() rep(NA_character_, nrow(variants))
   list(
     id = column("id", text) %||% unknown(),
     chr = column("chr", text), pos = column("pos", position),
-    alt_chr = column("alt_chr", text) %||% column("chr", text), alt_pos = column("alt_pos", position),
+    alt_chr = column("alt_chr", text) %||% column("chr", text),
+    alt_pos = column("alt_pos", position),
     effect_allele = column("effect_allele", known_allele) %||% unknown(),
     other_allele = column("other_allele", known_allele) %||% unknown(),
     ref_allele = column("ref_allele", known_allele),

@@ -34,7 +34,9 @@ position_key <- function(variants, chr = variants$chr, pos = variants$pos) {
 alternative_key <- function(variants) position_key(variants, variants$alt_chr, variants$alt_pos)
 
 id_key <- function(variants) {
-  list(keyless = cpp_rows_without_id(variants$id), pair = \(source) cpp_pair_by_id(source, variants))
+  list(
+    keyless = cpp_rows_without_id(variants$id), pair = \(source) cpp_pair_by_id(source, variants)
+  )
 }
 
 compatible_pairs <- function(candidates, variants, source) {
@@ -52,7 +54,9 @@ fill_keyless <- function(pairs, others) {
   for (other in others) {
     if (length(keyless) == 0 || other$fits < 0.1 * pairs$fits) next
     taken <- which(other$row %in% keyless)
-    for (name in c("row", "variant", "relation")) pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
+    for (name in c("row", "variant", "relation")) {
+      pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
+    }
     pairs$seen <- c(pairs$seen, intersect(other$seen, keyless))
     keyless <- setdiff(keyless, other$row)
   }
@@ -79,7 +83,9 @@ pairs_by_order <- function(named, rows, source) {
 pair_in_order <- function(variants, source) {
   rows <- seq_along(variants$id)
   text <- match("text", base_kinds)
-  compatible_pairs(list(row = rows, variant = rows, kinds = rep(text, length(rows))), variants, source)
+  compatible_pairs(
+    list(row = rows, variant = rows, kinds = rep(text, length(rows))), variants, source
+  )
 }
 
 # Leaves each row one pair, or none. A direct match beats a flip and an equal ID beats the rest.
@@ -95,7 +101,9 @@ choose_pairs <- function(pairs, variants, source, frequencies) {
   open <- which(counts[pairs$row] > 1L | indel)
   contest <- data.frame(
     pair = open, lapply(pairs, `[`, open), indel = indel[open] %in% TRUE,
-    source_variants(source, pairs$variant[open], c("id", "effect_allele", "other_allele", "other_is_ref"))
+    source_variants(
+      source, pairs$variant[open], c("id", "effect_allele", "other_allele", "other_is_ref")
+    )
   )
   contest <- contest[!reference_disagrees(contest, variants), ]
   contest <- keep_best(contest, contest$relation %in% relations[c(1, 2, 5, 6)])
@@ -119,7 +127,9 @@ variant_identity <- function(contest) {
 
 reference_disagrees <- function(contest, variants) {
   ours <- (variants$ref_allele[contest$row] %||% NA) == variants$effect_allele[contest$row]
-  in_id <- ifelse(grepl(":[ACGT]+:[ACGT]+$", contest$id), sub(".*:(\\w+):\\w+$", "\\1", contest$id), NA)
+  in_id <- ifelse(
+    grepl(":[ACGT]+:[ACGT]+$", contest$id), sub(".*:(\\w+):\\w+$", "\\1", contest$id), NA
+  )
   theirs_is_other <- ifelse(contest$other_is_ref, TRUE, in_id == contest$other_allele)
   contest$indel & (ours != (theirs_is_other == is_swapped(contest$relation))) %in% TRUE
 }
@@ -130,7 +140,9 @@ frequency_singles_out <- function(contest, variants, frequencies) {
     return(logical(nrow(contest)))
   }
   gap <- rep(NA_real_, nrow(contest))
-  gap[tied] <- abs(effect_frequencies(contest[tied, ], frequencies) - variants$freq[contest$row[tied]])
+  gap[tied] <- abs(
+    effect_frequencies(contest[tied, ], frequencies) - variants$freq[contest$row[tied]]
+  )
   near <- (gap < 0.1) %in% TRUE
   rivals <- stats::ave(as.numeric(!(gap > frequency_tolerance) %in% TRUE), contest$row, FUN = sum)
   near & rivals == 1

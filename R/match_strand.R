@@ -12,7 +12,9 @@ trusted_frequencies <- function(pairs, variants, frequencies) {
   if (is.null(variants$freq)) {
     return(NULL)
   }
-  clear <- which(pairs$relation <= relations[["flipped_swapped"]] & !is.na(variants$freq[pairs$row]))
+  clear <- which(
+    pairs$relation <= relations[["flipped_swapped"]] & !is.na(variants$freq[pairs$row])
+  )
   clear <- clear[order(pairs$variant[clear])]
   sample <- lapply(pairs[c("row", "variant", "relation")], `[`, evenly(clear, 300))
   theirs <- effect_frequencies(sample, frequencies)
@@ -62,7 +64,9 @@ settle_strands <- function(pairs, freq, ambiguous, frequencies) {
   flip <- switch(ambiguous, keep = FALSE, drop = NA, infer = shown_strand(direct, flips))
   flip <- rep(flip, length(open))
   if (ambiguous == "infer" && !is.null(freq)) {
-    flip <- flip_by_frequency(flip, freq[as_written$row], effect_frequencies(as_written, frequencies))
+    flip <- flip_by_frequency(
+      flip, freq[as_written$row], effect_frequencies(as_written, frequencies)
+    )
   }
   # On the other strand, the allele that reads the same is the other one.
   relation[open] <- ifelse(flip, 9L - as_written$relation, as_written$relation - 4L)
@@ -77,7 +81,8 @@ shown_strand <- function(direct, flips) {
 flip_by_frequency <- function(flip, ours, theirs) {
   disagrees <- abs(ifelse(flip, 1 - theirs, theirs) - ours) > frequency_tolerance
   minor <- function(freq) pmin(freq, 1 - freq)
-  telling <- pmax(minor(ours), minor(theirs)) < 0.4 & abs(minor(ours) - minor(theirs)) <= frequency_tolerance
+  telling <- pmax(minor(ours), minor(theirs)) < 0.4 &
+    abs(minor(ours) - minor(theirs)) <= frequency_tolerance
   open <- which(is.na(flip) | disagrees)
   replace(flip, open, ifelse(telling, (ours < 0.5) != (theirs < 0.5), NA)[open])
 }

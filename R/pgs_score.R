@@ -57,7 +57,9 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
   stacked <- !is.null(names(tables))
   judge <- function(job) {
     job <- judge_overlap(job, source, min_overlap)
-    if (!stacked && !is.null(job$shortfall)) abort("Cannot score: ", job$shortfall, class = "pgsbayes_overlap")
+    if (!stacked && !is.null(job$shortfall)) {
+      abort("Cannot score: ", job$shortfall, class = "pgsbayes_overlap")
+    }
     job
   }
 
@@ -75,14 +77,21 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
 
 score_with_interval <- function(job, source, center, level) {
   unknown <- rep(NA_real_, source_dim(source)[1])
-  columns <- list(score = unknown, sd = unknown, lower = unknown, upper = unknown, n_missing = as.integer(unknown))
-  about <- list(center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap, withheld = job$shortfall %||% job$set$withheld)
+  columns <- list(
+    score = unknown, sd = unknown, lower = unknown, upper = unknown, n_missing = as.integer(unknown)
+  )
+  about <- list(
+    center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
+    withheld = job$shortfall %||% job$set$withheld
+  )
   if (!is.null(job$shortfall)) {
     return(list(columns = columns, about = about))
   }
   columns[c("score", "n_missing")] <- list(job$sums[, 1], job$n_missing)
   about$variance_ratio <- variance_ratio(job)
-  if (!is.null(job$set$post_sd)) about$withheld <- interval_objection(job, about$variance_ratio, source)
+  if (!is.null(job$set$post_sd)) {
+    about$withheld <- interval_objection(job, about$variance_ratio, source)
+  }
   if (!is.null(job$set$post_sd) && is.na(about$withheld)) {
     sd <- score_sd(job, center)
     reach <- interval_reach(level) * sd
@@ -103,7 +112,9 @@ report_scores <- function(jobs, results) {
     )
   }, "")
   hidden <- sum(!short) - length(shown)
-  if (hidden > 0) lines <- c(lines, paste0("See attr(x, \"scoring\") for ", count_of(hidden, "more score"), "."))
+  if (hidden > 0) {
+    lines <- c(lines, paste0("See attr(x, \"scoring\") for ", count_of(hidden, "more score"), "."))
+  }
   if (length(lines) > 0) inform(paste(lines, collapse = "\n"))
   if (any(short)) {
     reasons <- vapply(jobs[short], `[[`, "", "shortfall")
@@ -126,11 +137,9 @@ assemble_scores <- function(jobs, results, ids) {
 print.pgs_scores <- function(x, n = 10, ...) {
   about <- attr(x, "scoring")
   if (!is.null(about)) {
-    cat(
-      if (about$center[1]) "Centred" else "Uncentred", " polygenic scores",
-      if (!all(is.na(x[["sd"]]))) paste(" with", format_percent(about$level[1]), "credible intervals"), "\n",
-      sep = ""
-    )
+    intervals <- paste(" with", format_percent(about$level[1]), "credible intervals")
+    centring <- if (about$center[1]) "Centred" else "Uncentred"
+    writeLines(paste0(centring, " polygenic scores", if (!all(is.na(x[["sd"]]))) intervals))
   }
   print_head(x, n, ...)
 }

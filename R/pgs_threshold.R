@@ -17,6 +17,8 @@ pgs_threshold <- function(sumstats, p, effects = c("allele", "standardized")) {
   study <- convert_study(new_study(sumstats, effects), needs_frequencies = FALSE)
   numbers <- study_numbers(study)
   kappa <- as.numeric(abs(numbers$beta / numbers$se) >= stats::qnorm(p / 2, lower.tail = FALSE))
-  fit <- list(prior = "threshold", alpha = 0, estimated = FALSE, coefficients = c(p = p), joint = FALSE)
+  fit <- list(
+    prior = "threshold", alpha = 0, estimated = FALSE, coefficients = c(p = p), joint = FALSE
+  )
   new_weights(study, list(kappa = kappa, weight = kappa * numbers$beta), fit)
 }

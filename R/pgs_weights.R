@@ -26,8 +26,8 @@
 #' @inheritParams pgs_score
 #' @return A data frame of class `pgs_weights`, with a row for each fitted variant, in input order:
 #'   the variant columns, `beta`, `se`, `n`, `freq` and the columns of [pgs_posterior()]. `coef()`
-#'   gives the fitted prior and `summary()` an overview. Rows can be subset, and [saveRDS()] keeps it
-#'   whole. For joint weights, `kappa` is the share of the prior variance that the data removed,
+#'   gives the fitted prior and `summary()` an overview. Rows can be subset, and [saveRDS()] keeps
+#'   it whole. For joint weights, `kappa` is the share of the prior variance that the data removed,
 #'   `marginal` is the GWAS estimate that the fit implies, and `draw` indexes the posterior draws.
 #' @examples
 #' gwas <- data.frame(
@@ -49,7 +49,11 @@ pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes =
     study <- restrict_study(study, source, ambiguous)
     check_shared(study, source, "the genotypes")
   }
-  weights <- if (is.null(ld)) independent_weights(study, prior, level) else joint_weights(study, prior, ld, level, ambiguous)
+  weights <- if (is.null(ld)) {
+    independent_weights(study, prior, level)
+  } else {
+    joint_weights(study, prior, ld, level, ambiguous)
+  }
   status <- attr(weights, "variant_log")$status
   if (nrow(weights) < length(status)) inform(summarise_statuses("Fitted", status))
   weights
@@ -74,7 +78,10 @@ independent_weights <- function(study, prior, level) {
   numbers <- study_numbers(study)
   result <- if (is_normal(prior)) fit_normal(prior, numbers, level) else fit_mixture(numbers, level)
   if (study$z_threshold > 0 && result$fit$estimated) {
-    inform("The table holds only hits, with |z| above ", signif(study$z_threshold, 3), "; the prior allows for that.")
+    inform(
+      "The table holds only hits, with |z| above ", signif(study$z_threshold, 3),
+      "; the prior allows for that."
+    )
   }
   new_weights(study, result$columns, c(result$fit, joint = FALSE))
 }

@@ -34,7 +34,8 @@ fit_mixture <- function(study, level) {
   kept <- best$share > 0
   scale <- het^(best$alpha / 2)
   columns <- cpp_mixture_posterior(
-    study$beta, study$se, scale, best$share[kept], best$sd[kept], interval_reach(level), workers("Shrinking")
+    study$beta, study$se, scale, best$share[kept], best$sd[kept], interval_reach(level),
+    workers("Shrinking")
   )
   alpha <- if (study$per_sd) -1 else best$alpha
   explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(study))
@@ -75,7 +76,11 @@ best_mixture <- function(cells, z_threshold) {
   if (diff(range(cells$log_het)) < 0.01) {
     return(at(0))
   }
-  at(stats::optimize(function(alpha) at(alpha)$merit, c(-1.5, 0.5), maximum = TRUE, tol = 0.05)$maximum)
+  at(
+    stats::optimize(
+      function(alpha) at(alpha)$merit, c(-1.5, 0.5), maximum = TRUE, tol = 0.05
+    )$maximum
+  )
 }
 
 # Studies of human traits put alpha between -1 and 0.

@@ -11,8 +11,8 @@
 #' @param tau The prior SD of an effect. `NULL` estimates it, and `Inf` leaves the estimates
 #'   unshrunk.
 #' @param scale Whether `tau` is per `"allele"` or per `"standardized"` genotype. The second is
-#'   \eqn{\tau / \sqrt{2f(1 - f)}} per allele, so it expects larger effects of rare alleles, and needs
-#'   their frequencies.
+#'   \eqn{\tau / \sqrt{2f(1 - f)}} per allele, so it expects larger effects of rare alleles, and
+#'   needs their frequencies.
 #' @return A prior, for [pgs_weights()] and [pgs()].
 #' @seealso [prior_mixture()], and [pgs_model] for the model under LD.
 #' @examples
@@ -28,7 +28,9 @@ prior_normal <- function(tau = NULL, scale = c("allele", "standardized")) {
 #' @export
 format.pgs_prior_normal <- function(x, ...) {
   unit <- if (x$scale == "allele") "per allele" else "per standardized genotype"
-  paste("Normal prior, tau", if (is.null(x$tau)) "estimated" else paste("=", signif(x$tau, 4)), unit)
+  paste(
+    "Normal prior, tau", if (is.null(x$tau)) "estimated" else paste("=", signif(x$tau, 4)), unit
+  )
 }
 
 #' @export
@@ -92,7 +94,9 @@ estimate_tau <- function(study, het) {
 }
 
 # The standard error of tau^2 at zero, where `unit` is the prior variance of z for each unit of it.
-tau2_floor <- function(unit, count = 1) 1 / (max(unit) * sqrt(sum(count * (unit / max(unit))^2) / 2))
+tau2_floor <- function(unit, count = 1) {
+  1 / (max(unit) * sqrt(sum(count * (unit / max(unit))^2) / 2))
+}
 
 check_enough_variants <- function(study, advice) {
   if (length(study$beta) < 10) {

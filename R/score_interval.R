@@ -56,7 +56,8 @@ interval_objection <- function(job, ratio, source) {
   mend <- paste0(ranks_only, "; pgs() or `pgs_weights(ld = )` allows for LD")
   if (people < min_people_for_variance) {
     crowded <- !joint && has_close_neighbours(job, source)
-    return(if (crowded) paste("the weights treat close neighbours as independent.", mend) else NA_character_)
+    objection <- paste("the weights treat close neighbours as independent.", mend)
+    return(if (crowded) objection else NA_character_)
   }
   if (!isTRUE(ratio > 1.3 * stats::qchisq(0.9999, people - 1) / (people - 1))) {
     return(NA_character_)
@@ -73,7 +74,9 @@ interval_objection <- function(job, ratio, source) {
 has_close_neighbours <- function(job, source) {
   rows <- which(!is.na(job$match$variant))
   places <- source_variants(source, job$match$variant[rows], c("chr", "pos"))
-  if (all(is.na(places$pos))) places <- lapply(matchable_columns(job$weights)[c("chr", "pos")], `[`, rows)
+  if (all(is.na(places$pos))) {
+    places <- lapply(matchable_columns(job$weights)[c("chr", "pos")], `[`, rows)
+  }
   if (is.null(places$pos)) {
     return(FALSE)
   }

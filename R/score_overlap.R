@@ -25,9 +25,13 @@ judge_overlap <- function(job, source, min_overlap) {
 
 variance_shares <- function(job) {
   load <- job$weights[["weight"]]^2
-  if (!is.null(job$set$by_dosage)) load <- pmax(load, (job$set$by_dosage[2, ] - job$set$by_dosage[1, ])^2)
+  if (!is.null(job$set$by_dosage)) {
+    load <- pmax(load, (job$set$by_dosage[2, ] - job$set$by_dosage[1, ])^2)
+  }
   freq <- first_known(job$given_freq, job$own_freq)
-  if (!is.null(freq) && !all(is.na(freq)) && !is_per_sd(job$weights)) load <- load * fill_with_mean(heterozygosity(freq))
+  if (!is.null(freq) && !all(is.na(freq)) && !is_per_sd(job$weights)) {
+    load <- load * fill_with_mean(heterozygosity(freq))
+  }
   load <- fill_with_mean(load)
   counted <- job$match$status != "duplicate"
   load <- if (isTRUE(sum(load[counted]) > 0)) load * counted else as.numeric(counted)
@@ -38,7 +42,9 @@ fill_with_mean <- function(x) if (anyNA(x)) replace(x, is.na(x), mean(x, na.rm =
 
 variant_labels <- function(variants, rows) {
   column <- function(name) variants[[name]][rows] %||% rep(NA, length(rows))
-  place <- ifelse(is.na(column("pos")), paste("row", rows), paste0(column("chr"), ":", id_text(column("pos"))))
+  place <- ifelse(
+    is.na(column("pos")), paste("row", rows), paste0(column("chr"), ":", id_text(column("pos")))
+  )
   ifelse(is.na(column("id")), place, id_text(column("id")))
 }
 
@@ -50,9 +56,15 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   theirs <- source_variants(source, evenly(seq_len(size), 100), c("id", "pos"))
   ours <- matchable_columns(variants)
   placed <- !is.null(ours$chr) && !all(is.na(ours$pos)) && !all(is.na(theirs$pos))
-  elsewhere <- if (placed) !is.na(ours$chr) & is.na(chromosome_codes(ours$chr, source)$ours) else FALSE
+  elsewhere <- if (placed) {
+    !is.na(ours$chr) & is.na(chromosome_codes(ours$chr, source)$ours)
+  } else {
+    FALSE
+  }
   example <- function(ids) c(ids[!is.na(ids)], "none")[1]
-  styles <- paste0("another ID style (\"", example(ours$id[lost]), "\" against \"", example(theirs$id), "\")")
+  styles <- paste0(
+    "another ID style (\"", example(ours$id[lost]), "\" against \"", example(theirs$id), "\")"
+  )
   cause <- if (mostly(match$status == "no_frequency")) {
     "too few people to measure allele frequencies. Give them with `freq =`"
   } else if (mostly(!is.na(variants[["unscorable"]] %||% NA))) {

@@ -43,7 +43,9 @@ first_known <- function(...) {
 matched_frequencies <- function(match, frequencies) {
   rows <- which(!is.na(match$variant))
   counted <- frequencies(match$variant[rows])
-  replace(rep(NA_real_, length(match$variant)), rows, ifelse(match$swapped[rows], 1 - counted, counted))
+  replace(
+    rep(NA_real_, length(match$variant)), rows, ifelse(match$swapped[rows], 1 - counted, counted)
+  )
 }
 
 convert_per_sd <- function(job, source) {
@@ -60,7 +62,9 @@ convert_per_sd <- function(job, source) {
 
 # Adds to each job its `sums` and `n_missing` by person, and its `freq` and `variance` by row.
 run_jobs <- function(jobs, source, center) {
-  keys <- lapply(jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")]))
+  keys <- lapply(
+    jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")])
+  )
   members <- split(seq_along(jobs), first_identical(keys))
   sets <- lapply(jobs, `[[`, "set")
   groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = sets[at])))

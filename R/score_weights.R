@@ -7,11 +7,14 @@ as_weight_tables <- function(weights) {
     return(list(check_weights(weights, "weights")))
   }
   labels <- names(weights)
-  if (!is.vector(weights) || length(weights) == 0 || is.null(labels) || !all(nzchar(labels)) || anyDuplicated(labels)) {
+  if (!is.vector(weights) || length(weights) == 0 || is.null(labels) || !all(nzchar(labels)) ||
+    anyDuplicated(labels)) {
     abort("`weights` must be a data frame, a scoring file, or a list of these with distinct names.")
   }
   Map(function(table, label) {
-    check_weights(if (is.character(table)) read_scorefile(table) else table, paste0("weights$", label))
+    check_weights(
+      if (is.character(table)) read_scorefile(table) else table, paste0("weights$", label)
+    )
   }, as.list(weights), labels)
 }
 
@@ -22,7 +25,9 @@ check_weights <- function(weights, name) {
   check_numbers(weight, paste0(name, "$weight"), is.finite, "finite")
   post_sd <- weights[["post_sd"]]
   if (!is.null(post_sd) && !anyNA(post_sd)) {
-    check_numbers(post_sd, paste0(name, "$post_sd"), function(x) x >= 0 & x < Inf, "finite and not negative")
+    check_numbers(
+      post_sd, paste0(name, "$post_sd"), function(x) x >= 0 & x < Inf, "finite and not negative"
+    )
   }
   weights
 }
@@ -72,8 +77,12 @@ dosage_values <- function(weights) {
   values <- outer(c(0, 1, 2), weight)
   values[, dominant] <- outer(c(0, 1, 1), weight[dominant])
   values[, recessive] <- outer(c(0, 0, 1), weight[recessive])
-  for (copies in 0:2) values[copies + 1, listed] <- weights[[sprintf("dosage_%d_weight", copies)]][listed] %||% NA
-  if (!all(is.finite(values[, listed]))) abort("A row with one dosage weight needs all three, finite.")
+  for (copies in 0:2) {
+    values[copies + 1, listed] <- weights[[sprintf("dosage_%d_weight", copies)]][listed] %||% NA
+  }
+  if (!all(is.finite(values[, listed]))) {
+    abort("A row with one dosage weight needs all three, finite.")
+  }
   values
 }
 

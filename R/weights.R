@@ -5,7 +5,9 @@ new_weights <- function(study, columns, fit, draws = NULL) {
   rows <- which(study$status == "used")
   if (length(rows) < length(study$status)) table <- lapply(table, `[`, rows)
   weights <- list2DF(c(table, columns))
-  reader_notes <- setdiff(names(attributes(study$table)), c("names", "row.names", "class", "variant_log"))
+  reader_notes <- setdiff(
+    names(attributes(study$table)), c("names", "row.names", "class", "variant_log")
+  )
   attributes(weights)[reader_notes] <- attributes(study$table)[reader_notes]
   attr(weights, "fit") <- c(fit, z_threshold = study$z_threshold)
   attr(weights, "draws") <- draws
@@ -18,7 +20,8 @@ new_weights <- function(study, columns, fit, draws = NULL) {
 posterior_draws <- function(weights) {
   draws <- attr(weights, "draws", exact = TRUE)
   index <- weights[["draw"]]
-  fits <- is.raw(draws) && is.integer(index) && !anyNA(index) && all(index >= 1 & index <= ncol(draws)) &&
+  fits <- is.raw(draws) && is.integer(index) && !anyNA(index) &&
+    all(index >= 1 & index <= ncol(draws)) &&
     identical(attr(draws, "weight")[index], weights[["weight"]])
   if (fits) list(draws, index) else list(NULL, NULL)
 }
@@ -43,10 +46,15 @@ coef.pgs_weights <- function(object, ...) attr(object, "fit")$coefficients
 describe_fit <- function(weights) {
   fit <- attr(weights, "fit")
   values <- paste(names(fit$coefficients), "=", signif(fit$coefficients, 3), collapse = ", ")
-  unit <- if (fit$prior == "normal") if (fit$alpha == 0) " per allele" else " per standardized genotype"
+  unit <- if (fit$prior == "normal") {
+    if (fit$alpha == 0) " per allele"
+  } else {
+    " per standardized genotype"
+  }
   model <- if (fit$prior == "threshold") "hard threshold" else paste(fit$prior, "prior")
   paste0(
-    if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"), "; ",
+    if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"),
+    "; ",
     model, if (fit$estimated) " (estimated)", ": ", values, unit
   )
 }
@@ -63,7 +71,9 @@ print.pgs_weights <- function(x, n = 10, ...) {
 
 #' @export
 summary.pgs_weights <- function(object, ...) {
-  columns <- .subset(object, intersect(c("beta", "se", "kappa", "weight", "post_sd"), names(object)))
+  columns <- .subset(
+    object, intersect(c("beta", "se", "kappa", "weight", "post_sd"), names(object))
+  )
   structure(class = "summary_pgs_weights", list(
     fit = describe_fit(object),
     variants = summarise_statuses("Fitted", variant_log(object)$status),

@@ -47,7 +47,7 @@ and the other variants' frequencies agree. Failing both, they are dropped.
    \code{absent} \tab no \tab the genotypes have no such position or ID \cr
    \code{allele_mismatch} \tab no \tab they have it, with other alleles \cr
    \code{ambiguous} \tab no \tab its strand is unknown, or it fits several variants \cr
-   \code{duplicate} \tab no \tab another row has this variant; of rows that differ, the smallest effect stays \cr
+   \code{duplicate} \tab no \tab another row has this variant; the smallest effect stays \cr
 }
 }
 

@@ -35,8 +35,8 @@ genotype. The latter are converted to alleles, here if frequencies are known, el
 \value{
 A data frame of class \code{pgs_weights}, with a row for each fitted variant, in input order:
 the variant columns, \code{beta}, \code{se}, \code{n}, \code{freq} and the columns of \code{\link[=pgs_posterior]{pgs_posterior()}}. \code{coef()}
-gives the fitted prior and \code{summary()} an overview. Rows can be subset, and \code{\link[=saveRDS]{saveRDS()}} keeps it
-whole. For joint weights, \code{kappa} is the share of the prior variance that the data removed,
+gives the fitted prior and \code{summary()} an overview. Rows can be subset, and \code{\link[=saveRDS]{saveRDS()}} keeps
+it whole. For joint weights, \code{kappa} is the share of the prior variance that the data removed,
 \code{marginal} is the GWAS estimate that the fit implies, and \code{draw} indexes the posterior draws.
 }
 \description{

@@ -11,8 +11,8 @@ prior_normal(tau = NULL, scale = c("allele", "standardized"))
 unshrunk.}
 
 \item{scale}{Whether \code{tau} is per \code{"allele"} or per \code{"standardized"} genotype. The second is
-\eqn{\tau / \sqrt{2f(1 - f)}} per allele, so it expects larger effects of rare alleles, and needs
-their frequencies.}
+\eqn{\tau / \sqrt{2f(1 - f)}} per allele, so it expects larger effects of rare alleles, and
+needs their frequencies.}
 }
 \value{
 A prior, for \code{\link[=pgs_weights]{pgs_weights()}} and \code{\link[=pgs]{pgs()}}.

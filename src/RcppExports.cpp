@@ -327,6 +327,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rows_without_id
+std::vector<int> cpp_rows_without_id(SEXP id);
+RcppExport SEXP _pgsbayes_cpp_rows_without_id(SEXP idSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type id(idSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rows_without_id(id));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_source_chromosomes
 std::vector<std::string> cpp_source_chromosomes(SEXP source);
 RcppExport SEXP _pgsbayes_cpp_source_chromosomes(SEXP sourceSEXP) {
@@ -581,6 +591,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
+    {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
     {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},
     {"_pgsbayes_cpp_pair_by_id", (DL_FUNC) &_pgsbayes_cpp_pair_by_id, 2},

@@ -120,8 +120,8 @@ Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants) {
   Candidates candidates(variants, table);
   const pgsbayes::TextColumn ids(variants["id"]);
   pgsbayes::join(
-      ids.size(), [&](std::size_t row) { return id_key(ids[row]); },
-      table.size(), [&](std::size_t j) { return id_key(table.id(j)); },
+      ids.size(), [&](std::size_t row) { return id_key(ids[row]); }, table.size(),
+      [&](std::size_t j) { return id_key(table.id(j)); },
       [&](std::size_t row, std::size_t j) {
         if (ids[row] == table.id(j)) candidates.add(row, j);
       });

@@ -1,6 +1,9 @@
 alleles <- function(pairs, ..., pos = seq_along(pairs)) {
   split <- strsplit(pairs, "/")
-  data.frame(chr = "1", pos = pos, effect_allele = sapply(split, `[`, 1), other_allele = sapply(split, `[`, 2), ...)
+  data.frame(
+    chr = "1", pos = pos, effect_allele = sapply(split, `[`, 1),
+    other_allele = sapply(split, `[`, 2), ...
+  )
 }
 
 # Genotypes of 100 people whose counted alleles have the frequencies `freq`.
@@ -14,7 +17,10 @@ status <- function(variants, genotypes, ...) quietly(match_alleles(variants, gen
 test_that("each relation of alleles gets its status and sign", {
   ours <- alleles(c("A/G", "G/A", "T/C", "C/T", "a/g", "A/C", "A/G"))
   expect_message(found <- match_alleles(ours, typed(alleles(rep("A/G", 6)))), "Matched 5 of 7")
-  expect_identical(found$status, c("matched", "swapped", "flipped", "flipped_swapped", "matched", "allele_mismatch", "absent"))
+  expect_identical(
+    found$status,
+    c("matched", "swapped", "flipped", "flipped_swapped", "matched", "allele_mismatch", "absent")
+  )
   expect_identical(found$sign, c(1L, -1L, 1L, -1L, 1L, NA, NA))
   expect_identical(variant_log(found)$used, rep(c(TRUE, FALSE), c(5, 2)))
 })
@@ -22,13 +28,20 @@ test_that("each relation of alleles gets its status and sign", {
 test_that("labels, indels and a missing other allele are matched", {
   theirs <- typed(alleles(c("1/2", "D/d", "AT/A", "AT/A", "CAG/C", "A/G", "A/G", "I/D")))
   ours <- alleles(c("2/1", "d/D", "ATT/AT", "-/T", "D/I", "G", "T", "d/i"))
-  expect_identical(status(ours, theirs), c("swapped", "swapped", "matched", "swapped", "swapped", "swapped", "allele_mismatch", "swapped"))
+  expect_identical(
+    status(ours, theirs),
+    c(
+      "swapped", "swapped", "matched", "swapped", "swapped", "swapped", "allele_mismatch", "swapped"
+    )
+  )
   expect_identical(status(data.frame(chr = 1, pos = 1, effect_allele = 2), theirs), "swapped")
 })
 
 test_that("chromosome spellings agree, but other species keep their autosome 23", {
   theirs <- transform(alleles(rep("A/G", 4)), chr = c("chr1", "X", "chrM", "PAR1"))
-  expect_identical(status(transform(theirs, chr = c("01", "23", "MT", "25")), typed(theirs)), rep("matched", 4))
+  expect_identical(
+    status(transform(theirs, chr = c("01", "23", "MT", "25")), typed(theirs)), rep("matched", 4)
+  )
   cattle <- transform(alleles(rep("A/G", 2), pos = 1), chr = c("X", "23"))
   expect_identical(quietly(match_alleles(cattle[2:1, ], typed(cattle)))$variant, 2:1)
 })
@@ -39,11 +52,15 @@ test_that("the key that fits better is used", {
   expect_identical(variant(transform(theirs, pos = pos + 8)), 1:10)
   expect_identical(variant(transform(theirs, id = c("b", LETTERS[2:10]))), 1:10)
   expect_identical(variant(transform(theirs, id = NA, alt_pos = pos, pos = pos + 8)), 1:10)
-  expect_identical(variant(transform(theirs, id = replace(id, 1:2, NA), pos = replace(pos, 10, NA))), 1:10)
+  expect_identical(
+    variant(transform(theirs, id = replace(id, 1:2, NA), pos = replace(pos, 10, NA))), 1:10
+  )
 })
 
 test_that("variants at one position are told apart, or dropped", {
-  theirs <- alleles(c("G/A", "C/A", "AT/A", "A/AT"), pos = c(1, 1, 2, 2), ref_allele = c("A", "A", "A", "AT"))
+  theirs <- alleles(
+    c("G/A", "C/A", "AT/A", "A/AT"), pos = c(1, 1, 2, 2), ref_allele = c("A", "A", "A", "AT")
+  )
   genotypes <- typed(theirs, c(0.5, 0.5, 0.3, 0.05))
   variant <- function(...) quietly(match_alleles(alleles(...), genotypes))$variant
   expect_identical(variant(c("A/C", "G/A"), pos = 1), 2:1)
@@ -53,7 +70,9 @@ test_that("variants at one position are told apart, or dropped", {
   expect_identical(variant("AT/A", pos = 2, ref_allele = "AT"), 4L)
   expect_identical(variant("AT/A", pos = 2, freq = 0.94), 4L)
   insertion_only <- typed(theirs[3, ])
-  expect_identical(status(alleles("AT/A", pos = 2, ref_allele = "AT"), insertion_only), "allele_mismatch")
+  expect_identical(
+    status(alleles("AT/A", pos = 2, ref_allele = "AT"), insertion_only), "allele_mismatch"
+  )
 })
 
 test_that("a repeated variant is used once, whatever the order", {
@@ -85,7 +104,9 @@ test_that("frequencies of the other allele are caught", {
   ours <- alleles(c("A/T", rep("A/G", 29)), freq = 1 - freq)
   expect_warning(found <- status(ours, typed(ours, freq)), "other allele")
   expect_identical(found, rep("matched", 30))
-  expect_refusal(status(structure(ours, effect_allele_assumed = TRUE), typed(ours, freq)), "columns =")
+  expect_refusal(
+    status(structure(ours, effect_allele_assumed = TRUE), typed(ours, freq)), "columns ="
+  )
 })
 
 test_that("tables that cannot be matched are refused", {

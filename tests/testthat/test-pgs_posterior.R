@@ -3,12 +3,16 @@ test_that("the worked examples come out", {
   expect_equal(c(update$kappa, update$weight, update$post_sd^2), c(0.8, 0.096, 0.002))
   interval <- pgs_posterior(0.09, 0.03, 0.06)
   expect_named(interval, c("kappa", "weight", "post_sd", "lower", "upper", "prob_positive"))
-  expect_equal(round(unlist(interval, use.names = FALSE), 4), c(0.8, 0.072, 0.0268, 0.0194, 0.1246, 0.9964))
+  expect_equal(
+    round(unlist(interval, use.names = FALSE), 4), c(0.8, 0.072, 0.0268, 0.0194, 0.1246, 0.9964)
+  )
 })
 
 test_that("it agrees with numerical integration of prior times likelihood", {
   density <- function(x) dnorm(x, 0, 0.3) * dnorm(-0.4, x, 0.2)
-  moment <- function(f, from = -3) integrate(function(x) f(x) * density(x), from, 3, rel.tol = 1e-10)$value
+  moment <- function(f, from = -3) {
+    integrate(function(x) f(x) * density(x), from, 3, rel.tol = 1e-10)$value
+  }
   mass <- moment(function(x) 1)
   found <- pgs_posterior(-0.4, 0.2, 0.3, level = 0.8)
   expect_equal(found$weight, moment(identity) / mass)

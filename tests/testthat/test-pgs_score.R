@@ -29,15 +29,21 @@ test_that("scores and SDs are the sums that define them", {
       expect_equal(found$sd, sqrt(drop(dosages^2 %*% weights$post_sd^2)), tolerance = 1e-12)
     }
   }
-  expect_true(all(is.na(score(weights[names(weights) != "post_sd"], bed)[c("sd", "lower", "upper")])))
+  expect_true(
+    all(is.na(score(weights[names(weights) != "post_sd"], bed)[c("sd", "lower", "upper")]))
+  )
 })
 
 test_that("every kernel path agrees with Armadillo, at any shape", {
   set.seed(2)
   for (shape in list(c(1, 1), c(3, 7), c(64, 33), c(257, 300), c(1030, 131), c(21, 2500))) {
     people <- simulate_cohort(shape[1], shape[2], missing = 0.1)
-    sets <- list(a = random_weights(people), b = random_weights(people), c = random_weights(people)[1:7])
-    sets$d <- transform(sets$c, is_dominant = weight > 0, is_recessive = weight < -1)[sample(shape[2]), ]
+    sets <- list(
+      a = random_weights(people), b = random_weights(people), c = random_weights(people)[1:7]
+    )
+    sets$d <- transform(
+      sets$c, is_dominant = weight > 0, is_recessive = weight < -1
+    )[sample(shape[2]), ]
     file <- cohort_bed(people)
     expected <- numbers(score(sets, cohort_handle(people), center = TRUE))
     for_each_simd(function() {
@@ -51,15 +57,24 @@ test_that("every kernel path agrees with Armadillo, at any shape", {
 
 test_that("row order, strand, coding, files and threads change nothing", {
   expected <- numbers(score(weights, bed))
-  flipped <- transform(weights, effect_allele = complement(effect_allele), other_allele = complement(other_allele))
+  flipped <- transform(
+    weights, effect_allele = complement(effect_allele), other_allele = complement(other_allele)
+  )
   expect_identical(numbers(score(flipped[sample(150), ], bed)), expected)
-  recoded <- structure(2 - cohort, variants = transform(weights, effect_allele = other_allele, other_allele = effect_allele))
+  recoded <- structure(
+    2 - cohort,
+    variants = transform(weights, effect_allele = other_allele, other_allele = effect_allele)
+  )
   expect_equal(numbers(score(weights, cohort_bed(recoded))), expected)
-  parts <- list(subset_cohort(cohort, variants = 101:150), subset_cohort(cohort, sample(203), 1:100))
+  parts <- list(
+    subset_cohort(cohort, variants = 101:150), subset_cohort(cohort, sample(203), 1:100)
+  )
   expect_equal(numbers(score(weights, vapply(parts, cohort_bed, ""))), expected)
   long <- simulate_cohort(30, 3000, missing = 0.01)
   long_weights <- random_weights(long)
-  on_threads <- function(n) withr::with_options(list(pgsbayes.threads = n), score(long_weights, cohort_bed(long)))
+  on_threads <- function(n) {
+    withr::with_options(list(pgsbayes.threads = n), score(long_weights, cohort_bed(long)))
+  }
   expect_identical(on_threads(1), on_threads(2))
 })
 
@@ -74,18 +89,27 @@ test_that("a missing call takes the given frequency, the cohort's, the weights' 
   expect_equal(filled(one[1:3], people(49)), 0)
   expect_equal(score(one, people(1), center = TRUE)$score, c(0, 0.8))
   expect_refusal(pgs_score(one[1:3], people(49), center = TRUE), "`freq =`")
-  panel <- transform(weights, effect_allele = other_allele, other_allele = effect_allele, freq = 0.75)
-  expect_equal(score(weights, bed, center = TRUE, freq = panel), score(weights, bed, center = TRUE, freq = 0.25))
+  panel <- transform(
+    weights, effect_allele = other_allele, other_allele = effect_allele, freq = 0.75
+  )
+  expect_equal(
+    score(weights, bed, center = TRUE, freq = panel),
+    score(weights, bed, center = TRUE, freq = 0.25)
+  )
 })
 
 test_that("losing calls or variants never narrows an interval", {
   set.seed(3)
   weights$weight <- weights$weight / 100
   for (center in c(FALSE, TRUE)) {
-    sd <- function(genotypes) score(weights, genotypes, center, freq = weights$freq, min_overlap = 0)$sd
+    sd <- function(genotypes) {
+      score(weights, genotypes, center, freq = weights$freq, min_overlap = 0)$sd
+    }
     for (lost in c(1, 10, 100)) {
       expect_true(all(sd(cohort[, -sample(150, lost)]) > sd(cohort)))
-      holes <- replace(cohort, cbind(rep(1:203, each = lost), c(replicate(203, sample(150, lost)))), NA)
+      holes <- replace(
+        cohort, cbind(rep(1:203, each = lost), c(replicate(203, sample(150, lost)))), NA
+      )
       expect_true(all(sd(holes) > sd(cohort)))
     }
   }
@@ -121,7 +145,10 @@ test_that("independent weights on correlated variants get scores but no interval
 test_that("too little overlap stops, with the likely cause", {
   expect_refusal(pgs_score(transform(weights, id = NA, pos = pos + 1), bed), "0%.*genome build")
   expect_refusal(pgs_score(transform(weights, id = paste0("x", id)), cohort), "ID style")
-  expect_refusal(pgs_score(weights, cohort_bed(subset_cohort(cohort, variants = 1:50))), "missing chromosome.*2, 3")
+  expect_refusal(
+    pgs_score(weights, cohort_bed(subset_cohort(cohort, variants = 1:50))),
+    "missing chromosome.*2, 3"
+  )
   array <- cohort_bed(subset_cohort(cohort, variants = c(TRUE, FALSE, FALSE)))
   expect_refusal(pgs_score(weights, array), "denser.*genotypes =")
   expect_identical(sum(variant_log(score(weights, array, min_overlap = 0.1))$used), 50L)
@@ -130,7 +157,9 @@ test_that("too little overlap stops, with the likely cause", {
 })
 
 test_that("in a list, a score that falls short is NA and the others go on", {
-  sets <- list(good = weights, bad = transform(weights, id = NA, pos = pos + 1), few = weights[5:9, ])
+  sets <- list(
+    good = weights, bad = transform(weights, id = NA, pos = pos + 1), few = weights[5:9, ]
+  )
   expect_warning(found <- score(sets, bed), "Score bad is NA")
   expect_identical(found$name, rep(names(sets), each = 203))
   expect_true(all(is.na(found$score[found$name == "bad"])))
@@ -141,7 +170,9 @@ test_that("in a list, a score that falls short is NA and the others go on", {
 
 test_that("bad arguments are refused", {
   expect_refusal(pgs_score(weights[1:6], bed), "no column `weight`")
-  expect_refusal(pgs_score(transform(weights, weight = replace(weight, 2, NA)), bed), "weight\\[2\\] is NA")
+  expect_refusal(
+    pgs_score(transform(weights, weight = replace(weight, 2, NA)), bed), "weight\\[2\\] is NA"
+  )
   expect_refusal(pgs_score(list(weights, weights), bed), "distinct names")
   expect_refusal(pgs_score(weights, bed, freq = c(0.1, 0.2)), "2 values for 150")
   expect_refusal(pgs_score(weights, bed, center = NA), "`center`")

@@ -28,7 +28,10 @@ test_that("effects per genotype SD give one score, wherever they are converted",
   expect_equal(score(pgs_weights(per_sd, prior, effects = "standardized")), expected)
   per_sd$freq <- NULL
   expect_equal(score(pgs_weights(per_sd, prior, effects = "standardized")), expected)
-  expect_equal(score(pgs_weights(per_sd, prior, genotypes = cohort_handle(cohort), effects = "standardized")), expected)
+  expect_equal(
+    score(pgs_weights(per_sd, prior, genotypes = cohort_handle(cohort), effects = "standardized")),
+    expected
+  )
   expect_refusal(pgs_weights(per_sd, prior_normal(0.05), effects = "standardized"), "per allele")
 })
 

@@ -17,9 +17,13 @@ test_that("the posterior under the fitted prior is the closed form", {
   kappa <- prior / (prior + gwas$se^2)
   mean <- rowSums(mass * kappa * gwas$beta)
   expect_equal(weights$weight, mean)
-  expect_equal(weights$post_sd^2, rowSums(mass * (kappa * gwas$se^2 + (kappa * gwas$beta)^2)) - mean^2)
+  expect_equal(
+    weights$post_sd^2, rowSums(mass * (kappa * gwas$se^2 + (kappa * gwas$beta)^2)) - mean^2
+  )
   expect_equal(weights$inclusion, 1 - mass[, 1])
-  expect_equal(weights$prob_positive, rowSums((mass * pnorm(sqrt(kappa) * gwas$beta / gwas$se))[, -1]))
+  expect_equal(
+    weights$prob_positive, rowSums((mass * pnorm(sqrt(kappa) * gwas$beta / gwas$se))[, -1])
+  )
 })
 
 test_that("it recovers the architecture, and nearly matches the true prior's error", {
@@ -28,11 +32,14 @@ test_that("it recovers the architecture, and nearly matches the true prior's err
     gwas <- sparse_study(40000, alpha)
     weights <- pgs_weights(gwas, prior_mixture())
     expect_lt(abs(coef(weights)[["alpha"]] - alpha), 0.2)
-    expect_equal(coef(weights)[["heritability"]] / sum(gwas$effect^2 * gwas$het), 1, tolerance = 0.08)
+    expect_equal(
+      coef(weights)[["heritability"]] / sum(gwas$effect^2 * gwas$het), 1, tolerance = 0.08
+    )
     expect_equal(coef(weights)[["polygenicity"]] / 0.05, 1, tolerance = 0.4)
     prior <- 0.012^2 * gwas$het^alpha
     slab <- 0.05 * dnorm(gwas$beta, 0, sqrt(prior + gwas$se^2))
-    oracle <- slab / (slab + 0.95 * dnorm(gwas$beta, 0, gwas$se)) * prior / (prior + gwas$se^2) * gwas$beta
+    oracle <-
+      slab / (slab + 0.95 * dnorm(gwas$beta, 0, gwas$se)) * prior / (prior + gwas$se^2) * gwas$beta
     expect_lt(sum((weights$weight - gwas$effect)^2), 1.02 * sum((oracle - gwas$effect)^2))
   }
 })

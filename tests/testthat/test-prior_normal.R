@@ -1,4 +1,6 @@
-noisy_gwas <- function(effect, se, ...) data.frame(beta = rnorm(length(effect), effect, se), se = se, ...)
+noisy_gwas <- function(effect, se, ...) {
+  data.frame(beta = rnorm(length(effect), effect, se), se = se, ...)
+}
 
 test_that("an estimated tau maximises the marginal likelihood", {
   set.seed(1)
@@ -15,8 +17,12 @@ test_that("a standardized tau is divided by the genotype SD", {
   gwas <- noisy_gwas(rnorm(5000, sd = 0.02 / sd), 0.01 / sd, freq = freq)
   given <- pgs_weights(gwas, prior_normal(0.02, "standardized"))
   expect_equal(given$kappa, rep(1e4 * 0.02^2 / (1e4 * 0.02^2 + 1), 5000))
-  expect_equal(coef(pgs_weights(gwas, prior_normal(scale = "standardized"))), c(tau = 0.02), tolerance = 0.05)
-  expect_refusal(pgs_weights(gwas[c("beta", "se")], prior_normal(0.02, "standardized")), "frequencies")
+  expect_equal(
+    coef(pgs_weights(gwas, prior_normal(scale = "standardized"))), c(tau = 0.02), tolerance = 0.05
+  )
+  expect_refusal(
+    pgs_weights(gwas[c("beta", "se")], prior_normal(0.02, "standardized")), "frequencies"
+  )
 })
 
 test_that("a trait with no signal keeps a posterior SD above zero", {
