@@ -169,8 +169,8 @@ cpp_split_fields <- function(lines, delimiter) {
     .Call(`_pgsbayes_cpp_split_fields`, lines, delimiter)
 }
 
-cpp_extract_columns <- function(file, fields, format_keys, outputs, missing, workers) {
-    .Call(`_pgsbayes_cpp_extract_columns`, file, fields, format_keys, outputs, missing, workers)
+cpp_extract_columns <- function(file, fields, format_keys, outputs, zero_underflow, missing, workers) {
+    .Call(`_pgsbayes_cpp_extract_columns`, file, fields, format_keys, outputs, zero_underflow, missing, workers)
 }
 
 cpp_unpack_ids <- function(ids) {
@@ -183,6 +183,10 @@ cpp_which_outside <- function(x, lowest, highest) {
 
 cpp_which_repeated <- function(keys, groups) {
     .Call(`_pgsbayes_cpp_which_repeated`, keys, groups)
+}
+
+cpp_distinct_text <- function(text) {
+    .Call(`_pgsbayes_cpp_distinct_text`, text)
 }
 
 cpp_range <- function(x) {

@@ -5,7 +5,7 @@ drop_other_tests <- function(fields) {
     return(invisible())
   }
   tests <- fields$raw("test")
-  kinds <- as_text(unique(tests))
+  kinds <- as_text(distinct_values(tests))
   # RVTESTS names a variant's own row by its position.
   is_additive <- function(x) matches("^(add|additive|add-(wgr|condtl).*|\\w+:[0-9]+)$", x)
   if (any(is_additive(kinds))) {
@@ -31,7 +31,7 @@ drop_failed_fits <- function(fields) {
 }
 
 refuse_several_traits <- function(fields) {
-  traits <- if (fields$has("trait")) stats::na.omit(as_text(unique(fields$raw("trait"))))
+  traits <- if (fields$has("trait")) setdiff(as_text(distinct_values(fields$raw("trait"))), NA)
   if (length(traits) > 1) {
     abort(
       fields$label, " has rows for several traits: ", first_few(traits), ". Keep the rows of one, ",

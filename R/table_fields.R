@@ -5,7 +5,7 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
   roles <- layout$roles[intersect(c(text_roles, number_roles), names(layout$roles))]
   refuse_repeated_names(table, roles)
   wanted <- unique(c(unlist(roles, use.names = FALSE), layout$packed$column))
-  store <- load_columns(table, wanted, folder)
+  store <- load_columns(table, wanted, utils::head(roles[["p"]], 1), folder)
   is_count <- function(role) grepl("^(pos$|alt_pos|n$|n_|count_)", role)
   measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
   decimal <- decimal_mark(table$sample[unlist(roles[measures])])

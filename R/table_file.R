@@ -151,7 +151,8 @@ spread_vcf <- function(file) {
 }
 
 # Makes the `wanted` columns ready to be parsed. The files that this takes go into `folder`.
-load_columns <- function(table, wanted, folder) {
+# In the `tiny` columns, numbers too small for a double are parsed as 0, and cells() has their text.
+load_columns <- function(table, wanted, tiny, folder) {
   if (!is.null(table$data)) {
     return(list(
       rows = nrow(table$data), complete = TRUE,
@@ -164,17 +165,21 @@ load_columns <- function(table, wanted, folder) {
   }
   dir.create(folder, recursive = TRUE)
   path_of <- function(j) file.path(folder, j)
+  parsed_path <- function(j) paste0(path_of(j), ifelse(j %in% tiny, "-parsed", ""))
+  outputs <- c(path_of(wanted), parsed_path(tiny))
   extracted <- lapply(table$files, function(file) {
-    at <- same_columns(file, table, wanted)
+    at <- same_columns(file, table, c(wanted, tiny))
     cpp_extract_columns(
-      file, file$fields[at], file$format_keys[at], path_of(wanted), missing_words,
-      workers("Reading")
+      file, file$fields[at], file$format_keys[at], outputs, seq_along(at) > length(wanted),
+      missing_words, workers("Reading")
     )
   })
   rows <- sum(vapply(extracted, `[[`, 0, "rows"))
   list(
     rows = rows, complete = all(vapply(extracted, `[[`, NA, "ends_in_newline")),
-    column = function(j, type, decimal) parse_column(path_of(j), type, decimal, rows, table$label),
+    column = function(j, type, decimal) {
+      parse_column(parsed_path(j), type, decimal, rows, table$label)
+    },
     cells = function(j, rows) cpp_pick_lines(path_of(j), rows),
     ids = function(columns) cpp_lazy_lines(path_of(columns), rows)
   )

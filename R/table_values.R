@@ -1,9 +1,11 @@
 # Columns such as chromosomes and alleles have few distinct values, so each is converted once.
 convert_distinct <- function(x, convert) {
-  distinct <- unique(x)
+  distinct <- distinct_values(x)
   converted <- convert(distinct)
   if (identical(converted, distinct)) x else converted[match_values(x, distinct)]
 }
+
+distinct_values <- function(x) if (is.character(x)) cpp_distinct_text(x) else unique(x)
 
 match_values <- function(x, values) {
   if (is.character(x)) data.table::chmatch(x, values) else match(x, values)
@@ -20,7 +22,7 @@ matches <- function(pattern, x) grepl(pattern, x, ignore.case = TRUE, useBytes =
 
 # The rows whose value, as text, passes `test`.
 which_values <- function(x, test) {
-  values <- unique(x)
+  values <- distinct_values(x)
   hit <- values[test(as_text(values))]
   if (length(hit) == 0) integer() else which(!is.na(match_values(x, hit)))
 }
@@ -103,7 +105,7 @@ as_alleles <- function(alleles) {
   # read.table() takes a column of T for TRUE.
   spelled <- function(x) if (is.logical(x)) as.character(ifelse(x, "T", "F")) else x
   alleles <- lapply(alleles, spelled)
-  distinct <- lapply(alleles, unique)
+  distinct <- lapply(alleles, distinct_values)
   seen <- stats::na.omit(as_text(unique(unlist(lapply(distinct, as.character)))))
   numbered <- any(c("3", "4") %in% seen) && all(seen %in% 0:4)
   has_bases <- numbered || any(matches("^[ACGT]$", seen))

@@ -87,7 +87,7 @@ implied_other <- function(effect, alleles) {
 }
 
 # GWAS-SSF says which of its two alleles is the reference.
-is_side_label <- function(ref) all(unique(ref) %in% c("EA", "OA", NA))
+is_side_label <- function(ref) all(distinct_values(ref) %in% c("EA", "OA", NA))
 
 partner_allele <- function(effect, first, second) {
   # PLINK 2 lists every ALT allele of a site, and tests each against REF.

@@ -504,17 +504,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_extract_columns
-Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields, const std::vector<std::string>& format_keys, const std::vector<std::string>& outputs, const std::vector<std::string>& missing, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP fileSEXP, SEXP fieldsSEXP, SEXP format_keysSEXP, SEXP outputsSEXP, SEXP missingSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields, const std::vector<std::string>& format_keys, const std::vector<std::string>& outputs, const std::vector<bool>& zero_underflow, const std::vector<std::string>& missing, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP fileSEXP, SEXP fieldsSEXP, SEXP format_keysSEXP, SEXP outputsSEXP, SEXP zero_underflowSEXP, SEXP missingSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type file(fileSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fields(fieldsSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type format_keys(format_keysSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type outputs(outputsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type zero_underflow(zero_underflowSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing(missingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(file, fields, format_keys, outputs, missing, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(file, fields, format_keys, outputs, zero_underflow, missing, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -548,6 +549,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keys(keysSEXP);
     Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type groups(groupsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_which_repeated(keys, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distinct_text
+Rcpp::CharacterVector cpp_distinct_text(const Rcpp::CharacterVector& text);
+RcppExport SEXP _pgsbayes_cpp_distinct_text(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_text(text));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -605,10 +616,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 2},
     {"_pgsbayes_cpp_pick_lines", (DL_FUNC) &_pgsbayes_cpp_pick_lines, 2},
     {"_pgsbayes_cpp_split_fields", (DL_FUNC) &_pgsbayes_cpp_split_fields, 2},
-    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 6},
+    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 7},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
     {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
+    {"_pgsbayes_cpp_distinct_text", (DL_FUNC) &_pgsbayes_cpp_distinct_text, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {NULL, NULL, 0}
 };

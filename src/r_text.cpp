@@ -1,9 +1,11 @@
 #include <Rcpp.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "r_glue.h"
@@ -79,13 +81,15 @@ Rcpp::List cpp_split_fields(const std::vector<std::string>& lines, const std::st
 Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields,
                                const std::vector<std::string>& format_keys,
                                const std::vector<std::string>& outputs,
+                               const std::vector<bool>& zero_underflow,
                                const std::vector<std::string>& missing, const Rcpp::List& workers) {
   const pgsbayes::TableShape shape{Rcpp::as<std::size_t>(file["header_line"]),
                                    Rcpp::as<std::size_t>(file["width"]),
                                    Rcpp::as<std::string>(file["delimiter"])[0], missing};
   std::vector<pgsbayes::ColumnRequest> columns;
   for (const std::size_t field : pgsbayes::as_offsets(fields, shape.width)) {
-    columns.push_back({field, format_keys.at(columns.size()), outputs.at(columns.size())});
+    const std::size_t i = columns.size();
+    columns.push_back({field, format_keys.at(i), outputs.at(i), zero_underflow.at(i)});
   }
   const pgsbayes::Extracted result = pgsbayes::extract_columns(
       Rcpp::as<std::string>(file["path"]), shape, columns, pgsbayes::as_workers(workers));
@@ -152,4 +156,21 @@ std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys,
   }
   for (int& row : rows) ++row;
   return rows;
+}
+
+// unique() for text with few distinct values, without its hash table of twice the input's length.
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector cpp_distinct_text(const Rcpp::CharacterVector& text) {
+  const SEXP* strings = STRING_PTR_RO(text);
+  std::unordered_set<SEXP> seen;
+  std::vector<SEXP> distinct;
+  std::array<SEXP, 251> recent{};
+  std::for_each(strings, strings + text.size(), [&](SEXP string) {
+    SEXP& slot = recent[reinterpret_cast<std::uintptr_t>(string) % recent.size()];
+    if (slot != string && seen.insert(string).second) distinct.push_back(string);
+    slot = string;
+  });
+  Rcpp::CharacterVector result(distinct.size());
+  for (R_xlen_t i = 0; i < result.size(); ++i) SET_STRING_ELT(result, i, distinct[i]);
+  return result;
 }

@@ -3,7 +3,8 @@
 #
 #   Rscript read.R [rows = 1e7] [folder = tempdir()]
 #
-# fread() needs the R.utils package to read gzip.
+# read_sumstats() makes the R string of an ID when it is first used; `seconds_with_ids` adds the
+# time to use them all. fread() needs the R.utils package to read gzip.
 arguments <- commandArgs(trailingOnly = TRUE)
 rows <- as.numeric(c(arguments, "1e7")[1])
 file <- file.path(c(arguments[-1], tempdir())[1], sprintf("gwas-%.0f.tsv.gz", rows))
@@ -36,12 +37,14 @@ measure <- function(call) {
     loadNamespace("data.table")
     heap <- sum(gc()[, 2])
     seconds <- system.time(result <- .(call))[["elapsed"]]
-    cat(seconds, megabytes("VmHWM"), sum(gc()[, 2]) - heap, "\n")
+    memory <- c(megabytes("VmHWM"), sum(gc()[, 2]) - heap)
+    cat(seconds, memory, seconds + system.time(anyNA(result$id))[["elapsed"]], "\n")
   })
   script <- tempfile(fileext = ".R")
   writeLines(deparse(code), script)
   output <- system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE)
-  stats::setNames(scan(text = output, quiet = TRUE), c("seconds", "peak_mb", "result_mb"))
+  figures <- c("seconds", "peak_mb", "result_mb", "seconds_with_ids")
+  stats::setNames(scan(text = output, quiet = TRUE), figures)
 }
 
 if (!file.exists(file)) write_gwas(rows, file)

@@ -15,6 +15,15 @@ namespace {
 constexpr std::size_t kBlockBytes = std::size_t{1} << 22;
 constexpr std::size_t kFormatField = 8;
 
+// Whether a number ends in an exponent of -300 or less.
+bool underflows(std::string_view value) {
+  const std::size_t minus = value.find_last_not_of("0123456789");
+  if (minus == std::string_view::npos || minus == 0 || value[minus] != '-') return false;
+  const std::string_view digits = value.substr(minus + 1);
+  return (value[minus - 1] == 'e' || value[minus - 1] == 'E') && digits.size() >= 3 &&
+         digits[0] >= (digits.size() == 3 ? '3' : '1');
+}
+
 class Extractor {
  public:
   Extractor(const std::string& path, const TableShape& shape,
@@ -87,8 +96,9 @@ class Extractor {
     sample_field_ = 0;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const ColumnRequest& column = columns_[i];
-      const std::string_view value =
+      std::string_view value =
           column.format_key.empty() ? fields_[column.field] : format_value(column);
+      if (column.zero_underflow && underflows(value)) value = "0";
       buffers_[i].append(is_missing(value) ? "NA" : value).push_back('\n');
     }
   }

@@ -19,6 +19,7 @@ struct ColumnRequest {
   std::size_t field = 0;
   std::string format_key;  // In a VCF, the part of a sample's field to take.
   std::string output;
+  bool zero_underflow = false;  // One 1e-500 would make fread() take its whole column as text.
 };
 
 struct Extracted {
