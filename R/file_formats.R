@@ -36,7 +36,8 @@
 #' The first rule that applies decides, and the message names it.
 #'
 #' 1. `columns = c(effect_allele = )`.
-#' 2. A name that says so: `effect_allele`, `EA`, `tested_allele`, `coded_allele`, `risk_allele`.
+#' 2. A name that says so: `effect_allele`, `EA`, `tested_allele`, `coded_allele`; or
+#'    `risk_allele`, where there is no allele 1 or ALT.
 #' 3. An effect that is named after an allele, such as `OR_A1` or `beta_A2`.
 #' 4. The tool's own rule, above.
 #' 5. A reference allele beside an "other" allele.
@@ -46,7 +47,7 @@
 #' The reader stops, and shows the `columns =` to pass, where the header cannot tell:
 #'
 #' * It begins `SNP CHR BP A1 A2`, with nothing else to go by. MungeSumstats means `A2` by this.
-#' * Convention points to one allele, and the frequency column names the other.
+#' * Convention points to one allele, and a frequency or risk allele column to another.
 #' * The alleles appear only inside an ID such as `1:123:A:G`.
 #' * There are several traits or ancestries. After `columns = c(beta = "beta_EUR")`, the SE,
 #'   frequency, p-value and flags with the same suffix or prefix follow.

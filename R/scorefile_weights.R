@@ -31,7 +31,8 @@ find_weights <- function(table, layout) {
   named <- c(roles[["weight"]], roles[["beta"]])
   # Columns with no role are scores: all of them in PLINK's layout, and in any other those that
   # are named like the weight, or all if none is known.
-  spare <- setdiff(which(layout$keys != ""), unlist(roles))
+  not_weights <- c("", "x", "v1", "index", "rowid", "cm", "ld", "pip")
+  spare <- setdiff(which(!layout$keys %in% not_weights), unlist(roles))
   spare <- Filter(function(j) is_numeric_sample(table$sample[[j]]), spare)
   plink <- setequal(c(1, 2, named, spare), seq_along(table$names))
   if (all(plink, length(spare) > 0, spare > 2, layout$keys != "effectweight")) {

@@ -62,6 +62,13 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
 }
 
 refuse_repeated_names <- function(table, roles) {
+  claims <- roles[["effect_allele"]]
+  if (length(unique(unname(table$sample[claims]))) > 1) {
+    abort(
+      table$label, " has effect alleles that differ, in ", first_few(table$names[claims]),
+      ". Choose with ", columns_hint("effect_allele", table$names[claims[1]]), "."
+    )
+  }
   decisive <- c(effect_roles, "se", "weight", names(allele_partners))
   for (columns in roles[intersect(decisive, names(roles))]) {
     twins <- columns[table$names[columns] == table$names[columns[1]]]

@@ -141,7 +141,7 @@ split_trait <- function(names) {
     leading, substring(names, nchar(word) + 1), substring(names, 1, nchar(names) - nchar(word))
   )
   trait <- column_key(rest)
-  describes_effect <- "(^|[^a-z])(se|sd|ci|95|[lu]95|lower|upper|allele|weight|type|direction)"
+  describes_effect <- "(^|[^a-z])(se|sd|std|ci|95|[lu]95|lower|upper|allele|weight|type|direction)"
   usable <- trait != "" & !grepl(paste0(describes_effect, "($|[^a-z])"), rest)
   list(role = ifelse(usable, role_of(word), NA), trait = trait)
 }
@@ -188,7 +188,7 @@ allele_partners <- list(
   effect_allele = c("other_allele", "a2", "a0"), a1 = c("other_allele", "a0", "a2"),
   allele_b = "allele_a", alt = c("other_allele", "ref"), minor = "major",
   a2 = "a1", a0 = "a1", allele_a = "allele_b", ref = c("other_allele", "alt"), major = "minor",
-  other_allele = "effect_allele", allele = "other_allele"
+  other_allele = "effect_allele", allele = "other_allele", risk = "other_allele"
 )
 
 choose_alleles <- function(layout, table, chosen, columns) {
@@ -202,7 +202,7 @@ choose_alleles <- function(layout, table, chosen, columns) {
     column <- chosen[["effect_allele"]]
     role <- if (is.na(column)) tolower(columns[["effect_allele"]]) else role_of_column(column)
     choice <- list(role = role %||% "chosen", why = "as given")
-    if (is.null(role)) roles$chosen <- column
+    if (!is.na(column)) roles[[choice$role]] <- column
   } else {
     ruled_out <- if ("other_allele" %in% names(chosen)) role_of_column(chosen[["other_allele"]])
     choice <- guess_effect_allele(layout, table, setdiff(present, ruled_out), ruled_out)
@@ -231,7 +231,7 @@ guess_effect_allele <- function(layout, table, present, ruled_out) {
   beside_other <- "other_allele" %in% present && !any(c("alt", "a1") %in% present)
   # The candidates of each rule, under the reason that the message gives. The first one there wins.
   rules <- list(
-    "by its name" = "effect_allele",
+    "by its name" = c("effect_allele", if (!any(c("alt", "a1") %in% present)) "risk"),
     "as given" = unlist(allele_partners[ruled_out], use.names = FALSE),
     "named by the effect column" = if (length(named_by_effect) == 1) named_by_effect,
     dialect = layout$dialect$effect,
@@ -269,18 +269,19 @@ refuse_missing_allele <- function(layout, table, present) {
 }
 
 refuse_doubtful_allele <- function(layout, table, role, present, with_frequency) {
-  rival <- intersect(allele_partners[[role]], present)[1]
+  rival <- intersect(c("risk", allele_partners[[role]]), present)[1]
   if (is.na(rival) || role %in% with_frequency) {
     return(invisible())
   }
   munged <- identical(layout$keys[1:5], c("snp", "chr", "bp", "a1", "a2")) &&
     (!isTRUE(table$many_weights) || any(c("se", "p") %in% names(layout$roles)))
-  if (munged || rival %in% with_frequency) {
+  if (munged || rival %in% c("risk", with_frequency)) {
     names <- table$names[c(layout$roles[[role]][1], layout$roles[[rival]][1])]
+    contrary <- if (rival == "risk") "there is also" else "the frequency is that of"
     abort(
       table$label, " does not say which allele its effects belong to: ",
       if (munged) "MungeSumstats writes this header and means A2, and other tools mean A1",
-      if (!munged) paste(names[1], "is usual, but the frequency is that of", names[2]),
+      if (!munged) paste(names[1], "is usual, but", contrary, names[2]),
       ". Pass ", columns_hint("effect_allele", names[1]), " or ",
       columns_hint("effect_allele", names[2]), "."
     )

@@ -6,13 +6,14 @@ one_of <- function(...) paste0("(", paste(c(...), collapse = "|"), ")")
 # Alleles as headers label them. Which of them is the effect allele is settled later.
 allele_words <- c(
   effect_allele = one_of(
-    "(effect|eff|effective|tested|test|coded|code|risk|inc|increasing|assessed|counted)all(ele)?",
+    "(effect|eff|effective|tested|test|coded|code|assessed|counted)all(ele)?",
     "ea", "a1effectallele", "effectallelea1", "alleleeffect", "effectalleleea"
   ),
   other_allele = one_of(
     "(other|oth|non?(effect|eff|tested|coded|risk)|dec|baseline|neutral)all(ele)?",
     "nea", "oa", "nonea", "omitted", "ax", "alleleother", "otherallelea2"
   ),
+  risk = "(risk|inc|increasing)all(ele)?",
   a1 = "((a|al|all|allele|nt)1|refa)", a2 = "(a|al|all|allele|nt)2", a0 = "(a|allele)0",
   allele_a = "allelea", allele_b = "alleleb",
   ref = "ref(erence)?(allele)?", alt = "(alt(ernate|ernative)?(allele)?|alt1)",
@@ -65,12 +66,12 @@ column_roles <- c(
   list(
     beta = c(
       "beta|betahat", "b|es|effect|effects|effectsize|effsize|estimate|effectestimate|effectbeta",
-      paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?", "stdbeta"
+      paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?"
     ),
     odds_ratio = c(ratio_word, "rr|riskratio"),
     se = c(
       se_word, either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
-      ".*frequentistadd.*se1(add.*)?", "sed?gc"
+      ".*frequentistadd.*se1(add.*)?", "se(d?gc|a[12]|alt)"
     ),
     ratio_se = either_order(se_word, ratio_word), root_information = "sqrtvstat",
     ci_lower = limit_pattern("(low|lower|lo)", "l"),
@@ -92,8 +93,8 @@ column_roles <- c(
     n_cases = c(either_order(count_word, case_word), "nca|nc|cases|casect"),
     n_controls = c(either_order(count_word, control_word), "nco|controls|ctrlct"),
     freq = c(
-      "eaf|raf|caf|allelefrequencyeffect|eafreq|eafukb|eafhrc|eafhapmapceu|freqtestedalleleinhrs",
-      either_order("(effect|eff|coded|tested|risk)", freq_word),
+      "eaf|caf|allelefrequencyeffect|eafreq|eafukb|eafhrc|eafhapmapceu|freqtestedalleleinhrs",
+      either_order("(effect|eff|coded|tested)", freq_word),
       paste0("(all|pooled|meta|allmeta)?", freq_word)
     ),
     maf = c("(all|imp)?maf", either_order("minor(allele)?", freq_word)),
@@ -118,6 +119,7 @@ column_roles <- c(
 )
 column_roles$freq_a1 <- c(column_roles$freq_a1, "(af|frq|freq)1(hapmap)?|eafa1|freqallele1.*")
 column_roles$freq_a2 <- c(column_roles$freq_a2, "(af|frq|freq)2")
+column_roles$freq_risk <- c(column_roles$freq_risk, "raf", either_order("risk", freq_word))
 column_roles$freq_alt <- c(column_roles$freq_alt, "aaf|altfreqs|pooledaltaf")
 
 role_patterns <- paste0("^(", unlist(column_roles), ")$")

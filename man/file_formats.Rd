@@ -45,7 +45,8 @@ are not converted to log odds ratios.
 The first rule that applies decides, and the message names it.
 \enumerate{
 \item \code{columns = c(effect_allele = )}.
-\item A name that says so: \code{effect_allele}, \code{EA}, \code{tested_allele}, \code{coded_allele}, \code{risk_allele}.
+\item A name that says so: \code{effect_allele}, \code{EA}, \code{tested_allele}, \code{coded_allele}; or
+\code{risk_allele}, where there is no allele 1 or ALT.
 \item An effect that is named after an allele, such as \code{OR_A1} or \code{beta_A2}.
 \item The tool's own rule, above.
 \item A reference allele beside an "other" allele.
@@ -56,7 +57,7 @@ frequencies run against those of the genotypes.
 The reader stops, and shows the \verb{columns =} to pass, where the header cannot tell:
 \itemize{
 \item It begins \verb{SNP CHR BP A1 A2}, with nothing else to go by. MungeSumstats means \code{A2} by this.
-\item Convention points to one allele, and the frequency column names the other.
+\item Convention points to one allele, and a frequency or risk allele column to another.
 \item The alleles appear only inside an ID such as \code{1:123:A:G}.
 \item There are several traits or ancestries. After \code{columns = c(beta = "beta_EUR")}, the SE,
 frequency, p-value and flags with the same suffix or prefix follow.

@@ -64,3 +64,15 @@ test_that("`columns` names any header, overrides rivals and passes columns over"
   expect_refusal(sumstats_of(lines, columns = c(slope = "BETA")), "unknown name 'slope'")
   expect_refusal(sumstats_of(lines, columns = "BETA"), "named character vector")
 })
+
+test_that("a risk allele is the effect allele only where nothing else may be", {
+  alone <- sumstats_of("SNP risk_allele other_allele RAF beta se", "rs1 G A 0.8 0.1 0.1")
+  expect_columns(alone, effect_allele = "G", freq = 0.8)
+  row <- "rs1 G A G 0.8 -0.1 0.1"
+  beside <- sumstats_of("SNP risk_allele EA NEA RAF beta se", row)
+  expect_columns(beside, effect_allele = "A", freq = NA_real_)
+  expect_refusal(sumstats_of("SNP risk_allele A1 A2 RAF beta se", row), "also risk_allele")
+  rivals <- c("SNP coded_allele EA x y beta se", row)
+  expect_refusal(sumstats_of(rivals), "effect alleles that differ")
+  expect_columns(sumstats_of(rivals, columns = c(effect_allele = "EA")), effect_allele = "A")
+})
