@@ -65,8 +65,8 @@ cpp_chromosome_keys <- function(names) {
     .Call(`_pgsbayes_cpp_chromosome_keys`, names)
 }
 
-cpp_open_matrix <- function(values, variants, people) {
-    .Call(`_pgsbayes_cpp_open_matrix`, values, variants, people)
+cpp_open_matrix <- function(values, variants, people, workers) {
+    .Call(`_pgsbayes_cpp_open_matrix`, values, variants, people, workers)
 }
 
 cpp_table_source <- function(variants) {
@@ -155,6 +155,22 @@ cpp_absent_terms <- function(weight, post_sd, freq, center) {
 
 cpp_moments <- function(source, rows, workers) {
     .Call(`_pgsbayes_cpp_moments`, source, rows, workers)
+}
+
+cpp_shared_sites <- function(source, rows, workers) {
+    .Call(`_pgsbayes_cpp_shared_sites`, source, rows, workers)
+}
+
+cpp_chromosome_indexes <- function(source, rows) {
+    .Call(`_pgsbayes_cpp_chromosome_indexes`, source, rows)
+}
+
+cpp_tally_sexes <- function(source, rows, is_male, workers) {
+    .Call(`_pgsbayes_cpp_tally_sexes`, source, rows, is_male, workers)
+}
+
+cpp_sex_signs <- function(source, rows) {
+    .Call(`_pgsbayes_cpp_sex_signs`, source, rows)
 }
 
 cpp_head_lines <- function(path, rows) {

@@ -9,6 +9,8 @@ is_swapped <- function(relation) relation %% 2L == 0L
 
 complement <- function(allele) c("T", "G", "C", "A")[match(allele, c("A", "C", "G", "T"))]
 
+allele_length <- function(allele) nchar(allele, type = "bytes", keepNA = TRUE)
+
 equal <- function(a, b) !is.na(a) & !is.na(b) & a == b
 
 # One of `relations`, or NA, for each effect and other allele against a counted and an uncounted

@@ -1,6 +1,7 @@
 # The engine's sums for each group, from this process or from the workers of a future::plan().
-# `source` is genotype_source(handle). Sums and counts add up over disjoint variants, and a
-# frequency depends on its own variant alone, so each worker can take a range of the variants.
+# `source` is genotype_source(handle), or has no handle and stays here. Sums and counts add up
+# over disjoint variants, and a frequency depends on its own variant alone, so each worker can
+# take a range of the variants.
 sum_groups <- function(source, groups, center, handle) {
   count <- share_count(source, groups, handle)
   if (count < 2) {
@@ -23,7 +24,7 @@ sum_groups <- function(source, groups, center, handle) {
 # A matrix would have to be sent, and a VCF was already decoded when its variants were matched.
 share_count <- function(source, groups, handle) {
   formats <- vapply(handle$parts, \(part) part$format, "")
-  if (!isNamespaceLoaded("future") || any(formats %in% c("matrix", "vcf"))) {
+  if (is.null(handle) || !isNamespaceLoaded("future") || any(formats %in% c("matrix", "vcf"))) {
     return(1)
   }
   least <- getOption("pgsbayes.worker_genotypes", 1e9)

@@ -76,9 +76,9 @@ check_sex <- function(sex, ids) {
   }
   codes <- c("1" = 1L, m = 1L, male = 1L, "2" = 2L, f = 2L, female = 2L)
   text <- tolower(as.character(sex))
-  bad <- !is.na(text) & !text %in% names(codes)
-  if (any(bad)) {
-    abort("`sex` must be 1, M or male, 2, F or female, or NA, not ", first_few(unique(sex[bad])), ".")
+  bad <- unique(sex[!is.na(text) & !text %in% names(codes)])
+  if (length(bad) > 0) {
+    abort("`sex` must be 1, M or male, 2, F or female, or NA, not ", first_few(bad), ".")
   }
   if (!any(names(sex) %in% ids)) abort("`sex` names nobody in the genotypes: ", first_few(ids), ".")
   stats::setNames(codes[text], names(sex))

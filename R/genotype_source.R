@@ -25,7 +25,7 @@ opened_parts <- function(handle) {
 open_part <- function(part) {
   files <- enc2native(as.character(part$files))
   source <- switch(part$format,
-    matrix = cpp_open_matrix(part$values, part$variants, part$people),
+    matrix = cpp_open_matrix(part$values, part$variants, part$people, workers("Opening")),
     bed = cpp_open_bed(files[1], files[2], files[3]),
     pgen = cpp_open_pgen(files[1], files[2], files[3]),
     bgen = cpp_open_bgen(files[1], c(files, "")[2], part$sample_overrides, workers("Opening")),
@@ -44,6 +44,14 @@ people_source <- function(handle) {
 }
 
 source_dim <- function(source) cpp_source_dim(source)
+
+# The number of variants in the files, some of their IDs, and whether they have positions, even if
+# the source leaves variants out.
+source_listing <- function(source) {
+  size <- source_dim(source)[2]
+  some <- source_variants(source, evenly(seq_len(size), 100), c("id", "pos"))
+  attr(source, "listing") %||% list(size = size, id = some$id, placed = !all(is.na(some$pos)))
+}
 
 source_ids <- function(source) cpp_source_people(source, "id")
 
@@ -64,7 +72,7 @@ table_source <- function(variants) cpp_table_source(typed_variants(variants))
 # New variants made from rows of `source`: each of `rows` goes `into` one of `variants`. That is
 # missing where any of its rows is, and otherwise their sum, or 0 without `sums`.
 derived_source <- function(source, variants, rows, into = seq_along(rows), sums = TRUE) {
-  cpp_derive_source(source, rows, into, sums, typed_variants(variants))
+  cpp_derive_source(source, rows, into, rep_len(sums, length(rows)), typed_variants(variants))
 }
 
 chromosome_keys <- function(chr) {

@@ -21,8 +21,8 @@ vcf_options <- function(handle, dosage_field, absent, reference) {
 # `opened` has a source for each part, in which a VCF has no variants yet.
 scanned_source <- function(handle, opened, wanted) {
   cache <- handle$cache
-  declared <- declared_references(wanted, handle$vcf$reference)
-  sites <- if (!is.null(wanted)) wanted_sites(c(wanted, list(declared)))
+  in_panel <- lapply(wanted, panel_alleles, reference_source(handle$vcf$reference, wanted))
+  sites <- if (!is.null(wanted)) wanted_sites(c(wanted, in_panel))
   if (!covers(cache$scanned, sites)) cache$scanned <- list(sites = sites)
   if (!cpp_source_is_open(cache$scanned$scans[[1]]$source)) {
     cache$scanned$scans <- scan_wanted(handle, cache$scanned$sites)
@@ -30,42 +30,43 @@ scanned_source <- function(handle, opened, wanted) {
   scans <- cache$scanned$scans
   opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
   source <- join_parts(opened, handle)
-  if (is.null(wanted)) source else with_absent_sites(source, handle, scans, wanted, declared)
+  if (!is.null(wanted)) source <- with_absent_sites(source, opened, handle, wanted, in_panel)
+  unlisted <- vapply(scans, \(scan) scan$variants_seen - source_dim(scan$source)[2], 0)
+  structure(source, listing = list(
+    size = source_dim(source)[2] + sum(unlisted), placed = TRUE,
+    id = vapply(scans, \(scan) scan$example_id, "")
+  ))
 }
 
 # The positions and IDs under which a file could hold a variant of any of the tables.
 wanted_sites <- function(tables) {
-  ids <- unlist(lapply(tables, \(table) id_text(table[["id"]])))
+  tables <- lapply(Filter(\(table) NROW(table) > 0, tables), matchable_columns)
+  ids <- unlist(lapply(tables, \(table) enc2utf8(table$id)))
   places <- lapply(tables, places_of)
   list(
     chr = as.character(unlist(lapply(places, \(place) place$chr))),
     pos = as.integer(unlist(lapply(places, \(place) place$pos))),
     id = as.character(ids[!is.na(ids)]),
     all_placed = all(vapply(places, \(place) place$all_placed, NA)),
-    variants = max(vapply(tables, NROW, 0L))
+    variants = max(0L, vapply(tables, \(table) length(table$id), 0L))
   )
 }
 
 places_of <- function(table) {
   chr <- pos <- NULL
-  placed <- rep(FALSE, NROW(table))
+  placed <- logical(length(table$id))
   for (prefix in c("", "alt_")) {
     own_chr <- table[[paste0(prefix, "chr")]]
     own_pos <- table[[paste0(prefix, "pos")]]
     if (is.null(own_chr) || is.null(own_pos)) next
     known <- !is.na(own_chr) & !is.na(own_pos)
     # Trimming shared bases can move a variant anywhere within its alleles.
-    span <- pmax(allele_length(table$effect_allele), allele_length(table$other_allele), 1L)
-    span <- rep_len(span, length(known))[known]
-    chr <- c(chr, rep(id_text(own_chr[known]), span))
+    span <- pmax(allele_length(table$effect_allele[known]), 1L, na.rm = TRUE)
+    chr <- c(chr, rep(own_chr[known], span))
     pos <- c(pos, sequence(span, from = own_pos[known]))
     placed <- placed | known
   }
   list(chr = chr, pos = pos, all_placed = all(placed))
-}
-
-allele_length <- function(allele) {
-  if (is.null(allele)) 1L else nchar(as.character(allele), type = "bytes")
 }
 
 # NULL sites stand for all.
@@ -87,18 +88,18 @@ match_places <- function(x, table) {
 }
 
 # An index knows positions only. If they find little, they may be on another genome build while
-# the IDs would match, so then the whole file is read.
+# the IDs would match, so then the whole file is read. So it is when absence means something.
 scan_wanted <- function(handle, sites) {
   indexes <- vapply(vcf_paths(handle), function(path) {
     c(Filter(is_file, paste0(path, c(".csi", ".tbi"))), "")[1]
   }, "")
-  if (isTRUE(sites$all_placed) && any(nzchar(indexes))) {
+  if (isTRUE(sites$all_placed) && any(nzchar(indexes)) && !absent_is_reference(handle)) {
     scans <- scan_vcfs(handle, sites, indexes)
     found <- sum(vapply(scans, function(scan) {
       held <- source_variants(scan$source, columns = c("chr", "pos"))
       sum(!is.na(match_places(held, sites))) + length(scan$block_ends)
     }, 0))
-    if (found >= sites$variants / 2 && !identical(handle$vcf$absent, "reference")) {
+    if (found >= sites$variants / 2) {
       return(check_field_found(scans, handle))
     }
   }

@@ -2,6 +2,18 @@
 # `relation` for the pairs whose alleles agree, and `seen`, the rows that met any variant at all.
 find_pairs <- function(variants, source) {
   rows <- length(variants$id)
+  found <- try_keys(variants, source)
+  fits <- vapply(found, `[[`, 0, "fits")
+  if (sum(fits) == 0 && pairs_by_order(length(found) > 0, rows, source)) {
+    return(pair_in_order(variants, source))
+  }
+  if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
+  fill_keyless(found[[which.max(fits)]], found[-which.max(fits)])
+}
+
+# The pairs of each key in turn, until one leaves nothing for another to find.
+try_keys <- function(variants, source) {
+  rows <- length(variants$id)
   enough <- 0.999 * min(rows, source_dim(source)[2])
   found <- list()
   for (make_key in list(position_key, alternative_key, id_key)) {
@@ -11,12 +23,7 @@ find_pairs <- function(variants, source) {
     found <- c(found, list(pairs))
     if (pairs$fits >= enough && length(key$keyless) == 0) break
   }
-  fits <- vapply(found, `[[`, 0, "fits")
-  if (sum(fits) == 0 && pairs_by_order(length(found) > 0, rows, source)) {
-    return(pair_in_order(variants, source))
-  }
-  if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
-  fill_keyless(found[[which.max(fits)]], found[-which.max(fits)])
+  found
 }
 
 # A key has the rows that lack it, and a function that pairs the others with a source's variants.
@@ -41,10 +48,23 @@ id_key <- function(variants) {
 
 compatible_pairs <- function(candidates, variants, source) {
   relation <- relate_pairs(candidates, variants, source)
+  if (anyNA(relation)) relation <- relate_alt_to_alt(relation, candidates, variants, source)
   pairs <- list(row = candidates$row, variant = candidates$variant, relation = relation)
   if (anyNA(relation)) pairs <- lapply(pairs, `[`, which(!is.na(relation)))
   fits <- sum(tabulate(pairs$row, length(variants$id)) > 0L)
   c(pairs, list(seen = candidates$row, fits = fits))
+}
+
+# A row may set one ALT allele of a multiallelic site against another.
+relate_alt_to_alt <- function(relation, candidates, variants, source) {
+  unrelated <- tabulate(candidates$row[is.na(relation)], length(variants$id))
+  open <- which(unrelated[candidates$row] > 1L & is.na(relation))
+  rows <- candidates$row[open]
+  theirs <- source_variants(source, candidates$variant[open], c("effect_allele", "other_allele"))
+  site <- paste(rows, theirs$other_allele)
+  counts <- function(allele) equal(toupper(allele[rows]), theirs$effect_allele)
+  found <- counts(variants$effect_allele) & site %in% site[counts(variants$other_allele)]
+  replace(relation, open[found], relations[["matched"]])
 }
 
 # Rows that lack the best key use another, if that one fits many rows too. A key that fits few is
@@ -68,7 +88,7 @@ pairs_by_order <- function(named, rows, source) {
   size <- source_dim(source)[2]
   first <- source_variants(source, seq_len(min(size, 100)))
   unnamed <- all(is.na(first$id) & is.na(first$pos))
-  if (!unnamed && (named || !all(is.na(first$effect_allele)))) {
+  if (size == 0 || !unnamed && (named || !all(is.na(first$effect_allele)))) {
     return(FALSE)
   }
   if (rows != size) {
@@ -94,10 +114,11 @@ pair_in_order <- function(variants, source) {
 choose_pairs <- function(pairs, variants, source, frequencies) {
   pairs <- pairs[c("row", "variant", "relation")]
   counts <- tabulate(pairs$row, length(variants$id))
-  if (max(counts, 0L) <= 1L && is.null(variants$ref_allele)) {
+  indel <- allele_length(variants$effect_allele[pairs$row]) !=
+    allele_length(variants$other_allele[pairs$row])
+  if (max(counts, 0L) <= 1L && !any(indel, na.rm = TRUE)) {
     return(pairs)
   }
-  indel <- nchar(variants$effect_allele[pairs$row]) != nchar(variants$other_allele[pairs$row])
   open <- which(counts[pairs$row] > 1L | indel)
   contest <- data.frame(
     pair = open, lapply(pairs, `[`, open), indel = indel[open] %in% TRUE,
@@ -108,6 +129,7 @@ choose_pairs <- function(pairs, variants, source, frequencies) {
   contest <- contest[!reference_disagrees(contest, variants), ]
   contest <- keep_best(contest, contest$relation %in% relations[c(1, 2, 5, 6)])
   contest <- keep_best(contest, equal(contest$id, variants$id[contest$row]))
+  contest <- contest[!repeats_site(contest, variants), ]
   contest <- contest[order(contest$row, contest$variant), ]
   contest <- contest[!duplicated(variant_identity(contest)), ]
   contest <- keep_best(contest, frequency_singles_out(contest, variants, frequencies))
@@ -118,6 +140,16 @@ choose_pairs <- function(pairs, variants, source, frequencies) {
 
 keep_best <- function(contest, better) contest[better | !contest$row %in% contest$row[better], ]
 
+# A row that names only the REF allele of a multiallelic site fits each of its ALT alleles alike.
+# One that is not A/T or C/G is kept.
+repeats_site <- function(contest, variants) {
+  only_ref <- is.na(variants$other_allele[contest$row]) & is_swapped(contest$relation)
+  record <- ifelse(is.na(contest$id), contest$variant, contest$id)
+  site <- paste(contest$row, contest$other_allele, ifelse(contest$other_is_ref, "", record))
+  preferred <- which(only_ref)[order(contest$relation[only_ref], contest$variant[only_ref])]
+  seq_len(nrow(contest)) %in% preferred[duplicated(site[preferred])]
+}
+
 # Copies of one SNP are the same whichever allele they count. An indel's direction matters.
 variant_identity <- function(contest) {
   ordered <- contest$indel | contest$effect_allele < contest$other_allele
@@ -126,12 +158,17 @@ variant_identity <- function(contest) {
 }
 
 reference_disagrees <- function(contest, variants) {
-  ours <- (variants$ref_allele[contest$row] %||% NA) == variants$effect_allele[contest$row]
-  in_id <- ifelse(
-    grepl(":[ACGT]+:[ACGT]+$", contest$id), sub(".*:(\\w+):\\w+$", "\\1", contest$id), NA
-  )
-  theirs_is_other <- ifelse(contest$other_is_ref, TRUE, in_id == contest$other_allele)
+  id <- variants$id[contest$row]
+  named <- replace(reference_in_id(id), equal(id, contest$id), NA)
+  ref <- first_known(variants$ref_allele[contest$row], named)
+  ours <- ref == variants$effect_allele[contest$row]
+  theirs_is_other <- contest$other_is_ref | reference_in_id(contest$id) == contest$other_allele
   contest$indel & (ours != (theirs_is_other == is_swapped(contest$relation))) %in% TRUE
+}
+
+# The REF of chr:pos:ref:alt.
+reference_in_id <- function(id) {
+  capture_groups(id, "[0-9][:_]([ACGT]+)[:_][ACGT]+(?:_b3[78])?$", 1)[[1]]
 }
 
 frequency_singles_out <- function(contest, variants, frequencies) {

@@ -10,6 +10,19 @@
 #' With none, a missing call adds nothing, and the variant is left out of a centred score
 #' (status `no_frequency`). A variant that the genotypes lack adds nothing.
 #'
+#' @section Sex chromosomes and multiallelic sites:
+#' As in PLINK 2, a male counts 0 or 2 on X, or 0 or 1 with `open_genotypes(male_x = 1)`, and is
+#' diploid in the pseudo-autosomal regions. On Y, males count 0 or 1 and others nothing. On MT,
+#' everyone counts 0 or 1. A missing call is filled on the same scale. Where the files give no sex,
+#' a haploid call on X or a call on Y marks a male. A matrix's values on Y and MT stay as they are.
+#'
+#' The pseudo-autosomal regions are the variants on `PAR1`, `PAR2`, `XY` or `25`. Files that call
+#' all of X by that name have them where males' calls are diploid, or within the human regions if
+#' males are heterozygous there.
+#'
+#' At a multiallelic site, joined or split, the dosage counts the effect allele itself: someone with
+#' two different ALT alleles has no copy of REF.
+#'
 #' @section Intervals:
 #' With independent weights, the posterior variance is the sum of dosage squared times the weights'
 #' posterior variances. With joint weights it comes from posterior draws. Each missing call or
@@ -36,7 +49,8 @@
 #' @return A data frame with a row for each person, in file order: `id`, `score`, `sd`, `lower`,
 #'   `upper` and `n_missing`, the count of missing calls. Without posterior SDs in the weights, `sd`
 #'   and the interval are `NA`. For a list, the scores are stacked with a `name` column.
-#'   `attr(x, "scoring")` has each score's overlap, and the reason for any `NA`.
+#'   `attr(x, "scoring")` has each score's overlap, the reason for any `NA`, the VCF field that was
+#'   read, and the coding of males on X.
 #' @seealso [variant_log()] for the outcome of each weight.
 #' @examples
 #' gwas <- data.frame(
@@ -53,7 +67,8 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
   check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
   ambiguous <- check_ambiguous(ambiguous)
   tables <- as_weight_tables(weights)
-  source <- genotype_source(open_genotypes(genotypes), tables)
+  genotypes <- open_genotypes(genotypes)
+  source <- genotype_source(genotypes, tables)
   stacked <- !is.null(names(tables))
   judge <- function(job) {
     job <- judge_overlap(job, source, min_overlap)
@@ -65,14 +80,15 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
 
   jobs <- lapply(plan_scores(tables, source, freq, ambiguous), judge)
   viable <- vapply(jobs, function(job) is.null(job$shortfall), NA)
-  jobs[viable] <- lapply(run_jobs(jobs[viable], source, center), function(job) {
+  jobs[viable] <- lapply(run_jobs(jobs[viable], source, center, genotypes), function(job) {
     uncentred <- if (center) which(is.na(job$freq) & !is.na(job$match$variant))
     job$match <- unmatch(job$match, uncentred, "no_frequency")
     if (length(uncentred) > 0) judge(job) else job
   })
   results <- lapply(jobs, score_with_interval, source, center, level)
-  report_scores(jobs, results)
-  assemble_scores(jobs, results, source_ids(source))
+  reading <- list(dosage_field = fields_read(genotypes), male_x = genotypes$male_x)
+  report_scores(jobs, results, reading$dosage_field)
+  assemble_scores(jobs, results, source_ids(source), reading)
 }
 
 score_with_interval <- function(job, source, center, level) {
@@ -100,7 +116,7 @@ score_with_interval <- function(job, source, center, level) {
   list(columns = columns, about = about)
 }
 
-report_scores <- function(jobs, results) {
+report_scores <- function(jobs, results, field) {
   prefix <- if (is.null(names(jobs))) "" else paste0(names(jobs), ": ")
   short <- !vapply(jobs, function(job) is.null(job$shortfall), NA)
   shown <- utils::head(which(!short), 5)
@@ -115,17 +131,18 @@ report_scores <- function(jobs, results) {
   if (hidden > 0) {
     lines <- c(lines, paste0("See attr(x, \"scoring\") for ", count_of(hidden, "more score"), "."))
   }
-  if (length(lines) > 0) inform(paste(lines, collapse = "\n"))
+  read <- if (!is.na(field)) paste0("Genotypes are from ", field, ".")
+  if (length(lines) > 0) inform(paste(c(lines, read), collapse = "\n"))
   if (any(short)) {
     reasons <- vapply(jobs[short], `[[`, "", "shortfall")
     warn(paste0("Score ", names(reasons), " is NA: ", reasons, collapse = "\n"))
   }
 }
 
-assemble_scores <- function(jobs, results, ids) {
+assemble_scores <- function(jobs, results, ids, reading) {
   tables <- lapply(results, function(result) list2DF(c(list(id = ids), result$columns)))
   logs <- lapply(jobs, function(job) new_log(job$weights, job$match$status))
-  about <- lapply(results, `[[`, "about")
+  about <- lapply(results, \(result) c(result$about, reading))
   stacked <- !is.null(names(jobs))
   scores <- if (stacked) stack_named(tables) else tables[[1]]
   attr(scores, "scoring") <- stack_named(if (stacked) about else list(score = about[[1]]))

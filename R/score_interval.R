@@ -45,7 +45,7 @@ variance_ratio <- function(job) {
   weight <- job$set$weight
   if (anyNA(job$match$variant)) weight[is.na(job$match$variant)] <- 0
   predicted <- sum(job$variance * weight * (job$set$marginal %||% weight), na.rm = TRUE)
-  if (predicted > 0) stats::var(job$sums[, 1]) / predicted else NA_real_
+  if (predicted > 0) stats::var(job$unscaled) / predicted else NA_real_
 }
 
 # Why the model does not describe these people, or NA.

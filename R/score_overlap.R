@@ -52,10 +52,10 @@ variant_labels <- function(variants, rows) {
 likely_cause <- function(variants, match, source, load = rep(1, nrow(variants))) {
   lost <- is.na(match$variant)
   mostly <- function(where) sum(load[lost & where]) > sum(load[lost]) / 2
-  size <- source_dim(source)[2]
-  theirs <- source_variants(source, evenly(seq_len(size), 100), c("id", "pos"))
+  theirs <- source_listing(source)
+  size <- theirs$size
   ours <- matchable_columns(variants)
-  placed <- !is.null(ours$chr) && !all(is.na(ours$pos)) && !all(is.na(theirs$pos))
+  placed <- !is.null(ours$chr) && !all(is.na(ours$pos)) && theirs$placed
   elsewhere <- if (placed) {
     !is.na(ours$chr) & is.na(chromosome_codes(ours$chr, source)$ours)
   } else {
@@ -70,7 +70,10 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   } else if (mostly(!is.na(variants[["unscorable"]] %||% NA))) {
     "haplotypes or interactions, which cannot be scored from single variants"
   } else if (mostly(match$status == "ambiguous")) {
-    "A/T and C/G variants of unknown strand. If the strands agree, use `ambiguous = \"keep\"`"
+    paste(
+      "A/T and C/G variants of unknown strand (if the strands agree, use `ambiguous = \"keep\"`),",
+      "or variants that fit several at their position (give `other_allele` and `ref_allele`)"
+    )
   } else if (mostly(match$status == "allele_mismatch")) {
     "alleles that are coded differently, or another genome build"
   } else if (mostly(elsewhere)) {

@@ -60,19 +60,18 @@ convert_per_sd <- function(job, source) {
   job
 }
 
-# Adds to each job its `sums` and `n_missing` by person, and its `freq` and `variance` by row.
-run_jobs <- function(jobs, source, center) {
+# For each job, its `sums` and `n_missing` by person, and its `freq` and `variance` by row.
+sum_jobs <- function(jobs, source, center, handle) {
   keys <- lapply(
     jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")])
   )
   members <- split(seq_along(jobs), first_identical(keys))
   sets <- lapply(jobs, `[[`, "set")
   groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = sets[at])))
-  results <- cpp_sum_scores(source, groups, center, min_called, workers("Scoring"))
+  results <- sum_groups(source, groups, center, handle)
   for (g in seq_along(members)) {
     for (s in seq_along(members[[g]])) {
-      result <- replace(results[[g]], "sums", results[[g]]$sums[s])
-      jobs[[members[[g]][s]]][names(result)] <- result
+      jobs[[members[[g]][s]]] <- replace(results[[g]], "sums", results[[g]]$sums[s])
     }
   }
   jobs

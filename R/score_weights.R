@@ -7,8 +7,7 @@ as_weight_tables <- function(weights) {
     return(list(check_weights(weights, "weights")))
   }
   labels <- names(weights)
-  if (!is.vector(weights) || length(weights) == 0 || is.null(labels) || !all(nzchar(labels)) ||
-    anyDuplicated(labels)) {
+  if (!is.vector(weights) || !are_distinct_names(labels)) {
     abort("`weights` must be a data frame, a scoring file, or a list of these with distinct names.")
   }
   Map(function(table, label) {
@@ -17,6 +16,8 @@ as_weight_tables <- function(weights) {
     )
   }, as.list(weights), labels)
 }
+
+are_distinct_names <- function(x) length(x) > 0 && all(nzchar(x)) && !anyDuplicated(x)
 
 check_weights <- function(weights, name) {
   check_variant_table(weights, name, "weight")

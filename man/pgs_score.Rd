@@ -39,7 +39,8 @@ frequencies) that the matched variants must carry. Less is an error; in a list, 
 A data frame with a row for each person, in file order: \code{id}, \code{score}, \code{sd}, \code{lower},
 \code{upper} and \code{n_missing}, the count of missing calls. Without posterior SDs in the weights, \code{sd}
 and the interval are \code{NA}. For a list, the scores are stacked with a \code{name} column.
-\code{attr(x, "scoring")} has each score's overlap, and the reason for any \code{NA}.
+\code{attr(x, "scoring")} has each score's overlap, the reason for any \code{NA}, the VCF field that was
+read, and the coding of males on X.
 }
 \description{
 Adds up weights over each person's genotypes, after aligning the alleles with \code{\link[=match_alleles]{match_alleles()}}.
@@ -52,6 +53,21 @@ One frequency f serves to centre and to fill a missing call. It comes from \code
 from the cohort where at least 50 people are called, else from the weights' own \code{freq} column.
 With none, a missing call adds nothing, and the variant is left out of a centred score
 (status \code{no_frequency}). A variant that the genotypes lack adds nothing.
+}
+
+\section{Sex chromosomes and multiallelic sites}{
+
+As in PLINK 2, a male counts 0 or 2 on X, or 0 or 1 with \code{open_genotypes(male_x = 1)}, and is
+diploid in the pseudo-autosomal regions. On Y, males count 0 or 1 and others nothing. On MT,
+everyone counts 0 or 1. A missing call is filled on the same scale. Where the files give no sex,
+a haploid call on X or a call on Y marks a male. A matrix's values on Y and MT stay as they are.
+
+The pseudo-autosomal regions are the variants on \code{PAR1}, \code{PAR2}, \code{XY} or \code{25}. Files that call
+all of X by that name have them where males' calls are diploid, or within the human regions if
+males are heterozygous there.
+
+At a multiallelic site, joined or split, the dosage counts the effect allele itself: someone with
+two different ALT alleles has no copy of REF.
 }
 
 \section{Intervals}{

@@ -175,14 +175,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_derive_source
-SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& into, bool sums, const Rcpp::List& variants);
+SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& into, const Rcpp::LogicalVector& sums, const Rcpp::List& variants);
 RcppExport SEXP _pgsbayes_cpp_derive_source(SEXP sourceSEXP, SEXP rowsSEXP, SEXP intoSEXP, SEXP sumsSEXP, SEXP variantsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type into(intoSEXP);
-    Rcpp::traits::input_parameter< bool >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_derive_source(source, rows, into, sums, variants));
     return rcpp_result_gen;
@@ -199,14 +199,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_open_matrix
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people);
-RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type people(peopleSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -470,6 +471,53 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_shared_sites
+Rcpp::List cpp_shared_sites(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_shared_sites(SEXP sourceSEXP, SEXP rowsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shared_sites(source, rows, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chromosome_indexes
+Rcpp::IntegerVector cpp_chromosome_indexes(SEXP source, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_chromosome_indexes(SEXP sourceSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chromosome_indexes(source, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tally_sexes
+Rcpp::NumericMatrix cpp_tally_sexes(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::LogicalVector& is_male, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_tally_sexes(SEXP sourceSEXP, SEXP rowsSEXP, SEXP is_maleSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type is_male(is_maleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_sexes(source, rows, is_male, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sex_signs
+Rcpp::IntegerVector cpp_sex_signs(SEXP source, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_sex_signs(SEXP sourceSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sex_signs(source, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_head_lines
 Rcpp::List cpp_head_lines(const std::string& path, int rows);
 RcppExport SEXP _pgsbayes_cpp_head_lines(SEXP pathSEXP, SEXP rowsSEXP) {
@@ -590,7 +638,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
     {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
     {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
-    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
+    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 4},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
     {"_pgsbayes_cpp_join_sources", (DL_FUNC) &_pgsbayes_cpp_join_sources, 2},
     {"_pgsbayes_cpp_source_is_open", (DL_FUNC) &_pgsbayes_cpp_source_is_open, 1},
@@ -613,6 +661,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
+    {"_pgsbayes_cpp_shared_sites", (DL_FUNC) &_pgsbayes_cpp_shared_sites, 3},
+    {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
+    {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},
+    {"_pgsbayes_cpp_sex_signs", (DL_FUNC) &_pgsbayes_cpp_sex_signs, 2},
     {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 2},
     {"_pgsbayes_cpp_pick_lines", (DL_FUNC) &_pgsbayes_cpp_pick_lines, 2},
     {"_pgsbayes_cpp_split_fields", (DL_FUNC) &_pgsbayes_cpp_split_fields, 2},

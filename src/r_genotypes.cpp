@@ -101,9 +101,7 @@ Rcpp::List wrap_scan(const VcfScan& scan) {
       _["source"] = variants, _["blocks"] = blocks, _["block_ends"] = scan.block_ends,
       _["variants_seen"] = static_cast<double>(scan.variants_seen),
       _["has_blocks"] = scan.has_blocks,
-      _["chromosomes"] =
-          text_column(scan.chromosomes.size(),
-                      [&](R_xlen_t k) { return without_chr_prefix(scan.chromosomes[k]); }),
+      _["example_id"] = text_column(1, [&](R_xlen_t) { return std::string_view(scan.example_id); }),
       _["fields_used"] = Rcpp::LogicalVector(scan.fields_used.begin(), scan.fields_used.end()));
 }
 
@@ -179,13 +177,17 @@ SEXP cpp_open_sites(const std::string& path) {
 // Each of `rows` goes into the variant that `into` names, as Derivation describes.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows,
-                       const Rcpp::IntegerVector& into, bool sums, const Rcpp::List& variants) {
+                       const Rcpp::IntegerVector& into, const Rcpp::LogicalVector& sums,
+                       const Rcpp::List& variants) {
   const SourcePtr& base = as_source(source);
   VariantTable table = as_variant_table(variants);
   const std::vector<std::uint32_t> from = as_offsets(rows, base->variants().size());
   const std::vector<std::uint32_t> to = as_offsets(into, table.size());
-  std::vector<Derivation> derivations(table.size(), {{}, sums});
-  for (std::size_t k = 0; k < from.size(); ++k) derivations[to.at(k)].rows.push_back(from[k]);
+  std::vector<Derivation> derivations(table.size());
+  for (std::size_t k = 0; k < from.size(); ++k) {
+    derivations[to.at(k)].rows.push_back(from[k]);
+    derivations[to[k]].sums = sums.at(k) == TRUE;
+  }
   SEXP pointer = wrap_source(derive_source(base, std::move(derivations), std::move(table)));
   R_SetExternalPtrProtected(pointer, source);
   return pointer;
@@ -198,7 +200,8 @@ Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names) {
 
 // `values` is a matrix or a list of columns. The pointer keeps it alive, so nothing is copied.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people,
+                     const Rcpp::List& workers) {
   VariantTable variant_table = as_variant_table(variants);
   PersonTable person_table = as_person_table(people);
   std::vector<DosageColumn> columns;
@@ -207,8 +210,8 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
                           ? column_at(VECTOR_ELT(values, static_cast<R_xlen_t>(j)), 0)
                           : column_at(values, j * person_table.size()));
   }
-  SEXP pointer = wrap_source(
-      open_matrix(std::move(columns), std::move(variant_table), std::move(person_table)));
+  SEXP pointer = wrap_source(open_matrix(std::move(columns), std::move(variant_table),
+                                         std::move(person_table), as_workers(workers)));
   R_SetExternalPtrProtected(pointer, values);
   return pointer;
 }

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <functional>
+#include <limits>
 #include <string_view>
 
 #include "match/join.h"
@@ -49,13 +51,17 @@ class Candidates {
     variants_.push_back(static_cast<int>(variant + 1));
   }
 
+  std::string_view effect_allele(std::size_t row) const { return text_of(effect_[row]); }
+  std::string_view other_allele(std::size_t row) const { return text_of(other_[row]); }
+
   Rcpp::List to_r() const {
     Rcpp::IntegerVector kinds = Rcpp::no_init(static_cast<R_xlen_t>(rows_.size()));
     for (R_xlen_t k = 0; k < kinds.size(); ++k) {
-      const pgsbayes::Variant variant = table_[variants_[k] - 1];
-      kinds[k] = 1 + allele_kind(text_of(effect_[rows_[k] - 1])) +
-                 6 * allele_kind(text_of(other_[rows_[k] - 1])) +
-                 36 * allele_kind(variant.counted) + 216 * allele_kind(variant.other);
+      const std::size_t variant = variants_[k] - 1;
+      kinds[k] = 1 + allele_kind(effect_allele(rows_[k] - 1)) +
+                 6 * allele_kind(other_allele(rows_[k] - 1)) +
+                 36 * allele_kind(table_.counted(variant)) +
+                 216 * allele_kind(table_.other(variant));
     }
     return Rcpp::List::create(Rcpp::_["row"] = rows_, Rcpp::_["variant"] = variants_,
                               Rcpp::_["kinds"] = kinds);
@@ -72,6 +78,13 @@ std::uint64_t position_key(int chr, int pos) {
   return chr < 0 || pos < 0
              ? kNoKey
              : static_cast<std::uint64_t>(chr) << 32 | static_cast<std::uint64_t>(pos);
+}
+
+// A site that is joined with a longer one pads its alleles, so that CAT/CGT is A/G one base on.
+int trimmed_position(int pos, std::string_view a, std::string_view b) {
+  if (pos < 0 || a.size() < 2 || a.size() != b.size() || a == b) return pos;
+  const auto shared = std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
+  return static_cast<int>(std::min<std::int64_t>(pos + shared, std::numeric_limits<int>::max()));
 }
 
 bool is_blank(std::string_view id) { return id.empty() || id == "."; }
@@ -107,9 +120,17 @@ Rcpp::List cpp_pair_by_position(SEXP source, const Rcpp::List& variants,
   Candidates candidates(variants, table);
   const int *row_chr = chr.begin(), *row_pos = pos.begin(), *own_chr = source_chr.begin();
   pgsbayes::join(
-      chr.size(), [&](std::size_t row) { return position_key(row_chr[row], row_pos[row]); },
+      chr.size(),
+      [&](std::size_t row) {
+        return position_key(row_chr[row],
+                            trimmed_position(row_pos[row], candidates.effect_allele(row),
+                                             candidates.other_allele(row)));
+      },
       table.size(),
-      [&](std::size_t j) { return position_key(own_chr[table.chr_index(j)], table.pos(j)); },
+      [&](std::size_t j) {
+        return position_key(own_chr[table.chr_index(j)],
+                            trimmed_position(table.pos(j), table.counted(j), table.other(j)));
+      },
       [&](std::size_t row, std::size_t j) { candidates.add(row, j); });
   return candidates.to_r();
 }

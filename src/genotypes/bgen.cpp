@@ -42,11 +42,12 @@ class BgenReader final : public GenotypeReader {
     });
   }
 
-  void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
-    if (blocks_.is_layout_1) return GenotypeReader::read_ploidy(variant, ploidy);
+  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
+    if (blocks_.is_layout_1) return false;
     with_block(variant, [&](ByteCursor block, const SiteIndex::Place& place) {
       Layout2Block(block, people(), place).read_ploidy(ploidy);
     });
+    return true;
   }
 
   // Shows that the header's number of people is real, before anything is sized by it.

@@ -65,11 +65,12 @@ class DecodedReader final : public GenotypeReader {
     }
   }
 
-  void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
+  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
     const StoredRow& row = rows_[variant];
-    if (!row.has_ploidy) return GenotypeReader::read_ploidy(variant, ploidy);
+    if (!row.has_ploidy) return false;
     const std::uint64_t offset = row.offset + form_bytes(row.form, people());
     std::copy_n(store_.read(offset, people(), scratch_), people(), ploidy);
+    return true;
   }
 
  private:

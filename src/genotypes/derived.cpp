@@ -26,10 +26,9 @@ class DerivedReader final : public GenotypeReader {
     }
   }
 
-  void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
+  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
     const std::vector<std::uint32_t>& rows = derivations_[variant].rows;
-    rows.empty() ? GenotypeReader::read_ploidy(variant, ploidy)
-                 : base_->read_ploidy(rows[0], ploidy);
+    return !rows.empty() && base_->read_ploidy(rows[0], ploidy);
   }
 
  private:
@@ -43,6 +42,7 @@ class DerivedSource final : public GenotypeSource {
   DerivedSource(SourcePtr base, std::vector<Derivation> derivations, VariantTable variants)
       : base_(std::move(base)), derivations_(std::move(derivations)) {
     variants_ = std::move(variants);
+    for (const std::string& chr : base_->variants().chr_names()) variants_.add_chromosome(chr);
     people_ = base_->people();
   }
 

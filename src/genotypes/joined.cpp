@@ -44,12 +44,13 @@ class JoinedReader final : public GenotypeReader {
     for (std::size_t i = 0; i < people(); ++i) dosages[i] = all_dosages_[order()[i]];
   }
 
-  void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
+  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
     move_to(variant);
     if (order().empty()) return reader_->read_ploidy(local_row(variant), ploidy);
     std::vector<std::uint8_t> all(reader_->people());
-    reader_->read_ploidy(local_row(variant), all.data());
+    if (!reader_->read_ploidy(local_row(variant), all.data())) return false;
     for (std::size_t i = 0; i < people(); ++i) ploidy[i] = all[order()[i]];
+    return true;
   }
 
  private:
@@ -98,6 +99,7 @@ class JoinedSource final : public GenotypeSource {
     }
     for (Part& part : parts) {
       const VariantTable& variants = part.source->variants();
+      for (const std::string& chr : variants.chr_names()) variants_.add_chromosome(chr);
       for (std::size_t row = 0; row < variants.size(); ++row) variants_.push_back(variants[row]);
       layout_.starts.push_back(variants_.size());
       for (std::size_t i = 0; i < people_.size(); ++i) {

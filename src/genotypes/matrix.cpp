@@ -1,8 +1,11 @@
 #include "genotypes/matrix.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <limits>
 #include <sstream>
+#include <type_traits>
 #include <utility>
 
 #include "support/error.h"
@@ -10,10 +13,41 @@
 namespace pgsbayes {
 namespace {
 
-double as_dosage(double value) { return value; }
+constexpr int kMissingInteger = std::numeric_limits<int>::min();
 
-double as_dosage(int value) {
-  return value == std::numeric_limits<int>::min() ? kMissingDosage : value;
+void copy_dosages(const double* column, std::size_t people, double* dosages) {
+  std::copy_n(column, people, dosages);
+}
+
+// The values are 0, 1, 2 and kMissingInteger, which the rotation makes 0, 2, 4 and 1.
+void copy_dosages(const int* column, std::size_t people, double* dosages) {
+  static constexpr std::array<double, 8> kDosage{0, kMissingDosage, 1, 0, 2};
+  std::transform(column, column + people, dosages,
+                 [](unsigned x) { return kDosage[(x << 1 | x >> 31) & 7]; });
+}
+
+// Not zero, for a number or in each lane of a vector, where it is out of range.
+template <typename Value, typename Values>
+auto is_outside(Values x) {
+  if constexpr (std::is_same_v<Value, int>) {
+    return ((x < 0) & (x != kMissingInteger)) | (x > 2);
+  } else {
+    return (x < 0) | (x > 2);
+  }
+}
+
+template <typename Value>
+const Value* find_outside(const Value* column, std::size_t people) {
+  typedef Value Vector __attribute__((vector_size(16)));  // NOLINT: `using` would drop the size
+  constexpr std::size_t kLanes = sizeof(Vector) / sizeof(Value);
+  auto flagged = is_outside<Value>(Vector{});
+  std::size_t done = 0;
+  for (Vector x; done + kLanes <= people; done += kLanes) {
+    std::memcpy(&x, column + done, sizeof x);
+    flagged |= is_outside<Value>(x);
+  }
+  for (std::size_t lane = 0; lane < kLanes; ++lane) done = flagged[lane] != 0 ? 0 : done;
+  return std::find_if(column + done, column + people, is_outside<Value, Value>);
 }
 
 class MatrixReader final : public GenotypeReader {
@@ -22,10 +56,8 @@ class MatrixReader final : public GenotypeReader {
       : GenotypeReader(people), columns_(columns) {}
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
-    const auto convert = [&](const auto* column) {
-      std::transform(column, column + people(), dosages, [](auto x) { return as_dosage(x); });
-    };
-    std::visit(convert, columns_[variant]);
+    std::visit([&](const auto* column) { copy_dosages(column, people(), dosages); },
+               columns_[variant]);
   }
 
  private:
@@ -34,14 +66,18 @@ class MatrixReader final : public GenotypeReader {
 
 class MatrixSource final : public GenotypeSource {
  public:
-  MatrixSource(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people)
+  MatrixSource(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people,
+               const Workers& workers)
       : columns_(std::move(columns)) {
     variants_ = std::move(variants);
     people_ = std::move(people);
     people_.qualify_repeated_ids();
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
-      std::visit([&](const auto* column) { check_range(column, j); }, columns_[j]);
-    }
+    const std::size_t step = ceil_div(std::size_t{1} << 20, people_.size() + 1);
+    parallel_for(ceil_div(columns_.size(), step), workers, [&](std::size_t task, std::size_t) {
+      for (std::size_t j = task * step; j < std::min(columns_.size(), (task + 1) * step); ++j) {
+        std::visit([&](const auto* column) { check_range(column, j); }, columns_[j]);
+      }
+    });
   }
 
   std::unique_ptr<GenotypeReader> reader() const override {
@@ -52,10 +88,8 @@ class MatrixSource final : public GenotypeSource {
  private:
   template <typename Value>
   void check_range(const Value* column, std::size_t variant) const {
-    const Value* const end = column + people_.size();
-    const Value* const bad =
-        std::find_if(column, end, [](Value x) { return as_dosage(x) < 0 || as_dosage(x) > 2; });
-    if (bad == end) return;
+    const Value* const bad = find_outside(column, people_.size());
+    if (bad == column + people_.size()) return;
     std::ostringstream message;
     message.precision(15);
     message << "Genotypes must be from 0 to 2, or NA if missing, but person " << bad - column + 1
@@ -69,9 +103,10 @@ class MatrixSource final : public GenotypeSource {
 
 }  // namespace
 
-SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants,
-                      PersonTable people) {
-  return std::make_shared<MatrixSource>(std::move(columns), std::move(variants), std::move(people));
+SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people,
+                      const Workers& workers) {
+  return std::make_shared<MatrixSource>(std::move(columns), std::move(variants), std::move(people),
+                                        workers);
 }
 
 }  // namespace pgsbayes

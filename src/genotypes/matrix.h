@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "genotypes/source.h"
+#include "support/parallel.h"
 
 namespace pgsbayes {
 
@@ -11,6 +12,7 @@ namespace pgsbayes {
 using DosageColumn = std::variant<const double*, const int*>;
 
 // Refuses any value outside 0 to 2.
-SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people);
+SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people,
+                      const Workers& workers = {});
 
 }  // namespace pgsbayes

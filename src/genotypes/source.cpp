@@ -1,7 +1,5 @@
 #include "genotypes/source.h"
 
-#include <algorithm>
-
 namespace pgsbayes {
 
 void GenotypeReader::read_calls(const std::uint32_t* variants, std::size_t count,
@@ -19,8 +17,8 @@ void GenotypeReader::read_dosages(std::uint32_t variant, double* dosages) {
   unpack_calls(call_scratch_.data(), people_, dosages);
 }
 
-void GenotypeReader::read_ploidy(std::uint32_t /*variant*/, std::uint8_t* ploidy) {
-  std::fill_n(ploidy, people_, 0);
+bool GenotypeReader::read_ploidy(std::uint32_t /*variant*/, std::uint8_t* /*ploidy*/) {
+  return false;
 }
 
 }  // namespace pgsbayes

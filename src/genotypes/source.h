@@ -23,9 +23,9 @@ class GenotypeReader {
   // Writes each person's copies of the counted allele, from 0 to 2, or NaN where unknown.
   virtual void read_dosages(std::uint32_t variant, double* dosages);
 
-  // Writes the ploidy that the file gives each person's genotype, or 0 where it gives none.
+  // Writes the ploidy of each person's genotype, or returns false if the file does not give it.
   // Dosages are scaled to a ploidy of 2 whatever it is. Only X and Y need have it.
-  virtual void read_ploidy(std::uint32_t variant, std::uint8_t* ploidy);
+  virtual bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy);
 
   std::size_t people() const { return people_; }
 

@@ -9,14 +9,16 @@
 
 namespace pgsbayes {
 
+std::uint32_t VariantTable::add_chromosome(std::string_view name) {
+  const auto [entry, is_new] =
+      chr_indexes_.try_emplace(std::string(name), static_cast<std::uint32_t>(chr_names_.size()));
+  if (is_new) chr_names_.emplace_back(name);
+  return entry->second;
+}
+
 void VariantTable::push_back(const Variant& variant) {
-  if (!chr_.empty() && chr_names_[chr_.back()] == variant.chr) {
-    chr_.push_back(chr_.back());
-  } else {
-    const auto known = std::find(chr_names_.begin(), chr_names_.end(), variant.chr);
-    chr_.push_back(static_cast<std::uint32_t>(known - chr_names_.begin()));
-    if (known == chr_names_.end()) chr_names_.emplace_back(variant.chr);
-  }
+  const bool continues = !chr_.empty() && chr_names_[chr_.back()] == variant.chr;
+  chr_.push_back(continues ? chr_.back() : add_chromosome(variant.chr));
   pos_.push_back(variant.pos);
   id_.push_back(variant.id);
   counted_.push_back(variant.counted);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace pgsbayes {
@@ -55,10 +56,15 @@ class VariantTable {
   std::uint32_t chr_index(std::size_t row) const { return chr_[row]; }
   std::int32_t pos(std::size_t row) const { return pos_[row]; }
   std::string_view id(std::size_t row) const { return id_[row]; }
+  std::string_view counted(std::size_t row) const { return counted_[row]; }
+  std::string_view other(std::size_t row) const { return other_[row]; }
+  // Gives its index. A source that leaves out variants still names their chromosomes.
+  std::uint32_t add_chromosome(std::string_view name);
   void vouch_for_ref(std::size_t row) { other_is_ref_[row] = true; }
 
  private:
   std::vector<std::string> chr_names_;
+  std::unordered_map<std::string, std::uint32_t> chr_indexes_;
   std::vector<std::uint32_t> chr_;
   std::vector<std::int32_t> pos_;
   StringColumn id_, counted_, other_;

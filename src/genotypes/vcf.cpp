@@ -1,7 +1,7 @@
 #include "genotypes/vcf.h"
 
 #include <algorithm>
-#include <unordered_set>
+
 #include <utility>
 
 #include "genotypes/bytes.h"
@@ -87,6 +87,7 @@ struct Findings {
   std::vector<Row> rows;
   std::vector<std::uint8_t> bytes;
   std::vector<std::string_view> chromosomes;
+  std::string_view example_id;
   std::uint64_t variants_seen = 0;
   bool has_blocks = false;
   std::array<bool, 3> fields_used{};
@@ -102,7 +103,7 @@ class SiteDecoder {
   void decode(const std::string_view* records, std::size_t count, Findings& found) {
     found.rows.clear();
     found.bytes.clear();
-    found_ = {std::move(found.rows), std::move(found.bytes), {}};
+    found_ = {std::move(found.rows), std::move(found.bytes), {}, {}};
     std::for_each_n(records, count, [&](std::string_view record) { add(record); });
     found = std::move(found_);
   }
@@ -111,6 +112,7 @@ class SiteDecoder {
   void add(std::string_view record) {
     const VcfSite* const site = parser_->read_site(record);
     if (site == nullptr) return;
+    if (site->id != ".") found_.example_id = site->id;
     if (found_.chromosomes.empty() || found_.chromosomes.back() != site->chr) move_to(site->chr);
     try {
       site->is_reference() ? add_reference(*site) : add_variants(*site);
@@ -248,9 +250,8 @@ class Scanner {
       kept.rows.push_back({offset + row.stored.offset, row.stored.form, row.stored.has_ploidy});
       if (row.block_end >= 0) scan_.block_ends.push_back(row.block_end);
     }
-    for (const std::string_view chr : found.chromosomes) {
-      if (chromosomes_.emplace(chr).second) scan_.chromosomes.emplace_back(chr);
-    }
+    for (const std::string_view chr : found.chromosomes) variants_.table.add_chromosome(chr);
+    if (scan_.example_id.empty()) scan_.example_id = found.example_id;
     scan_.variants_seen += found.variants_seen;
     scan_.has_blocks = scan_.has_blocks || found.has_blocks;
     for (std::size_t k = 0; k < 3; ++k) scan_.fields_used[k] |= found.fields_used[k];
@@ -262,7 +263,7 @@ class Scanner {
   std::vector<SiteDecoder> decoders_;
   std::vector<Findings> findings_;
   Kept variants_, blocks_;
-  std::unordered_set<std::string> chromosomes_;
+
   VcfScan scan_;
 };
 

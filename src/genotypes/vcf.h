@@ -29,7 +29,7 @@ struct VcfScan {
   // These are about all records that were read, wanted or not.
   std::uint64_t variants_seen = 0;
   bool has_blocks = false;
-  std::vector<std::string> chromosomes;
+  std::string example_id;
 
   std::array<bool, 3> fields_used{};  // by DosageField
 };

@@ -1,10 +1,10 @@
 #include "score/block.h"
 
 #include <algorithm>
-#include <cmath>
+
 #include <utility>
 
-#include "support/armadillo.h"
+#include "score/dosage_kernel.h"
 
 namespace pgsbayes {
 namespace {
@@ -43,54 +43,54 @@ class PackedSums final : public BlockSums {
 
 class DosageSums final : public BlockSums {
  public:
-  DosageSums(std::size_t people, std::vector<Shape> shapes)
-      : shapes_(std::move(shapes)),
-        sums_(people, shapes_.size(), arma::fill::zeros),
-        missing_(people, arma::fill::zeros) {}
+  DosageSums(std::size_t people, const std::vector<Shape>& shapes)
+      : people_(people), columns_(shapes.size()), sums_(people * shapes.size()), missing_(people) {
+    for (std::size_t column = 0; column < shapes.size(); ++column)
+      columns_[column].shape = shapes[column];
+  }
 
   void add(GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
-    for (std::size_t column = 0; column < shapes_.size(); ++column) {
-      arma::vec sum = sums_.unsafe_col(column);
+    double* sum = sums_.data();
+    for (DosageColumnTerms& column : columns_) {
+      column.constant = 0;
+      column.terms.clear();
       for (const std::size_t k : members) {
         const CallValues& value = *values++;
-        add_variant(arma::vec(block.dosages(k), sums_.n_rows, false, true), value, shapes_[column],
-                    sum);
+        const double slope = value[kOne] - value[kZero], bend = value[kTwo] - value[kOne] - slope;
+        column.constant += value[kZero];
+        if (slope != 0 || bend != 0) column.terms.push_back({block.dosages(k), slope, bend});
         for (const std::uint32_t person : block.missing(k))
           sum[person] += value[kMissing] - value[kZero];
       }
+      sum += people_;
     }
+    add_dosages(columns_, people_, sums_.data());
     for (const std::size_t k : members) {
       for (const std::uint32_t person : block.missing(k)) ++missing_[person];
     }
   }
   void absorb(BlockSums& other) override {
-    auto& from = static_cast<DosageSums&>(other);
-    sums_ += from.sums_;
-    missing_ += from.missing_;
-    from.sums_.zeros();
-    from.missing_.zeros();
+    move_into(sums_, static_cast<DosageSums&>(other).sums_);
+    move_into(missing_, static_cast<DosageSums&>(other).missing_);
   }
   void copy_column(std::size_t column, double* out) const override {
-    std::copy_n(sums_.colptr(column), sums_.n_rows, out);
+    std::copy_n(sums_.data() + column * people_, people_, out);
   }
   void copy_missing(std::int32_t* out) const override {
     std::copy(missing_.begin(), missing_.end(), out);
   }
 
  private:
-  static void add_variant(const arma::vec& dosage, const CallValues& value, Shape shape,
-                          arma::vec& sum) {
-    const double slope = value[kOne] - value[kZero];
-    const double bend = value[kTwo] - value[kOne] - slope;
-    if (slope != 0 || value[kZero] != 0) sum += value[kZero] + slope * dosage;
-    if (shape == Shape::kBent) sum += bend / 2 * (arma::abs(dosage - 1) + (dosage - 1));
-    if (shape == Shape::kSquare) sum += bend / 2 * (dosage % (dosage - 1));
+  template <typename Number>
+  static void move_into(std::vector<Number>& totals, std::vector<Number>& parts) {
+    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += std::exchange(parts[k], 0);
   }
 
-  std::vector<Shape> shapes_;
-  arma::mat sums_;
-  arma::Col<std::int32_t> missing_;
+  std::size_t people_;
+  std::vector<DosageColumnTerms> columns_;
+  std::vector<double> sums_;
+  std::vector<std::int32_t> missing_;
 };
 
 }  // namespace
@@ -108,8 +108,10 @@ std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_
   constexpr std::size_t kCacheBytes = std::size_t{400} << 10;
   const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
   if (source.has_dosages()) {
-    return std::clamp<std::size_t>(kCacheBytes / (people * sizeof(double)), columns > 4 ? 8 : 1,
-                                   256);
+    constexpr std::size_t kMostBytes = std::size_t{32} << 20;
+    const std::size_t bytes = people * sizeof(double);
+    const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 32 : 2);
+    return std::clamp<std::size_t>(kCacheBytes / bytes, least, 32);
   }
   return std::clamp<std::size_t>(kCacheBytes / packed_bytes(people) / 32 * 32,
                                  columns > 4 ? 128 : 32, 256);
@@ -125,22 +127,14 @@ void GenotypeBlock::read(const std::uint32_t* variants, std::size_t count) {
 }
 
 void GenotypeBlock::read_dosages(std::uint32_t variant, std::size_t k) {
-  arma::vec dosage(dosages(k), people_, false, true);
-  reader_->read_dosages(variant, dosage.memptr());
-  missing_[k].clear();
-  for (std::uint32_t person = 0; person < people_; ++person) {
-    if (!std::isnan(dosage[person])) continue;
-    dosage[person] = 0;
-    missing_[k].push_back(person);
-  }
-  moments_[k] = {static_cast<double>(people_ - missing_[k].size()), arma::accu(dosage),
-                 arma::accu(arma::square(dosage))};
+  reader_->read_dosages(variant, dosages(k));
+  moments_[k] = take_missing(dosages(k), people_, missing_[k]);
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,
-                                           std::vector<Shape> shapes) {
+                                           const std::vector<Shape>& shapes) {
   const std::size_t people = source.people().size();
-  if (source.has_dosages()) return std::make_unique<DosageSums>(people, std::move(shapes));
+  if (source.has_dosages()) return std::make_unique<DosageSums>(people, shapes);
   return std::make_unique<PackedSums>(people, shapes.size());
 }
 

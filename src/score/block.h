@@ -43,7 +43,8 @@ class GenotypeBlock {
 // Running sums for each person and column, with a count of missing genotypes.
 class BlockSums {
  public:
-  static std::unique_ptr<BlockSums> make(const GenotypeSource& source, std::vector<Shape> shapes);
+  static std::unique_ptr<BlockSums> make(const GenotypeSource& source,
+                                         const std::vector<Shape>& shapes);
   virtual ~BlockSums() = default;
 
   // Adds the block's variants `members`; values[column * members.size() + k] is for members[k].

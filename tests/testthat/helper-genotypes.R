@@ -107,6 +107,25 @@ convert <- function(vcf, name, ending, ..., dosage = FALSE) {
   paste0(prefix, ending)
 }
 
+# PLINK 2 always compresses, so this rewrites one of its biallelic BGEN 1.2 files.
+without_compression <- function(bgen) {
+  bytes <- read_bytes(bgen)
+  number <- function(at, size) sum(as.integer(bytes[at + seq_len(size)]) * 256^(seq_len(size) - 1))
+  at <- number(0, 4) + 4
+  out <- replace(bytes[seq_len(at)], 21, bytes[21] & as.raw(0xfc))
+  while (at < length(bytes)) {
+    start <- at
+    for (text in 1:3) at <- at + 2 + number(at, 2)
+    at <- at + 6
+    for (allele in 1:2) at <- at + 4 + number(at, 4)
+    block <- memDecompress(bytes[at + 9:(number(at, 4) + 4)], "gzip")
+    out <- c(out, bytes[(start + 1):at], bytes[at + 5:8], block)
+    at <- at + 4 + number(at, 4)
+  }
+  writeBin(out, bgen)
+  bgen
+}
+
 # One small cohort in each format. These also seed the fuzzer.
 write_every_format <- function(dir, people = 37, sites = 12) {
   cohort <- random_cohort(people, sites)
@@ -121,7 +140,8 @@ write_every_format <- function(dir, people = 37, sites = 12) {
     convert(calls, "bed", ".bed", "--make-bed"), convert(calls, "calls", ".pgen", "--make-pgen"),
     convert(dosages, "dosages", ".pgen", "--make-pgen", dosage = TRUE),
     convert(multi, "multi", ".pgen", "--make-pgen"),
-    bgen("v11", "bgen-1.1"), bgen("v12", "bgen-1.2", "bits=8"), bgen("bits11", "bgen-1.2", "bits=11"),
+    bgen("v11", "bgen-1.1"), bgen("v12", "bgen-1.2", "bits=8"),
+    without_compression(bgen("bits11", "bgen-1.2", "bits=11")),
     if (has_zstd()) bgen("v13", "bgen-1.3"),
     calls, dosages, multi, as_bgzip(dosages), file.path(dir, "gzip.vcf.gz"),
     as_bcf(calls), as_bcf(dosages, "u"), as_bcf(multi)
@@ -144,4 +164,17 @@ write_fileset <- function(counts, prefix, ids = paste0("p", seq_len(nrow(counts)
   writeLines(paste(chr, paste0("v", chr, "_", sites), 0, sites, "G", "A"), paste0(prefix, ".bim"))
   writeLines(paste(family, ids, 0, 0, sex, -9), paste0(prefix, ".fam"))
   bed
+}
+
+# `...` names the genotypes to PLINK 2.
+plink_sums <- function(weights, ...) {
+  out <- file.path(withr::local_tempdir(), "score")
+  columns <- weights[c("id", "effect_allele", "weight")]
+  utils::write.table(columns, out, quote = FALSE, row.names = FALSE, col.names = FALSE)
+  plink2(..., "--score", out, "cols=scoresums", "--out", out)
+  utils::read.delim(paste0(out, ".sscore"))$SCORE1_SUM
+}
+
+sums_of <- function(weights, x, ..., freq = NULL) {
+  quietly(pgs_score(weights, open_genotypes(x, ...), freq = freq, ambiguous = "keep"))$score
 }

@@ -18,6 +18,8 @@ test_that("every version and bit depth gives the dosages, phased or not", {
     }
   }
   expect_within(read("bgen-1.1"), dosages, 1e-4)
+  compressed <- read("bgen-1.2")
+  expect_identical(dosages_of(without_compression(sub("vcf$", "bgen", vcf))), compressed)
   skip_if_not(has_zstd())
   expect_within(read("bgen-1.3"), dosages, 1e-4)
 })
@@ -80,7 +82,8 @@ test_that("real files give the probabilities that they were made from", {
   expect_within(2 - dosages_of(real_file("genotypes", "example-dosage.pgen")), truth, 1e-4)
   v11 <- real_file("genotypes", "example-v11.bgen")
   expect_identical(ids_of(v11)[1:2], c("1", "2"))
-  expect_identical(ids_of(v11, sample_file = real_file("genotypes", "example.sample"))[2], "sample_002")
+  ids <- ids_of(v11, sample_file = real_file("genotypes", "example.sample"))
+  expect_identical(ids[2], "sample_002")
 
   haps <- as.matrix(utils::read.table(real_file("genotypes", "haplotypes.haps"))[, -(1:6)])
   expect_equal(

@@ -31,7 +31,7 @@ test_that("files of different people are refused, unless the shared ones are nam
 
 test_that("one IID in two families is two people", {
   dir <- withr::local_tempdir()
-  fileset <- function(name, family, ids) write_fileset(cbind(0:2), file.path(dir, name), ids, family)
+  fileset <- \(name, family, ids) write_fileset(cbind(0:2), file.path(dir, name), ids, family)
   a <- fileset("a", c("F", "G", "G"), c(1, 1, 2))
   b <- fileset("b", c("G", "G", "F"), c(2, 1, 1))
   expect_identical(ids_of(a), c("F_1", "G_1", "G_2"))

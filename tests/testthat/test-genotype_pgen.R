@@ -12,7 +12,8 @@ test_that("calls equal those of the VCF that PLINK 2 imported, in every record t
   seen <- NULL
   for (people in c(1, 255, 256, 257, 1203)) {
     cohort <- random_cohort(people, 80)
-    pgen <- convert(write_cohort(cohort, vcf, phased = people %% 2 / 2), "x", ".pgen", "--make-pgen")
+    write_cohort(cohort, vcf, phased = people %% 2 / 2)
+    pgen <- convert(vcf, "x", ".pgen", "--make-pgen")
     seen <- c(seen, record_types(pgen) %% 8)
     expect_identical(dosages_of(pgen), cohort$counts)
     rows <- sample(80, 200, replace = TRUE)

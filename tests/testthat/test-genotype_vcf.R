@@ -56,7 +56,7 @@ test_that("DS comes before GP and GP before GT, and the choice is recorded", {
     "1 3 c A G . GT:GQ 0/1:9 ./1:9 .",
     "1 4 d A G,T . DS 0.5,1.5 . 0,2.001"
   )
-  expect_in_both(vcf, cbind(c(0.9, 2, 0.5), c(1, 2, NA), c(1, NA, NA), c(0.5, NA, 0), c(1.5, NA, 2)))
+  expect_in_both(vcf, rbind(c(0.9, 1, 1, 0.5, 1.5), c(2, 2, NA, NA, NA), c(0.5, NA, NA, 0, 2)))
   read <- function(...) {
     handle <- open_genotypes(vcf, ...)
     first <- source_dosages(genotype_source(handle, list(data.frame(id = "a"))))
@@ -80,7 +80,7 @@ test_that("haploid genotypes are put on the diploid scale", {
     "X 1 a A G . GT 1 0 . 0/1", "X 2 b A G . GT:DS 1:0.9 0:0 .:0.4 0/1:0.9",
     "X 3 c A G . GP 0.1,0.9 1,0 . 0,1,0", "1 4 d A G . GT:DS .:1.2 0/0:0 .:0.4 1/1:2"
   )
-  expect_in_both(vcf, cbind(c(2, 0, NA, 1), c(1.8, 0, 0.8, 0.9), c(1.8, 0, NA, 1), c(1.2, 0, 0.4, 2)))
+  expect_in_both(vcf, rbind(c(2, 1.8, 1.8, 1.2), 0, c(NA, 0.8, NA, 0.4), c(1, 0.9, 1, 2)))
 })
 
 test_that("files as editors save them give the same genotypes", {
@@ -95,7 +95,7 @@ test_that("files as editors save them give the same genotypes", {
   expect_identical(saved(paste0("\xef\xbb\xbf", paste(lines, collapse = "\n"))), expected)
   expect_identical(saved(paste0(paste0(lines, "\t\n", collapse = ""), "\n\n")), expected)
   expect_identical(saved(paste0(lines, "\n", collapse = ""), paste0(vcf, ".txt")), expected)
-  expect_identical(variants_of(vcf)[2, c("chr", "effect_allele")], list2DF(list(chr = "1", effect_allele = "G")), ignore_attr = TRUE)
+  expect_identical(with(variants_of(vcf), paste(chr, effect_allele)), c("1 G", "1 G"))
 })
 
 test_that("a malformed record is an error that names the file and the site", {
@@ -160,7 +160,8 @@ test_that("a stale or cut index is an error, and an old but valid one is not", {
 })
 
 test_that("a handle reads its VCF again only for variants that it lacks", {
-  handle <- open_genotypes(small_vcf("1 1 a A G . GT 0/0", "1 2 b;c A G . GT 0/1", "1 3 d A G . GT 1/1"))
+  vcf <- small_vcf("1 1 a A G . GT 0/0", "1 2 b;c A G . GT 0/1", "1 3 d A G . GT 1/1")
+  handle <- open_genotypes(vcf)
   source <- genotype_source(handle, list(data.frame(id = c("a", "c"))))
   expect_identical(source_variants(source)$id, c("a", "b;c"))
   expect_identical(genotype_source(handle, list(data.frame(id = "a"))), source)

@@ -64,7 +64,8 @@ test_that("variants at one position are told apart, or dropped", {
   genotypes <- typed(theirs, c(0.5, 0.5, 0.3, 0.05))
   variant <- function(...) quietly(match_alleles(alleles(...), genotypes))$variant
   expect_identical(variant(c("A/C", "G/A"), pos = 1), 2:1)
-  expect_identical(status(alleles("A"), genotypes), "ambiguous")
+  expect_identical(status(alleles("A"), genotypes), "swapped")
+  expect_identical(status(alleles("A"), typed(theirs[names(theirs) != "ref_allele"])), "ambiguous")
   expect_identical(status(alleles("AT/A", pos = 2), genotypes), "ambiguous")
   expect_identical(variant("AT/A", pos = 2, ref_allele = "A"), 3L)
   expect_identical(variant("AT/A", pos = 2, ref_allele = "AT"), 4L)

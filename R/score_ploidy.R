@@ -1,0 +1,112 @@
+# Sources give every genotype on the diploid scale. X, Y and MT are summed apart from the rest, and
+# each person's sums are then scaled to the copies that they count as.
+
+# Splits a source's variants `rows` into `X`, `Y` and `MT`, leaving out the diploid ones. Each kind
+# has its `rows`, the cohort's `freq` at each, and a `scale` for each person.
+haploid_kinds <- function(source, rows, handle) {
+  names <- cpp_source_chromosomes(source)
+  kinds <- common_chromosomes(character(), names)$theirs
+  is_par <- grepl("(XY|PAR[12]|25)$", toupper(names))
+  # The numbers in a matrix are the copies that its author meant.
+  known <- if (length(genotype_paths(handle)) == 0) "X" else c("X", "Y", "MT")
+  kinds[!kinds %in% known | is_par] <- NA
+  if (all(is.na(kinds))) {
+    return(list())
+  }
+  rows <- sort(unique(rows))
+  chr <- cpp_chromosome_indexes(source, rows)
+  on <- data.frame(row = rows, kind = kinds[chr], coded = grepl("[0-9]$", names)[chr])
+  on <- on[!is.na(on$kind), ]
+  on$pos <- source_variants(source, on$row, "pos")$pos
+  on$par <- if (any(is_par)) rep(0L, nrow(on)) else par_region(on$pos)
+  is_male <- find_males(source, on, handle)
+  on <- cbind(on, tally_sexes(source, on$row, is_male))
+  on <- on[!is_autosome(on) & !(on$kind == "X" & is_pseudoautosomal(on)), ]
+  lapply(split(on, on$kind), haploid_kind, is_male, handle$male_x)
+}
+
+tally_sexes <- function(source, rows, is_male) {
+  tally <- cpp_tally_sexes(source, rows, is_male, workers("Counting alleles"))
+  moments <- c("called", "sum", "squares")
+  colnames(tally) <- c(moments, paste0("male_", moments), "haploid", "diploid")
+  as.data.frame(tally)
+}
+
+# A male's X is one chromosome to a female's two, whatever it counts as in the score.
+haploid_kind <- function(on, is_male, male_x) {
+  kind <- on$kind[1]
+  share <- switch(kind, X = c(1, -0.5), Y = c(0, 1), MT = c(1, 0))
+  weighed <- function(all, males) share[1] * all + share[2] * males
+  freq <- weighed(on$sum, on$male_sum) / (2 * weighed(on$called, on$male_called))
+  called <- if (kind == "Y") on$male_called else on$called
+  scale <- switch(kind, X = ifelse(is_male, male_x / 2, 1), Y = is_male / 2, MT = 0.5)
+  list(rows = on$row, freq = replace(freq, called < min_called, NA), scale = scale)
+}
+
+# Where sex is not given, a haploid call on X or any call on Y shows a male.
+find_males <- function(source, on, handle) {
+  sex <- source_sex(source, handle)
+  if (!anyNA(sex)) {
+    return(sex == 1)
+  }
+  signs <- function(where) {
+    signs <- cpp_sex_signs(source, evenly(on$row[where], 100))
+    lapply(c(called = 1L, haploid = 2L, heterozygous = 4L), \(sign) bitwAnd(signs, sign) > 0)
+  }
+  is_x <- on$kind == "X"
+  x <- signs(is_x)
+  seems_male <- if (any(x$haploid)) x$haploid else signs(on$kind == "Y")$called
+  is_guesswork <- all(handle$male_x == 1, any(is_x), is.na(sex), !x$haploid)
+  if (is_guesswork && !all(seems_male | signs(is_x & on$par == 0)$heterozygous)) {
+    abort(
+      "`male_x = 1` needs to know who is male, but the genotypes give neither sex nor haploid ",
+      "calls. Give it with `open_genotypes(sex = )`."
+    )
+  }
+  ifelse(is.na(sex), seems_male, sex == 1)
+}
+
+# Over several variants, heterozygotes less half of the rarer homozygotes. In Hardy-Weinberg
+# proportions this is well above 0, and on a haploid chromosome it is not.
+heterozygote_excess <- function(called, sum, squares) {
+  heterozygotes <- 2 * sum - squares
+  sum(heterozygotes - pmin(sum - heterozygotes, 2 * called - sum - heterozygotes) / 4)
+}
+
+# In other species, 23 to 26 are autosomes.
+is_autosome <- function(on) {
+  autosome <- logical(nrow(on))
+  for (kind in unique(on$kind[on$coded])) {
+    at <- on$coded & on$kind == kind
+    judged <- on[at & on$par == 0, ]
+    autosome[at] <- if (kind == "MT") {
+      any(on$pos[at] > 20000, na.rm = TRUE)
+    } else {
+      heterozygote_excess(judged$male_called, judged$male_sum, judged$male_squares) > 0 ||
+        (kind == "Y" && heterozygote_excess(judged$called, judged$sum, judged$squares) > 0)
+    }
+  }
+  autosome
+}
+
+# Human pseudo-autosomal regions, as the Genome Reference Consortium gives them: 1 is in both
+# GRCh37 and GRCh38, 2 is in GRCh38, 3 in GRCh37 and 4 in GRCh38. The rest of X is 0.
+par_region <- function(pos) {
+  starts <- c(10001, 2699521, 2781480, 154931044, 155260561, 155701383, 156030896)
+  region <- c(0L, 1L, 2L, 0L, 3L, 0L, 4L, 0L)[findInterval(pos, starts) + 1]
+  replace(region, is.na(region), 0L)
+}
+
+# For files that call all of X by that name. Neither the build nor the species is known, so the
+# males' genotypes decide.
+is_pseudoautosomal <- function(on) {
+  is_x <- on$kind == "X"
+  diploid <- on$diploid > on$haploid & any(on$haploid[is_x] > 0)
+  for (region in setdiff(on$par[is_x], 0)) {
+    at <- is_x & on$par == region
+    excess <- heterozygote_excess(on$male_called[at], on$male_sum[at], on$male_squares[at])
+    by_default <- region %in% c(1, 4) && all(on$haploid[at] == 0)
+    diploid[at] <- diploid[at] | excess > 0 | (excess == 0 && by_default)
+  }
+  diploid
+}
