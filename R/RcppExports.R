@@ -25,6 +25,18 @@ cpp_principal_axes <- function(calls, count, max_steps, workers) {
     .Call(`_pgsbayes_cpp_principal_axes`, calls, count, max_steps, workers)
 }
 
+cpp_envelope_band <- function(envelope) {
+    .Call(`_pgsbayes_cpp_envelope_band`, envelope)
+}
+
+cpp_exact_evidence <- function(envelope, kept, z, ridge, workers) {
+    .Call(`_pgsbayes_cpp_exact_evidence`, envelope, kept, z, ridge, workers)
+}
+
+cpp_exact_posterior <- function(envelope, kept, z, ridge, scale, draws, seed, workers) {
+    .Call(`_pgsbayes_cpp_exact_posterior`, envelope, kept, z, ridge, scale, draws, seed, workers)
+}
+
 cpp_open_bed <- function(bed, bim, fam) {
     .Call(`_pgsbayes_cpp_open_bed`, bed, bim, fam)
 }
@@ -101,6 +113,14 @@ cpp_limit_simd <- function(widest) {
     .Call(`_pgsbayes_cpp_limit_simd`, widest)
 }
 
+cpp_physical_memory <- function() {
+    .Call(`_pgsbayes_cpp_physical_memory`)
+}
+
+cpp_sample_joint <- function(segments, prior, options, workers) {
+    .Call(`_pgsbayes_cpp_sample_joint`, segments, prior, options, workers)
+}
+
 cpp_lazy_lines <- function(paths, rows) {
     .Call(`_pgsbayes_cpp_lazy_lines`, paths, rows)
 }
@@ -111,6 +131,18 @@ cpp_is_lazy <- function(x) {
 
 cpp_hash_text <- function(strings) {
     .Call(`_pgsbayes_cpp_hash_text`, strings)
+}
+
+cpp_panel_band <- function(source, people, rows, axes, favoured, most_window, workers) {
+    .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, axes, favoured, most_window, workers)
+}
+
+cpp_sample_residuals <- function(segment, people, stride) {
+    .Call(`_pgsbayes_cpp_sample_residuals`, segment, people, stride)
+}
+
+cpp_contradictions <- function(segments, people, workers) {
+    .Call(`_pgsbayes_cpp_contradictions`, segments, people, workers)
 }
 
 cpp_rows_without_id <- function(id) {

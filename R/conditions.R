@@ -13,7 +13,7 @@ inform <- function(...) {
   message(condition)
 }
 
-format_count <- function(n) prettyNum(sprintf("%.0f", n), big.mark = ",")
+format_count <- function(n) prettyNum(sprintf("%.0f", n), big.mark = ",", preserve.width = "none")
 
 count_of <- function(n, one, many = paste0(one, "s")) {
   paste(format_count(n), if (n == 1) one else many)

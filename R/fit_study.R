@@ -3,7 +3,9 @@
 new_study <- function(sumstats, effects) {
   table <- as_sumstats(sumstats)
   if (effects == "standardized") table$per_sd <- TRUE
+  own_het <- heterozygosity(first_known(table$freq, table[["maf"]]))
   list(
+    own_freq = table$freq, own_het = replace(own_het, which(own_het == 0), NA),
     table = table, status = rep("used", nrow(table)), skipped = attr(table, "variant_log")$skipped,
     z_threshold = hit_threshold(table$beta / table$se)
   )
@@ -35,7 +37,10 @@ restrict_study <- function(study, source, ambiguous, frequencies = cohort_freque
   match <- unmatch_duplicates(
     align_variants(study$table, source, ambiguous, frequencies), study$table
   )
-  if (match$freq_reversed) study$table$freq <- 1 - study$table$freq
+  if (match$freq_reversed) {
+    study$table$freq <- 1 - study$table$freq
+    study$own_freq <- 1 - study$own_freq
+  }
   study <- set_aside(study, is.na(match$variant), match$status)
   study$match <- match
   unknown <- is.na(study$table$freq) & study$status == "used"
@@ -61,6 +66,7 @@ convert_study <- function(study, needs_frequencies) {
   if (any(per_sd)) {
     scale <- ifelse(per_sd, 1 / sqrt(het), 1)
     study$table[c("beta", "se")] <- list(table$beta * scale, table$se * scale)
+    study$own_het[per_sd] <- het[per_sd]
     study <- set_aside(study, is.na(scale), "no_frequency")
   }
   if (needs_frequencies) study <- set_aside(study, is.na(het), "no_frequency")
@@ -72,7 +78,7 @@ convert_study <- function(study, needs_frequencies) {
 
 # The numbers that a model needs, for the rows in play.
 study_numbers <- function(study, rows = which(study$status == "used")) {
-  take <- function(x) if (length(rows) == length(x)) x else x[rows]
+  take <- function(x) if (length(rows) == length(x) && !is.unsorted(rows)) x else x[rows]
   list(
     rows = rows, beta = take(study$table$beta), se = take(study$table$se), n = take(study$table$n),
     het = if (!is.null(study$het)) take(study$het), per_sd = study$per_sd,

@@ -29,7 +29,7 @@ format.pgs_prior_mixture <- function(x, ...) "Mixture prior, learned from the da
 
 fit_mixture <- function(study, level) {
   check_enough_variants(study, "Use `prior_normal(tau = )`")
-  het <- if (study$per_sd) 1 else study$het %||% (0.5 * (min(study$se) / study$se)^2)
+  het <- mixture_het(study)
   best <- best_mixture(mixture_cells(study, het), study$z_threshold)
   kept <- best$share > 0
   scale <- het^(best$alpha / 2)
@@ -40,6 +40,10 @@ fit_mixture <- function(study, level) {
   alpha <- if (study$per_sd) -1 else best$alpha
   explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(study))
   list(columns = columns, fit = mixture_fit(best$share, best$sd, alpha, explained))
+}
+
+mixture_het <- function(study) {
+  if (study$per_sd) 1 else study$het %||% (0.5 * (min(study$se) / study$se)^2)
 }
 
 mixture_fit <- function(share, sd, alpha, heritability) {
@@ -65,9 +69,10 @@ mixture_cells <- function(study, het) {
   cells
 }
 
-best_mixture <- function(cells, z_threshold) {
+best_mixture <- function(cells, z_threshold, most = 22) {
   at <- function(alpha) {
     sd <- mixture_widths(cells, alpha, z_threshold)
+    if (length(sd) > most) sd <- sd[round(seq(1, length(sd), length.out = most))]
     # The point mass is favoured, as the data cannot tell it from the narrowest normal.
     pseudo_count <- ifelse(sd == 0, if (z_threshold > 0) 0.01 else 5, 0.05)
     fit <- cpp_fit_shares(cells, sd, pseudo_count, alpha, z_threshold)

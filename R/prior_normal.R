@@ -41,13 +41,15 @@ print.pgs_prior <- function(x, ...) {
 
 fit_normal <- function(prior, study, level) {
   alpha <- normal_alpha(prior, study)
-  het <- if (alpha == 0 || study$per_sd) 1 else study$het
+  het <- prior_het(study, alpha)
   tau <- prior$tau %||% estimate_tau(study, het)
   list(
     columns = pgs_posterior(study$beta, study$se, tau / sqrt(het), level),
     fit = normal_fit(prior, tau, alpha)
   )
 }
+
+prior_het <- function(study, alpha) if (alpha == 0 || study$per_sd) 1 else study$het
 
 normal_fit <- function(prior, tau, alpha) {
   list(

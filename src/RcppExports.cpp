@@ -81,6 +81,47 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_envelope_band
+Rcpp::List cpp_envelope_band(const Rcpp::List& envelope);
+RcppExport SEXP _pgsbayes_cpp_envelope_band(SEXP envelopeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type envelope(envelopeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_envelope_band(envelope));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exact_evidence
+double cpp_exact_evidence(const Rcpp::List& envelope, const Rcpp::IntegerVector& kept, const Rcpp::NumericVector& z, const Rcpp::NumericVector& ridge, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_exact_evidence(SEXP envelopeSEXP, SEXP keptSEXP, SEXP zSEXP, SEXP ridgeSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type envelope(envelopeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type ridge(ridgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exact_evidence(envelope, kept, z, ridge, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exact_posterior
+Rcpp::List cpp_exact_posterior(const Rcpp::List& envelope, const Rcpp::IntegerVector& kept, const Rcpp::NumericVector& z, const Rcpp::NumericVector& ridge, const Rcpp::NumericVector& scale, int draws, double seed, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_exact_posterior(SEXP envelopeSEXP, SEXP keptSEXP, SEXP zSEXP, SEXP ridgeSEXP, SEXP scaleSEXP, SEXP drawsSEXP, SEXP seedSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type envelope(envelopeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type ridge(ridgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< int >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exact_posterior(envelope, kept, z, ridge, scale, draws, seed, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_open_bed
 SEXP cpp_open_bed(const std::string& bed, const std::string& bim, const std::string& fam);
 RcppExport SEXP _pgsbayes_cpp_open_bed(SEXP bedSEXP, SEXP bimSEXP, SEXP famSEXP) {
@@ -297,6 +338,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_physical_memory
+double cpp_physical_memory();
+RcppExport SEXP _pgsbayes_cpp_physical_memory() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_physical_memory());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_joint
+Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior, const Rcpp::List& options, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP segmentsSEXP, SEXP priorSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(segments, prior, options, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_lazy_lines
 SEXP cpp_lazy_lines(const std::vector<std::string>& paths, int rows);
 RcppExport SEXP _pgsbayes_cpp_lazy_lines(SEXP pathsSEXP, SEXP rowsSEXP) {
@@ -325,6 +388,46 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_hash_text(strings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_panel_band
+Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<double>& axes, const std::vector<bool>& favoured, double most_window, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_panel_band(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP axesSEXP, SEXP favouredSEXP, SEXP most_windowSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type favoured(favouredSEXP);
+    Rcpp::traits::input_parameter< double >::type most_window(most_windowSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_panel_band(source, people, rows, axes, favoured, most_window, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_residuals
+Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, double people, int stride);
+RcppExport SEXP _pgsbayes_cpp_sample_residuals(SEXP segmentSEXP, SEXP peopleSEXP, SEXP strideSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type segment(segmentSEXP);
+    Rcpp::traits::input_parameter< double >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< int >::type stride(strideSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_residuals(segment, people, stride));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_contradictions
+Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_contradictions(SEXP segmentsSEXP, SEXP peopleSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< double >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_contradictions(segments, people, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -628,6 +731,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_by_person", (DL_FUNC) &_pgsbayes_cpp_sum_by_person, 3},
     {"_pgsbayes_cpp_sum_by_variant", (DL_FUNC) &_pgsbayes_cpp_sum_by_variant, 3},
     {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
+    {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},
+    {"_pgsbayes_cpp_exact_evidence", (DL_FUNC) &_pgsbayes_cpp_exact_evidence, 5},
+    {"_pgsbayes_cpp_exact_posterior", (DL_FUNC) &_pgsbayes_cpp_exact_posterior, 8},
     {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},
     {"_pgsbayes_cpp_open_pgen", (DL_FUNC) &_pgsbayes_cpp_open_pgen, 3},
     {"_pgsbayes_cpp_open_bgen", (DL_FUNC) &_pgsbayes_cpp_open_bgen, 4},
@@ -647,9 +753,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
     {"_pgsbayes_cpp_read_dosages", (DL_FUNC) &_pgsbayes_cpp_read_dosages, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
+    {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
+    {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 4},
     {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
+    {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 7},
+    {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 3},
+    {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
     {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},

@@ -5,6 +5,7 @@
 
 #include "support/cpu.h"
 #include "support/error.h"
+#include "support/memory.h"
 
 namespace pgsbayes {
 
@@ -46,3 +47,6 @@ int cpp_limit_simd(int widest) {
   pgsbayes::limit_simd(static_cast<pgsbayes::Simd>(widest));
   return static_cast<int>(pgsbayes::simd());
 }
+
+// [[Rcpp::export(rng = false)]]
+double cpp_physical_memory() { return pgsbayes::physical_memory(); }

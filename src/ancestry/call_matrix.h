@@ -22,6 +22,9 @@ class CallMatrix {
   std::size_t people() const { return people_; }
   std::size_t variants() const { return moments_.size(); }
   const std::vector<DosageMoments>& moments() const { return moments_; }
+  const std::uint8_t* calls(std::size_t variant) const {
+    return by_variant_.data() + variant * packed_bytes(people_);
+  }
 
   void standardize(std::vector<double> center, std::vector<double> scale);
 

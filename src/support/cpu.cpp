@@ -10,7 +10,9 @@ std::atomic<Simd> allowed{Simd::kAvx512};
 
 Simd supported() {
 #ifdef PGSBAYES_X86
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return Simd::kPortable;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
+      !__builtin_cpu_supports("fma"))
+    return Simd::kPortable;
   const bool wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                     __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vpopcntdq");
   return wide ? Simd::kAvx512 : Simd::kAvx2;

@@ -6,10 +6,11 @@
 // vector paths are left out there.
 #if defined(__x86_64__) && (defined(__clang__) || (defined(__GNUC__) && !defined(_WIN32)))
 #define PGSBAYES_X86 1
-#define PGSBAYES_AVX2 __attribute__((target("avx2,popcnt,bmi,bmi2")))
-#define PGSBAYES_AVX512                                                            \
-  __attribute__((target("avx2,popcnt,bmi,bmi2,avx512f,avx512bw,avx512dq,avx512vl," \
-                        "avx512vpopcntdq")))
+#define PGSBAYES_AVX2 __attribute__((target("avx2,fma,popcnt,bmi,bmi2")))
+#define PGSBAYES_AVX512                                                     \
+  __attribute__((                                                           \
+      target("avx2,fma,popcnt,bmi,bmi2,avx512f,avx512bw,avx512dq,avx512vl," \
+             "avx512vpopcntdq")))
 #else
 #define PGSBAYES_AVX2
 #define PGSBAYES_AVX512

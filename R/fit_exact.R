@@ -1,0 +1,51 @@
+# The normal prior with an exact matrix has a closed form.
+fit_exact <- function(study, prior, plan) {
+  rows <- which(study$status == "used")
+  rows <- rows[order(study$match$variant[rows])]
+  numbers <- study_numbers(study, rows)
+  kept <- study$match$variant[rows]
+  scale <- numbers$se * ld_signs(study, rows)
+  z <- numbers$beta / scale
+  alpha <- normal_alpha(prior, numbers)
+  unit <- prior_het(numbers, alpha)^alpha / numbers$se^2
+  tau <- prior$tau %||% exact_tau(plan$envelope, kept, z, unit, numbers, alpha)
+  ridge <- 1 / (tau^2 * unit)
+
+  draws <- if (length(rows) <= 1000) length(rows) else draw_count(length(rows))
+  seed <- if (length(rows) > draws) random_seed() else 0
+  posterior <- cpp_exact_posterior(
+    plan$envelope, kept, z, ridge, scale, draws, seed, workers("Solving")
+  )
+  weight <- posterior$mean * scale
+  post_sd <- posterior$sd * numbers$se
+  columns <- list(
+    kappa = 1 / (1 + ridge), weight = weight, post_sd = post_sd,
+    prob_positive = stats::pnorm(weight / post_sd), marginal = numbers$beta - ridge * weight,
+    draw = seq_along(rows)
+  )
+  list(
+    study = study, columns = lapply(columns, `[`, order(rows)), fit = normal_fit(prior, tau, alpha),
+    draws = posterior$draws
+  )
+}
+
+exact_tau <- function(envelope, kept, z, unit, numbers, alpha) {
+  # Ignoring LD gives an upper bound, and is all that a table of hits allows.
+  marginal <- estimate_tau(numbers, prior_het(numbers, alpha))
+  if (numbers$z_threshold > 0) {
+    return(marginal)
+  }
+  log_likelihood <- function(log_tau2) {
+    ridge <- exp(-log_tau2) / unit
+    # A matrix that is not quite positive definite rules out only the widest priors.
+    evidence <- tryCatch(
+      cpp_exact_evidence(envelope, kept, z, ridge, workers("Estimating tau")),
+      pgsbayes_error = function(error) -1e300 * (1e-3 * log_tau2 + 1)
+    )
+    evidence + sum(log(ridge)) / 2
+  }
+  range <- c(log(tau2_floor(unit) / 10), 2 * log(marginal) + 3)
+  sqrt(exp(stats::optimize(log_likelihood, range, maximum = TRUE, tol = 1e-4)$maximum))
+}
+
+random_seed <- function() floor(stats::runif(1, 0, 2^32))

@@ -1,0 +1,48 @@
+min_panel_people <- 100
+
+# More people than this add little to the LD, and cost time in proportion.
+max_panel_people <- 4000
+
+# Who and what LD will be measured on: `people`, their `axes` of ancestry, and the source's `rows`
+# in order of position, split into `chromosomes`.
+plan_panel <- function(source, rows) {
+  size <- source_dim(source)[1]
+  if (size < min_panel_people) {
+    abort(
+      "LD cannot be measured in ", count_of(size, "person", "people"), ": at least ",
+      min_panel_people,
+      " are needed. Pass `ld =` the genotypes of a few hundred or more people of ",
+      "the GWAS's ancestry, such as a 1000 Genomes population, or an ld_reference(). If the ",
+      "variants are independent, pass `ld = NULL`.",
+      class = "pgsbayes_small_panel"
+    )
+  }
+  rows <- sort(rows)
+  places <- source_variants(source, rows, c("chr", "pos"))
+  chr <- convert_distinct(places$chr, plain_chromosome)
+  chr <- match(chr, unique(chr))
+  in_order <- order(chr, places$pos)
+  people <- scattered(seq_len(size), max_panel_people)
+  list(
+    source = source, people = people, axes = structure_axes(source, people, rows[in_order]),
+    chromosomes = unname(split(rows[in_order], chr[in_order]))
+  )
+}
+
+# Variants are thinned where a window would reach further than this to each side.
+max_window <- 1500
+
+# The `band` of one chromosome, with the `variant`, `freq` and `called` of each of its rows, and a
+# `status` for each of the `rows` asked for. Thinning spares those that are `favoured`.
+panel_segment <- function(panel, rows, favoured = logical(length(rows))) {
+  # A short chromosome is cheap however wide its window.
+  most <- max(max_window, 3e7 / length(rows))
+  built <- cpp_panel_band(
+    panel$source, panel$people, rows, panel$axes, favoured, most, workers("Measuring LD")
+  )
+  kept <- built$outcome == 1L
+  list(
+    band = built$band, variant = rows[kept], freq = built$freq[kept], called = built$called[kept],
+    status = c("used", "rare_in_panel", "thinned")[built$outcome]
+  )
+}

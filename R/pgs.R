@@ -1,0 +1,60 @@
+#' From a GWAS to scores, in one call
+#'
+#' Reads the GWAS, keeps the variants that it shares with the genotypes and the LD panel, checks
+#' them against each other, fits the joint posterior of [pgs_model], and gives each person a centred
+#' score with a credible interval. Call [set.seed()] first to repeat a result exactly.
+#'
+#' @inheritParams pgs_weights
+#' @param genotypes The cohort to score: anything that [open_genotypes()] takes.
+#' @param ld Where LD comes from: the cohort itself by default, which then needs at least 100 people
+#'   and does best with a few thousand; other genotypes; an [ld_reference()]; or `NULL` if the
+#'   variants are independent. It should have the ancestry of the GWAS.
+#' @return A list of class `pgs_fit`, with the `weights` of [pgs_weights()] and the `scores` of
+#'   [pgs_score()]. Pass it to [variant_log()], [pgs_diagnose()], [pgs_standardize()],
+#'   [pgs_evaluate()], [pgs_report()] or `plot()`.
+#' @examples
+#' gwas <- system.file("extdata", "gwas.tsv.gz", package = "pgsbayes")
+#' cohort <- system.file("extdata", "cohort.bed", package = "pgsbayes")
+#' set.seed(1)
+#' fit <- pgs(gwas, cohort)
+#' fit
+#' @export
+pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
+                effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer") {
+  if (missing(sumstats) || missing(genotypes)) abort("`sumstats` and `genotypes` are both needed.")
+  own_ld <- missing(ld)
+  genotypes <- open_genotypes(genotypes)
+  if (own_ld) ld <- genotypes
+  weights <- pgs_weights(sumstats, prior, ld, genotypes, effects, level, ambiguous)
+  scores <- suppressMessages(
+    pgs_score(weights, genotypes, center = TRUE, level = level, ambiguous = ambiguous)
+  )
+  withheld <- attr(scores, "scoring")$withheld
+  if (!is.na(withheld)) inform("No intervals: ", withheld, ".")
+  inputs <- c(
+    sumstats = describe_input(sumstats), genotypes = describe_input(genotypes),
+    ld = if (own_ld) "the cohort" else describe_input(ld), prior = format(prior)
+  )
+  fit <- list(weights = weights, scores = scores, genotypes = genotypes, inputs = inputs)
+  with_log(structure(fit, class = "pgs_fit"), attr(weights, "variant_log"))
+}
+
+describe_input <- function(x) {
+  paths <- if (inherits(x, "pgs_genotypes")) genotype_paths(x) else if (is.character(x)) x
+  if (length(paths) > 0) {
+    return(first_few(basename(paths)))
+  }
+  if (is.null(x)) "none" else if (inherits(x, "pgs_ld")) "an LD reference" else "a table in memory"
+}
+
+#' @export
+print.pgs_fit <- function(x, n = 6, ...) {
+  cat(strwrap(describe_fit(x$weights), exdent = 2), sep = "\n")
+  print(x$scores, n = n, ...)
+  withheld <- attr(x$scores, "scoring")$withheld
+  if (!is.na(withheld)) writeLines(strwrap(paste0("No intervals: ", withheld, ".")))
+  invisible(x)
+}
+
+#' @export
+coef.pgs_fit <- function(object, ...) stats::coef(object$weights)

@@ -1,0 +1,111 @@
+#include "ld/build.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "support/cpu.h"
+
+namespace pgsbayes {
+namespace {
+
+PGSBAYES_INLINE void taper(const float* __restrict correlations, const float* __restrict map,
+                           float origin, std::size_t count, std::int16_t* __restrict out) {
+  for (std::size_t k = 0; k < count; k += kBandStep) {
+    for (std::size_t i = 0; i < kBandStep; ++i) {
+      const float left = 1 - std::abs(map[k + i] - origin);
+      const float inside = (left + std::abs(left)) / 2;
+      const float value = correlations[k + i] * inside * inside * inside * (4 - 3 * inside);
+      // The offset makes truncation round, with no branch to stop vectorisation.
+      out[k + i] = static_cast<std::int16_t>(
+          static_cast<std::int32_t>(value * (kBandOne - 0.25F) + 65536.5F) - 65536);
+    }
+  }
+}
+
+PGSBAYES_AVX2 void taper_avx2(const float* correlations, const float* map, float origin,
+                              std::size_t count, std::int16_t* out) {
+  taper(correlations, map, origin, count, out);
+}
+
+std::vector<std::uint32_t> prune(const Panel& panel, std::size_t from, std::size_t to, float limit,
+                                 const std::vector<bool>& favoured) {
+  constexpr std::size_t kRecentTiles = 24;
+  constexpr float kDuplicate = 0.98F;
+  std::vector<std::uint32_t> variants;
+  Panel kept = panel.emptied();
+  std::array<float, kRecentTiles * kPanelLanes> r{};
+  for (std::size_t j = from; j < to; ++j) {
+    const std::size_t count = std::min(kept.tiles(), kRecentTiles);
+    kept.correlate(panel, j, kept.tiles() - count, count, r.data());
+    const float most = favoured[j] ? kDuplicate : limit;
+    if (std::any_of(r.begin(), r.begin() + count * kPanelLanes,
+                    [&](float x) { return x * x > most; }))
+      continue;
+    kept.push_back(panel, j);
+    variants.push_back(static_cast<std::uint32_t>(j));
+  }
+  return variants;
+}
+
+}  // namespace
+
+BandShape band_shape(const std::vector<double>& map) {
+  std::vector<std::uint32_t> first(map.size()), end(map.size());
+  for (std::size_t j = 0; j < map.size(); ++j) {
+    first[j] = static_cast<std::uint32_t>(std::upper_bound(map.begin(), map.end(), map[j] - 1) -
+                                          map.begin());
+    end[j] = static_cast<std::uint32_t>(std::lower_bound(map.begin(), map.end(), map[j] + 1) -
+                                        map.begin());
+  }
+  return {first, end};
+}
+
+void fill_band(const Panel& panel, const std::vector<double>& map, const BandShape& shape,
+               std::int16_t* values, const Workers& workers) {
+  // A task's rows take turns over short runs of columns, which then stay in cache.
+  constexpr std::size_t kTaskRows = 64, kRun = 2 * kBandStep;
+  parallel_for(
+      ceil_div(shape.size(), kTaskRows), workers, [&](std::size_t task, std::size_t /*worker*/) {
+        const std::size_t top = task * kTaskRows, bottom = std::min(shape.size(), top + kTaskRows);
+        for (std::size_t run = shape.first[top]; run < shape.end[bottom - 1]; run += kRun) {
+          std::array<float, kRun> places{}, correlations{};
+          for (std::size_t i = 0; i < kRun; ++i)
+            places[i] = static_cast<float>(map[std::min(run + i, map.size() - 1)] - map[top]);
+          for (std::size_t j = top; j < bottom; ++j) {
+            const std::size_t from = std::max<std::size_t>(run, shape.first[j]),
+                              to = std::min<std::size_t>(run + kRun, shape.end[j]);
+            if (from >= to) continue;
+            const std::size_t tiles =
+                std::min(to / kPanelLanes, panel.tiles()) - from / kPanelLanes;
+            std::fill(correlations.begin() + tiles * kPanelLanes, correlations.end(), 0);
+            panel.correlate(panel, j, from / kPanelLanes, tiles, correlations.data());
+            std::int16_t* out = values + shape.offset[j] + (from - shape.first[j]);
+            const auto origin = static_cast<float>(map[j] - map[top]);
+            if (simd() == Simd::kPortable) {
+              taper(correlations.data(), &places[from - run], origin, to - from, out);
+            } else {
+              taper_avx2(correlations.data(), &places[from - run], origin, to - from, out);
+            }
+          }
+        }
+        for (std::size_t j = top; j < bottom; ++j)
+          values[shape.offset[j] + (j - shape.first[j])] = to_band_value(1);
+      });
+}
+
+std::vector<std::uint32_t> thin_variants(const Panel& panel, double share,
+                                         const std::vector<bool>& favoured) {
+  const std::size_t trial = std::min<std::size_t>(panel.size(), 10000),
+                    from = (panel.size() - trial) / 2;
+  float limit = 0;
+  for (const float r2 : {0.98F, 0.95F, 0.9F, 0.8F, 0.7F}) {
+    limit = r2;
+    if (static_cast<double>(prune(panel, from, from + trial, limit, favoured).size()) <=
+        share * static_cast<double>(trial))
+      break;
+  }
+  return prune(panel, 0, panel.size(), limit, favoured);
+}
+
+}  // namespace pgsbayes

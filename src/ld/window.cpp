@@ -1,0 +1,94 @@
+#include "ld/window.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "support/tune.h"
+
+namespace pgsbayes {
+namespace {
+
+// The decay is measured between blocks, each represented by one tile of its commoner variants.
+constexpr std::size_t kBlock = 32;
+constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
+                                            23, 32, 45, 64, 90, 128, 181, 256};
+
+Panel representatives(const Panel& panel) {
+  constexpr std::size_t kChoice = kBlock / kPanelLanes;
+  std::vector<std::uint32_t> chosen;
+  for (std::uint32_t first = 0; first + kChoice <= panel.size() / kBlock * kBlock;
+       first += kChoice) {
+    std::uint32_t best = first;
+    for (std::uint32_t j = first; j < first + kChoice; ++j)
+      best = panel.sd(j) > panel.sd(best) ? j : best;
+    chosen.push_back(best);
+  }
+  return panel.subset(chosen);
+}
+
+// Running totals, over blocks, of the mean r^2 between a block and the one `lag` later.
+std::vector<double> lagged_r2(const Panel& sample, std::size_t lag) {
+  std::vector<double> totals{0};
+  std::array<float, kPanelLanes> r{};
+  for (std::size_t block = 0; block + lag < sample.tiles(); ++block) {
+    double sum = 0;
+    for (std::size_t lane = 0; lane < kPanelLanes; ++lane) {
+      sample.correlate(sample, block * kPanelLanes + lane, block + lag, 1, r.data());
+      sum += std::inner_product(r.begin(), r.end(), r.begin(), 0.0);
+    }
+    totals.push_back(totals.back() + sum / (kPanelLanes * kPanelLanes));
+  }
+  return totals;
+}
+
+}  // namespace
+
+std::vector<double> measure_windows(const Panel& panel, const Workers& workers) {
+  const Panel sample = representatives(panel);
+  std::vector<std::vector<double>> totals(kLags.size());
+  parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
+    totals[k] = lagged_r2(sample, kLags[k]);
+  });
+
+  const double noise = 1 / static_cast<double>(panel.people());
+  const double faintest = std::max(tune("theta", 0.005), 1.5 * noise);
+  std::vector<double> windows(panel.size());
+  for (std::size_t block = 0; block < sample.tiles(); ++block) {
+    double window = 0;
+    for (std::size_t k = 0; k < kLags.size(); ++k) {
+      // The pairs at this lag that span the block.
+      const std::size_t from = block - std::min(block, kLags[k]),
+                        to = std::min(block + 1, totals[k].size() - 1);
+      if (to <= from) break;
+      const double r2 = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
+      if (r2 < faintest) break;
+      // The taper's error at a fixed lag goes as r / window^2, which this keeps level.
+      window = std::max(window, tune("F", 3) * static_cast<double>(kLags[k] * kBlock) *
+                                    std::pow(r2 / faintest, 0.25));
+    }
+    std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),
+              block + 1 < sample.tiles()
+                  ? windows.begin() + static_cast<std::ptrdiff_t>((block + 1) * kBlock)
+                  : windows.end(),
+              window);
+  }
+  return windows;
+}
+
+std::vector<double> window_map(const std::vector<double>& windows,
+                               const std::vector<int>& positions) {
+  const double kNarrowest = tune("floor", 400), kWidest = 4096;  // in variants
+  constexpr double kLongestBases = 1e7;                          // where no LD was measured
+  std::vector<double> map(windows.size());
+  for (std::size_t j = 1; j < map.size(); ++j) {
+    const double gap = positions[j - 1] < 0 ? 0 : positions[j] - positions[j - 1];
+    const double unmeasured = std::max(1 / kNarrowest, gap / kLongestBases);
+    map[j] = map[j - 1] +
+             (windows[j] > 0 ? 1 / std::clamp(windows[j], kNarrowest, kWidest) : unmeasured);
+  }
+  return map;
+}
+
+}  // namespace pgsbayes

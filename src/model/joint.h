@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ld/band.h"
+#include "support/parallel.h"
+
+namespace pgsbayes {
+
+// The joint model is z ~ N(Ru, R), where u is each effect over its standard error.
+
+// One chromosome's data. z is NaN for a variant that is not in play.
+struct Segment {
+  Band band;
+  std::vector<float> z;
+  std::vector<float> unit;     // the prior variance of u for each unit of a component, at alpha = 0
+  std::vector<float> log_het;  // centred
+  std::vector<float> slack;    // added to the diagonal of R
+};
+
+// The sampler handles this many components at once, the point mass included.
+constexpr std::size_t kComponents = 8;
+
+struct JointPrior {
+  std::vector<double> share, variance;  // in ascending order of variance
+  double alpha = 0;
+  bool learn_shares = false, learn_alpha = false;
+  double least_scale = 0;  // if above 0, a factor on all variances is learned, down to this
+};
+
+struct SamplerOptions {
+  double panel_noise;                  // the variance of the error in one correlation
+  std::size_t burn_in, sweeps, draws;  // for each chain
+  std::uint32_t seed;
+};
+
+// Posterior summaries of u, for each variant of a segment.
+struct SegmentPosterior {
+  std::vector<double> mean, sd, kappa, inclusion, positive, marginal;
+  std::vector<float> draws;  // one draw of all variants after another
+};
+
+struct JointPosterior {
+  std::vector<SegmentPosterior> segments;
+  JointPrior prior;      // with the posterior means of what was learned
+  double explained = 0;  // the posterior mean of u'Ru
+  double agreement = 1;  // the correlation between the two chains' scores
+};
+
+JointPosterior sample_joint(const std::vector<Segment>& segments, const JointPrior& prior,
+                            const SamplerOptions& options, const Workers& workers);
+
+}  // namespace pgsbayes

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cmath>
+
+#include "model/draws.h"
+#include "model/joint.h"
+#include "r_glue.h"
+#include "r_ld.h"
+
+namespace {
+
+// Puts a segment's draws on the scale of its weights: less the mean, times `scale`.
+Rcpp::RawMatrix stored_draws(const pgsbayes::SegmentPosterior& posterior,
+                             const Rcpp::NumericVector& scale) {
+  const std::size_t size = posterior.mean.size(), draws = posterior.draws.size() / size;
+  const auto in_play =
+      std::count_if(scale.begin(), scale.end(), [](double x) { return !std::isnan(x); });
+  Rcpp::RawMatrix stored =
+      Rcpp::no_init(static_cast<int>(draws * pgsbayes::kDrawBytes), static_cast<int>(in_play));
+  std::uint8_t* out = stored.begin();
+  for (std::size_t j = 0; j < size; ++j) {
+    const double factor = scale[static_cast<R_xlen_t>(j)];
+    for (std::size_t k = 0; k < draws && !std::isnan(factor); ++k, out += pgsbayes::kDrawBytes) {
+      pgsbayes::store_draw(
+          static_cast<float>((posterior.draws[k * size + j] - posterior.mean[j]) * factor), out);
+    }
+  }
+  return stored;
+}
+
+}  // namespace
+
+// Segments, prior and options are lists with the fields of their types in model/joint.h. A segment
+// also has `scale`, which turns u into a weight and is NA for the variants that are not in play.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
+                            const Rcpp::List& options, const Rcpp::List& workers) {
+  std::vector<pgsbayes::Segment> data;
+  for (const Rcpp::List segment : segments) {
+    data.push_back({pgsbayes::as_band(segment["band"]), segment["z"], segment["unit"],
+                    segment["log_het"], segment["slack"]});
+  }
+  pgsbayes::JointPosterior posterior =
+      pgsbayes::sample_joint(data,
+                             {prior["share"], prior["variance"], prior["alpha"],
+                              prior["learn_shares"], prior["learn_alpha"], prior["least_scale"]},
+                             {options["panel_noise"], options["burn_in"], options["sweeps"],
+                              options["draws"], options["seed"]},
+                             pgsbayes::as_workers(workers));
+
+  using Rcpp::_;
+  Rcpp::List results(segments.size());
+  for (R_xlen_t s = 0; s < results.size(); ++s) {
+    const pgsbayes::SegmentPosterior part = std::move(posterior.segments[s]);
+    results[s] =
+        Rcpp::List::create(_["mean"] = part.mean, _["sd"] = part.sd, _["kappa"] = part.kappa,
+                           _["inclusion"] = part.inclusion, _["positive"] = part.positive,
+                           _["marginal"] = part.marginal,
+                           _["draws"] = stored_draws(part, Rcpp::List(segments[s])["scale"]));
+  }
+  return Rcpp::List::create(
+      _["segments"] = results, _["share"] = posterior.prior.share,
+      _["variance"] = posterior.prior.variance, _["alpha"] = posterior.prior.alpha,
+      _["explained"] = posterior.explained, _["agreement"] = posterior.agreement);
+}

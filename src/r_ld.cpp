@@ -1,0 +1,146 @@
+#include "r_ld.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ld/build.h"
+#include "ld/consistency.h"
+#include "ld/window.h"
+#include "r_glue.h"
+#include "support/error.h"
+
+namespace pgsbayes {
+
+Band as_band(const Rcpp::List& band) {
+  const Rcpp::IntegerVector first = band["first"], end = band["end"];
+  const Rcpp::RawVector values = band["values"];
+  BandShape shape({first.begin(), first.end()}, {end.begin(), end.end()});
+  if (shape.offset.back() * sizeof(std::int16_t) != static_cast<std::size_t>(values.size()))
+    throw Error("The LD reference is damaged.");
+  return {std::move(shape), reinterpret_cast<const std::int16_t*>(values.begin())};
+}
+
+Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
+  Rcpp::RawVector bytes =
+      Rcpp::no_init(static_cast<R_xlen_t>(shape.offset.back() * sizeof(std::int16_t)));
+  values = reinterpret_cast<std::int16_t*>(bytes.begin());
+  return Rcpp::List::create(
+      Rcpp::_["first"] = Rcpp::IntegerVector(shape.first.begin(), shape.first.end()),
+      Rcpp::_["end"] = Rcpp::IntegerVector(shape.end.begin(), shape.end.end()),
+      Rcpp::_["values"] = bytes);
+}
+
+}  // namespace pgsbayes
+
+namespace {
+
+using pgsbayes::Panel;
+
+template <typename T>
+std::vector<T> pick(const std::vector<T>& values, const std::vector<std::uint32_t>& rows) {
+  std::vector<T> picked;
+  picked.reserve(rows.size());
+  for (const std::uint32_t row : rows) picked.push_back(values[row]);
+  return picked;
+}
+
+// The window of a typical variant, where each counts by the distance that it spans.
+double typical_window(const std::vector<double>& windows) {
+  double length = 0;
+  for (const double window : windows) length += 1 / std::max(window, 400.0);
+  return static_cast<double>(windows.size()) / length;
+}
+
+}  // namespace
+
+// The LD among one chromosome's variants, which are in order of position. `outcome` is 1 for those
+// in the band, 2 for those too rare and 3 for those thinned.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
+                          const Rcpp::IntegerVector& rows, const std::vector<double>& axes,
+                          const std::vector<bool>& favoured, double most_window,
+                          const Rcpp::List& workers) {
+  const pgsbayes::GenotypeSource& genotypes = *pgsbayes::as_source(source);
+  const pgsbayes::Workers threads = pgsbayes::as_workers(workers);
+  const std::vector<std::uint32_t> variants =
+      pgsbayes::as_offsets(rows, genotypes.variants().size());
+  Rcpp::NumericVector freq(rows.size()), called(rows.size());
+  Panel panel = [&] {
+    pgsbayes::CallMatrix calls(genotypes, pgsbayes::as_offsets(people, genotypes.people().size()),
+                               variants, threads);
+    for (R_xlen_t j = 0; j < rows.size(); ++j) {
+      called[j] = calls.moments()[j].called;
+      freq[j] = calls.moments()[j].sum / (2 * called[j]);
+    }
+    return Panel(calls, axes, threads);
+  }();
+
+  Rcpp::IntegerVector outcome(rows.size(), 1);
+  std::vector<std::uint32_t> kept(variants.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  const auto keep_only = [&](const std::vector<std::uint32_t>& staying, int reason) {
+    if (staying.size() == kept.size()) return;
+    for (const std::uint32_t j : kept) outcome[j] = reason;
+    kept = pick(kept, staying);
+    for (const std::uint32_t j : kept) outcome[j] = 1;
+    panel = panel.subset(staying);
+  };
+  const auto keep_common = [&](double least_freq) {
+    std::vector<std::uint32_t> common;
+    for (std::uint32_t k = 0; k < kept.size(); ++k) {
+      const double minor = std::min(freq[kept[k]], 1 - freq[kept[k]]), seen = called[kept[k]];
+      const bool measured = 2 * seen * minor > 3.5 &&
+                            seen >= 0.5 * static_cast<double>(panel.people()) && panel.sd(k) > 0;
+      if (measured && (minor >= least_freq || favoured[kept[k]])) common.push_back(k);
+    }
+    keep_only(common, 2);
+  };
+  keep_common(0);
+  std::vector<double> windows = pgsbayes::measure_windows(panel, threads);
+  if (const double window = typical_window(windows); window > most_window) {
+    const auto wanted = static_cast<double>(kept.size()) * most_window / window;
+    keep_common(0.01);
+    keep_only(pgsbayes::thin_variants(panel, wanted / static_cast<double>(kept.size()),
+                                      pick(favoured, kept)),
+              3);
+    windows = pgsbayes::measure_windows(panel, threads);
+  }
+
+  std::vector<int> positions;
+  for (const std::uint32_t variant : pick(variants, kept))
+    positions.push_back(genotypes.variants().pos(variant));
+  const std::vector<double> map = pgsbayes::window_map(windows, positions);
+  const pgsbayes::BandShape shape = pgsbayes::band_shape(map);
+  std::int16_t* values = nullptr;
+  const Rcpp::List band = pgsbayes::new_band(shape, values);
+  pgsbayes::fill_band(panel, map, shape, values, threads);
+  return Rcpp::List::create(Rcpp::_["band"] = band, Rcpp::_["outcome"] = outcome,
+                            Rcpp::_["freq"] = freq, Rcpp::_["called"] = called);
+}
+
+// Each segment is a list of its `band`, `z` and `slack`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, double people, int stride) {
+  const pgsbayes::Band band = pgsbayes::as_band(segment["band"]);
+  const auto residuals =
+      pgsbayes::Consistency(band, segment["z"], segment["slack"], people).sample_residuals(stride);
+  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared,
+                            Rcpp::_["expected"] = residuals.expected);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people,
+                              const Rcpp::List& workers) {
+  std::vector<pgsbayes::Band> bands;
+  std::vector<pgsbayes::Consistency> checks;
+  bands.reserve(segments.size());
+  for (const Rcpp::List segment : segments) {
+    bands.push_back(pgsbayes::as_band(segment["band"]));
+    checks.emplace_back(bands.back(), segment["z"], segment["slack"], people);
+  }
+  std::vector<std::vector<bool>> found(checks.size());
+  pgsbayes::parallel_for(
+      checks.size(), pgsbayes::as_workers(workers),
+      [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(); });
+  return Rcpp::wrap(found);
+}
