@@ -98,7 +98,7 @@ score_with_interval <- function(job, source, center, level) {
   )
   about <- list(
     center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
-    withheld = job$shortfall %||% job$set$withheld
+    withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights)
   )
   if (!is.null(job$shortfall)) {
     return(list(columns = columns, about = about))

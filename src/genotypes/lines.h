@@ -18,6 +18,7 @@ class FieldReader {
   // Moves to the next line that is not blank. Its fields last until the next call.
   bool next();
   const std::vector<std::string_view>& fields() const { return fields_; }
+  double progress() const { return stream_.progress(); }
   // Throws an error that names the file and the line.
   [[noreturn]] void fail(const std::string& problem) const;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "genotypes/calls.h"
+#include "support/cpu.h"
 
 namespace pgsbayes {
 namespace {
@@ -42,15 +43,22 @@ void zero_all_but_missing(std::uint8_t* calls, std::size_t bytes) {
   map_pairs(calls, bytes, calls, [](auto x) { return ~(((x & kLowBits) << 1) & ~x); });
 }
 
-std::uint32_t read_varint(ByteCursor& bytes) {
-  std::uint32_t number = 0;
-  for (unsigned shift = 0; shift < 32; shift += 7) {
-    const auto byte = bytes.read<std::uint8_t>();
-    number |= std::uint32_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return number;
+PGSBAYES_INLINE std::uint32_t read_varint(ByteCursor& bytes) {
+  std::uint32_t byte = *bytes.take(1), number = byte;
+  for (unsigned shift = 7; __builtin_expect(byte >= 0x80, 0); shift += 7) {
+    if (shift > 28) throw Malformed("a number is too long");
+    byte = *bytes.take(1);
+    number += (byte - 1) << shift;  // the 1 cancels the last byte's continuation bit
   }
-  throw Malformed("a number is too long");
+  return number;
 }
+
+// For each of the 256 values of a byte, its bits spread out to the low bits of eight pairs.
+constexpr auto kSpreadBits = [] {
+  std::array<std::uint16_t, 256> table{};
+  for (unsigned k = 0; k < 256 * 8; ++k) table[k / 8] |= (k / 8 >> (k % 8) & 1) << (2 * (k % 8));
+  return table;
+}();
 
 std::size_t count_set_bits(const std::uint8_t* bits, std::size_t count) {
   std::size_t set = 0;
@@ -70,8 +78,8 @@ unsigned bits_for(std::uint32_t values) {
 }  // namespace
 
 // Reads what the specification calls a difflist.
-template <typename Use>
-void PgenRecord::for_each_listed(bool with_codes, Use use) {
+template <bool kWithCodes, typename Use>
+void PgenRecord::for_each_listed(Use use) {
   constexpr std::size_t kGroup = 64;
   ByteCursor bytes = bytes_;  // a copy, which stays in registers while `use` writes bytes
   const std::size_t count = read_varint(bytes), people = people_;
@@ -82,12 +90,13 @@ void PgenRecord::for_each_listed(bool with_codes, Use use) {
     while (people >> (8 * width) != 0) ++width;
     const std::size_t groups = (count + kGroup - 1) / kGroup;
     const std::uint8_t* const firsts = bytes.take(groups * width + groups - 1);
-    const std::uint8_t* const codes = with_codes ? bytes.take(packed_bytes(count)) : nullptr;
-    for (std::size_t k = 0; k < count;) {
-      std::uint64_t person = little_endian(firsts + k / kGroup * width, width);
-      for (const std::size_t end = std::min(count, k + kGroup);; person += read_varint(bytes)) {
+    const std::uint8_t* const codes = kWithCodes ? bytes.take(packed_bytes(count)) : nullptr;
+    for (std::size_t first = 0; first < count; first += kGroup) {
+      std::uint64_t person = little_endian(firsts + first / kGroup * width, width);
+      const std::size_t end = std::min(count, first + kGroup);
+      for (std::size_t k = first;; person += read_varint(bytes)) {
         if (person >= people) throw Malformed("a list names a person who does not exist");
-        use(static_cast<std::uint32_t>(person), codes ? unsigned{call_at(codes, k)} : 0U);
+        use(static_cast<std::uint32_t>(person), kWithCodes ? unsigned{call_at(codes, k)} : 0U);
         if (++k == end) break;
       }
     }
@@ -99,20 +108,21 @@ void PgenRecord::read_two_categories(std::uint8_t* calls) {
   const unsigned pair = bytes_.read<std::uint8_t>();
   const unsigned low = pair / 4, high = low + pair % 4;
   if (high > 3 || high == low) throw Malformed("the two commonest genotypes are invalid");
-  std::array<std::uint8_t, 16> four_calls{};
-  for (unsigned bits = 0; bits < 16; ++bits) {
-    for (unsigned i = 0; i < 4; ++i) {
-      set_call(&four_calls[bits], i, kCallOfCode[(bits >> i & 1) != 0 ? high : low]);
-    }
-  }
+  const std::uint64_t all_low = kCallOfCode[low] * kLowBits;
+  const std::uint64_t change = kCallOfCode[low] ^ kCallOfCode[high];
   const std::uint8_t* const bits = bytes_.take_bits(people_);
   const std::size_t bytes = packed_bytes(people_);
-  for (std::size_t k = 0; k < bytes / 2; ++k) {
-    const unsigned eight = bits[k];
-    calls[2 * k] = four_calls[eight & 15];
-    calls[2 * k + 1] = four_calls[eight >> 4];
+  std::size_t done = 0;
+  for (; done + 8 <= bytes; done += 8) {
+    const auto spread = [&](std::size_t k) {
+      return std::uint64_t{kSpreadBits[bits[done / 2 + k]]} << (16 * k);
+    };
+    const std::uint64_t word = all_low ^ (spread(0) | spread(1) | spread(2) | spread(3)) * change;
+    const auto stored = little_endian<std::uint64_t>(&word);
+    std::memcpy(calls + done, &stored, sizeof stored);
   }
-  if (bytes % 2 != 0) calls[bytes - 1] = four_calls[bits[bytes / 2] & 15];
+  for (; done < bytes; ++done)
+    calls[done] = all_low ^ kSpreadBits[bits_at(bits, 4 * done, 4)] * change;
 }
 
 void PgenRecord::read_calls(std::uint8_t* calls) {
@@ -122,9 +132,8 @@ void PgenRecord::read_calls(std::uint8_t* calls) {
   if (storage == 5) throw Malformed("its record type is not one that PLINK 2 defines");
   if (storage == 1) read_two_categories(calls);
   if (storage >= 4) std::memset(calls, kCallOfCode[storage - 4] * 0x55, bytes);
-  for_each_listed(true, [calls](std::uint32_t person, unsigned code) {
-    set_call(calls, person, kCallOfCode[code]);
-  });
+  for_each_listed<true>(
+      [calls](std::uint32_t person, unsigned code) { set_call(calls, person, kCallOfCode[code]); });
   if (storage == 3) swap_homozygotes(calls, bytes);
 }
 
@@ -133,7 +142,7 @@ std::vector<std::uint32_t> PgenRecord::read_patched(unsigned format, Call among,
                                                     const std::uint8_t* calls) {
   std::vector<std::uint32_t> patched;
   if (format == 1) {
-    for_each_listed(false, [&](std::uint32_t person, unsigned) { patched.push_back(person); });
+    for_each_listed<false>([&](std::uint32_t person, unsigned) { patched.push_back(person); });
   } else if (format == 0) {
     const std::uint8_t* bits = nullptr;
     for (std::uint32_t person = 0, seen = 0; person < people_; ++person) {
@@ -187,7 +196,7 @@ void PgenRecord::read_dosages(const std::uint8_t* calls, double* dosages) {
   const unsigned storage = type_ & 0x60;
   const std::uint8_t* const present = storage == 0x60 ? bytes_.take_bits(people_) : nullptr;
   const ByteCursor list = bytes_;
-  if (storage == 0x20) for_each_listed(false, [](std::uint32_t, unsigned) {});
+  if (storage == 0x20) for_each_listed<false>([](std::uint32_t, unsigned) {});
   auto set_next = [dosages, people = people_, values = bytes_](std::size_t person,
                                                                unsigned = 0) mutable {
     const unsigned value = values.read<std::uint16_t>();
@@ -198,7 +207,7 @@ void PgenRecord::read_dosages(const std::uint8_t* calls, double* dosages) {
   };
   if (storage == 0x20) {
     bytes_ = list;
-    for_each_listed(false, set_next);
+    for_each_listed<false>(set_next);
   } else if (storage == 0x40) {
     for (std::size_t person = 0; person < people_; ++person) set_next(person);
   } else {

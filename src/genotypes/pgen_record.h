@@ -29,8 +29,8 @@ class PgenRecord {
   void read_dosages(const std::uint8_t* calls, double* dosages);
 
  private:
-  template <typename Use>
-  void for_each_listed(bool with_codes, Use use);
+  template <bool kWithCodes, typename Use>
+  void for_each_listed(Use use);
   void read_two_categories(std::uint8_t* calls);
   std::vector<std::uint32_t> read_patched(unsigned format, Call among, const std::uint8_t* calls);
   void skip_phase(const std::uint8_t* calls);

@@ -8,7 +8,7 @@
 namespace pgsbayes {
 namespace {
 
-constexpr std::size_t kAbsent = std::string_view::npos;
+constexpr std::size_t kAbsent = std::string_view::npos, kRowsToEstimate = 10000;
 
 // The column names of a table, which are implied where it has no header line.
 class Header {
@@ -91,6 +91,7 @@ VariantTable read_plink_variants(const std::string& path, SiteIndex& sites, RefA
       variants.push_back(variant);
     });
     sites.push_back(variants.size() - before);
+    if (sites.size() == kRowsToEstimate) variants.reserve_times(1.5 / lines.progress());
   }
   return variants;
 }

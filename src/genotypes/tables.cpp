@@ -9,6 +9,27 @@
 
 namespace pgsbayes {
 
+namespace {
+
+template <typename Container>
+void reserve_multiple(Container& container, double factor) {
+  container.reserve(static_cast<std::size_t>(factor * static_cast<double>(container.size())));
+}
+
+}  // namespace
+
+void StringColumn::reserve_times(double factor) {
+  reserve_multiple(text_, factor);
+  reserve_multiple(ends_, factor);
+}
+
+void VariantTable::reserve_times(double factor) {
+  reserve_multiple(chr_, factor);
+  reserve_multiple(pos_, factor);
+  reserve_multiple(cm_, factor);
+  for (StringColumn* column : {&id_, &counted_, &other_}) column->reserve_times(factor);
+}
+
 std::uint32_t VariantTable::add_chromosome(std::string_view name) {
   const auto [entry, is_new] =
       chr_indexes_.try_emplace(std::string(name), static_cast<std::uint32_t>(chr_names_.size()));
@@ -23,7 +44,10 @@ void VariantTable::push_back(const Variant& variant) {
   id_.push_back(variant.id);
   counted_.push_back(variant.counted);
   other_.push_back(variant.other);
-  cm_.push_back(variant.cm);
+  if (variant.cm != 0 || !cm_.empty()) {
+    cm_.resize(size());
+    cm_.back() = variant.cm;
+  }
   other_is_ref_.push_back(variant.other_is_ref);
 }
 

@@ -13,7 +13,7 @@ namespace pgsbayes {
 class StringColumn {
  public:
   void push_back(std::string_view text) {
-    text_.append(text);
+    text.size() == 1 ? text_.push_back(text[0]) : void(text_.append(text));
     ends_.push_back(text_.size());
   }
   std::string_view operator[](std::size_t row) const {
@@ -21,6 +21,7 @@ class StringColumn {
     return {text_.data() + begin, ends_[row] - begin};
   }
   std::size_t size() const { return ends_.size(); }
+  void reserve_times(double factor);
 
  private:
   std::string text_;
@@ -47,8 +48,8 @@ class VariantTable {
  public:
   void push_back(const Variant& variant);
   Variant operator[](std::size_t row) const {
-    return {chr_names_[chr_[row]], pos_[row], id_[row],          counted_[row],
-            other_[row],           cm_[row],  other_is_ref_[row]};
+    return {chr_names_[chr_[row]],      pos_[row],         id_[row], counted_[row], other_[row],
+            cm_.empty() ? 0 : cm_[row], other_is_ref_[row]};
   }
   std::size_t size() const { return pos_.size(); }
   // Chromosomes as the file spells them, in order of appearance.
@@ -58,6 +59,8 @@ class VariantTable {
   std::string_view id(std::size_t row) const { return id_[row]; }
   std::string_view counted(std::size_t row) const { return counted_[row]; }
   std::string_view other(std::size_t row) const { return other_[row]; }
+  // Makes room for `factor` times the present rows. Growing by copies costs more than parsing.
+  void reserve_times(double factor);
   // Gives its index. A source that leaves out variants still names their chromosomes.
   std::uint32_t add_chromosome(std::string_view name);
   void vouch_for_ref(std::size_t row) { other_is_ref_[row] = true; }
@@ -68,7 +71,7 @@ class VariantTable {
   std::vector<std::uint32_t> chr_;
   std::vector<std::int32_t> pos_;
   StringColumn id_, counted_, other_;
-  std::vector<double> cm_;
+  std::vector<double> cm_;  // empty while all are 0
   std::vector<bool> other_is_ref_;
 };
 
