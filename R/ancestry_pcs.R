@@ -63,7 +63,8 @@ ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 500
   if (is.null(reference)) {
     return(own)
   }
-  projected <- project_cohort(cohort, axis_model(calls, axes), shared, source_ids(panel)[people], axes)
+  model <- axis_model(calls, axes)
+  projected <- project_cohort(cohort, model, shared, source_ids(panel)[people], axes)
   structure(new_pcs(source_ids(cohort), projected, about), reference = own)
 }
 

@@ -15,7 +15,7 @@ diagnose_p_values <- function(estimates) {
     abs(log(ratio)) < 0.1 && off < 0.02,
     "beta/se is ", sprintf("%.2f", ratio), " times the p-value's z",
     if (off > 0) paste0("; ", format_share(off), " are far off"), ".",
-    advice = "Check that effect, SE and p come from one test; name them with read_sumstats(columns =)."
+    advice = "Effect, SE and p must come from one test. Name them in `read_sumstats(columns = )`."
   )
 }
 
@@ -67,7 +67,8 @@ diagnose_selection <- function(estimates) {
   if (!any(lacking)) {
     return(finding(TRUE, "Small z values are as common as they should be."))
   }
-  finding(FALSE, "Too few variants have |z| below ", limits[max(which(lacking))], ".", advice = advice)
+  limit <- limits[max(which(lacking))]
+  finding(FALSE, "Too few variants have |z| below ", limit, ".", advice = advice)
 }
 
 # Independent variants have unrelated z values, whatever their effects.
@@ -83,11 +84,12 @@ diagnose_independence <- function(weights, fit) {
   crowding <- mean(pairs$close)
   pairs <- pairs[evenly(which(pairs$close), 50000), ]
   size <- function(at) data.table::frank(abs(weights$beta[at] / weights$se[at]))
-  r <- if (nrow(pairs) > 2) suppressWarnings(stats::cor(size(pairs$left), size(pairs$right))) else NA
-  correlated <- isTRUE(r * crowding > 0.03 && r > 4 / sqrt(nrow(pairs)))
+  r <- if (nrow(pairs) > 2) suppressWarnings(stats::cor(size(pairs$left), size(pairs$right)))
+  correlated <- isTRUE(r * crowding > 0.03 & r > 4 / sqrt(nrow(pairs)))
   hits <- isTRUE(fit$z_threshold > 0)
   if (correlated || nrow(pairs) >= 200 && !hits) {
-    return(finding(!correlated, sprintf("Neighbours' |z| values correlate at %.2f.", r), advice = advice))
+    found <- sprintf("Neighbours' |z| values correlate at %.2f.", r)
+    return(finding(!correlated, found, advice = advice))
   }
   # Hits that crowd together are in LD. Other variants may be, but are too few to tell.
   finding(

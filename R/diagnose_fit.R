@@ -17,10 +17,16 @@ diagnose_panel_ld <- function(weights, fit) {
   if (!is_measured(fit$ld_misfit)) {
     return(finding(NA, "No LD panel was used."))
   }
+  set_aside <- sum(endsWith(variant_log(weights)$status, "contradicts_panel"))
+  share <- set_aside / (set_aside + nrow(weights))
   finding(
-    fit$ld_misfit < 0.1, "The misfit of z values to the panel's LD is ",
-    format_number(fit$ld_misfit, 2), ".",
-    advice = "The fit shrank more to allow for it. A panel like the GWAS's people gives better scores."
+    fit$ld_misfit < 0.1 && (share < 0.005 || set_aside < 5),
+    format_share(share), " of variants contradict the panel; ",
+    sprintf("the rest have misfit %.2f.", fit$ld_misfit),
+    advice = paste(
+      "The fit left those out, and shrinks more where there is misfit. Check the GWAS's alleles,",
+      "and use a panel like its people."
+    )
   )
 }
 
@@ -31,7 +37,7 @@ diagnose_chains <- function(fit) {
   finding(
     fit$chain_agreement >= 0.9,
     "The chains' scores correlate at ", sprintf("%.3f", fit$chain_agreement), ".",
-    advice = "The signal is weak or the panel fits badly, so another seed may rank people otherwise."
+    advice = "The signal is weak or the panel fits badly. Another seed may give other ranks."
   )
 }
 
@@ -43,7 +49,9 @@ diagnose_overlap <- function(scoring) {
   )
 }
 
-as_sentence <- function(text) paste0(toupper(substr(text, 1, 1)), sub("[.]?$", ".", substring(text, 2)))
+as_sentence <- function(text) {
+  paste0(toupper(substr(text, 1, 1)), sub("[.]?$", ".", substring(text, 2)))
+}
 
 diagnose_score_variance <- function(scoring, has_intervals) {
   if (!is.na(scoring$withheld)) {
@@ -55,5 +63,5 @@ diagnose_score_variance <- function(scoring, has_intervals) {
   if (!is_measured(scoring$variance_ratio)) {
     return(finding(NA, "There are too few people to tell."))
   }
-  finding(TRUE, "Scores vary ", format_number(scoring$variance_ratio, 2), " times as much as predicted.")
+  finding(TRUE, sprintf("Scores vary %.2f times as much as predicted.", scoring$variance_ratio))
 }

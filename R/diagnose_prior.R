@@ -63,7 +63,11 @@ diagnose_prior_fit <- function(weights, fit) {
   } else {
     "Look at plot(x, \"prior\"), and at the other checks for faults in the estimates."
   }
-  if (isTRUE(fit$joint)) diagnose_peaks(weights, advice) else diagnose_spread(weights, fit, advice)
+  if (!isTRUE(fit$joint)) {
+    return(diagnose_spread(weights, fit, advice))
+  }
+  # The panel's noise alone shrinks the peaks of a mixture a little.
+  diagnose_peaks(weights, if (fit$prior == "normal") 0.95 else 0.8, advice)
 }
 
 # If the prior is right, the tail probabilities of the estimates are uniform.
@@ -81,7 +85,8 @@ diagnose_spread <- function(weights, fit, advice) {
   misshapen <- distance > 0.03 + 2 / sqrt(length(tail))
   finding(
     !heavy && outliers == 0 && !misshapen,
-    format_count(observed), " beyond the prior's 99.9% range, ", if (expected < 10) format_number(expected, 2) else format_count(expected),
+    format_count(observed), " beyond the prior's 99.9% range, ",
+    if (expected < 10) format_number(expected, 2) else format_count(expected),
     " expected.", if (outliers > 0) paste0(" ", format_count(outliers), " far beyond."),
     if (misshapen) paste0(" The distributions differ by up to ", format_share(distance), "."),
     advice = advice
@@ -89,13 +94,15 @@ diagnose_spread <- function(weights, fit, advice) {
 }
 
 # With LD the prior alone predicts no marginal estimate, but the fit should reproduce the peaks.
-diagnose_peaks <- function(weights, advice) {
+diagnose_peaks <- function(weights, enough, advice) {
   z <- weights$beta / weights$se
   peaks <- utils::head(order(-abs(z)), max(10, nrow(weights) %/% 1000))
   fitted <- (weights$marginal / weights$se * sign(z))[peaks]
   share <- sum(fitted) / sum(abs(z[peaks]))
+  # If a prior that keeps this share were right, z would have variance 1 / (1 - share).
+  surprise <- mean(abs(z[peaks])) * sqrt(max(1 - share, 0))
   finding(
-    share > 0.8 || mean(abs(z[peaks]) - fitted) < stats::qnorm(0.01 / nrow(weights), lower.tail = FALSE),
+    share > enough || surprise < stats::qnorm(0.001 / nrow(weights), lower.tail = FALSE),
     "The fit keeps ", format_share(max(share, 0)), " of the strongest signals.",
     advice = advice
   )

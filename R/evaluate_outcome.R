@@ -14,12 +14,7 @@ code_outcome <- function(values, name, type, case) {
   if (!binary && is.numeric(values)) {
     return(list(y = values, binary = FALSE))
   }
-  if (!binary || length(kinds) != 2) {
-    abort(
-      "The outcome \"", name, "\" must be ", if (!binary) "numeric, or else ", "binary, but has ",
-      count_of(length(kinds), "value"), ": ", first_few(unusual_first(kinds), 5), "."
-    )
-  }
+  if (!binary || length(kinds) != 2) refuse_outcome(name, kinds, binary)
   case <- case_value(kinds, name, case, ordered = !is.character(values))
   list(y = as.numeric(values == case), binary = TRUE, case = as.character(case))
 }
@@ -35,7 +30,14 @@ numbers_if_possible <- function(x) {
   utils::type.convert(trimws(x), na.strings = absent, as.is = TRUE)
 }
 
-unusual_first <- function(kinds) kinds[order(!is.na(suppressWarnings(as.numeric(kinds))))]
+refuse_outcome <- function(name, kinds, binary) {
+  if (length(kinds) == 0) abort("The outcome \"", name, "\" is missing for everyone.")
+  text_first <- kinds[order(!is.na(suppressWarnings(as.numeric(kinds))))]
+  abort(
+    "The outcome \"", name, "\" must be ", if (binary) "binary" else "numeric, or else binary",
+    ", but has ", count_of(length(kinds), "value"), ": ", first_few(text_first, 5), "."
+  )
+}
 
 # Whether the values are PLINK's: 1 for a control, 2 for a case, and 0 or -9 for unknown.
 plink_coded <- function(values, name, type, case) {

@@ -17,14 +17,17 @@ score_sets <- function(scores, argument) {
   columns <- as.list(scores)[intersect(c("id", "score", "sd", "lower", "upper"), names(scores))]
   if (inherits(scores, "pgs_standardized")) columns <- list(id = scores$id, score = scores$z)
   columns$id <- id_text(columns$id)
-  table <- list2DF(columns)
-  name <- scores[["name"]]
+  split_scores(list2DF(columns), scores[["name"]], attr(scores, "scoring"))
+}
+
+split_scores <- function(table, name, scoring) {
+  variance <- function(name) scoring[["trait_variance"]][match(name, scoring$name)]
   # A column of people's names is not a column of scores' names.
-  alone <- is.null(name) || anyNA(name) || !anyDuplicated(name) && !anyDuplicated(table$id)
-  sets <- if (alone) stats::setNames(list(table), "") else split(table, factor(name, unique(name)))
-  scoring <- attr(scores, "scoring")
-  rows <- match(if (is.null(name)) "score" else name[!duplicated(name)], scoring$name)
-  Map(\(set, row) structure(set, trait_variance = scoring[["trait_variance"]][row]), sets, rows[seq_along(sets)])
+  if (is.null(name) || anyNA(name) || !anyDuplicated(name) && !anyDuplicated(table$id)) {
+    return(stats::setNames(list(structure(table, trait_variance = variance("score"))), ""))
+  }
+  sets <- split(table, factor(name, unique(name)))
+  Map(function(set, name) structure(set, trait_variance = variance(name)), sets, names(sets))
 }
 
 listed_score_sets <- function(scores, argument) {
@@ -44,7 +47,7 @@ match_people <- function(ids, table_ids, argument) {
   if (length(repeated) > 0) {
     abort(
       "`", argument, "` has more than one row for ", count_of(length(repeated), "ID"), " (",
-      first_few(repeated), "). People are joined by ID, so give each one row and an ID of their own."
+      first_few(repeated), "). People are joined by ID, so each needs one row and a unique ID."
     )
   }
   match(ids, table_ids, incomparables = NA)
@@ -55,8 +58,10 @@ join_study <- function(sets, data, outcome, covariates, id, type, case) {
   ids <- unique(unlist(lapply(sets, `[[`, "id"), use.names = FALSE))
   scores <- lapply(sets, function(set) set$score[match_people(ids, set$id, "scores")])
   scores <- drop_empty_scores(scores)
-  data <- people_table(data)
-  data_ids <- id_text(data[[id_column(data, id, ids)]])
+  data <- people_table(data, outcome)
+  if (!is.null(id)) check_string(id, "id")
+  data_ids <- if (is.null(id)) data[[id_column(data, ids)]] else people_column(data, id, "id")
+  data_ids <- id_text(data_ids)
   rows <- match_people(ids, data_ids, "data")
   if (all(is.na(rows))) {
     abort(
@@ -106,48 +111,51 @@ describe_people <- function(people) {
   )
 }
 
-people_table <- function(data) {
+people_table <- function(data, outcome) {
   if (is.data.frame(data)) {
     return(data)
   }
   if (!is.character(data) || length(data) != 1 || !utils::file_test("-f", data)) {
     abort("`data` must be a data frame, or the path of a file that exists.")
   }
-  read_people(data)
+  read_people(data, outcome)
 }
 
-read_people <- function(file) {
-  refuse <- function(problem) abort("Cannot read '", file, "': ", conditionMessage(problem))
+read_people <- function(file, outcome) {
   lines <- iconv(readLines(file, warn = FALSE), "UTF-8", "UTF-8", sub = "byte")
   lines <- lines[nzchar(trimws(lines)) & !startsWith(lines, "##")]
+  # Titles may stand above the header, which has the outcome's name as a field.
+  names_outcome <- \(line) tolower(outcome) %in% trimws(strsplit(line, "[\t,;\"]")[[1]])
+  header <- Position(names_outcome, tolower(utils::head(lines, 20)), nomatch = 1)
+  lines <- lines[seq_along(lines) >= header]
   if (length(lines) < 2) abort("'", file, "' has no rows below a header.")
   # Spreadsheets that write decimal commas separate the fields with semicolons or tabs.
-  commas <- !grepl(",", lines[1], fixed = TRUE) && any(grepl("[0-9],[0-9]{1,2}\\b|,[0-9]{4}", lines))
-  tryCatch(
+  commas <- !grepl(",", lines[1]) && any(grepl("[0-9],([0-9]{1,2}\\b|[0-9]{4})", lines))
+  table <- tryCatch(
     data.table::fread(
       text = lines, header = TRUE, dec = if (commas) "," else ".",
       keepLeadingZeros = TRUE, integer64 = "character", encoding = "UTF-8", data.table = FALSE
     ),
-    warning = refuse, error = refuse
+    warning = identity, error = identity
   )
+  if (inherits(table, "condition")) abort("Cannot read '", file, "': ", conditionMessage(table))
+  table
 }
 
 people_column <- function(data, name, argument) {
-  if (!name %in% names(data)) {
+  at <- which(names(data) == name)
+  if (length(at) == 0) at <- which(tolower(names(data)) == tolower(name))
+  if (length(at) > 1) abort("`data` has several columns called \"", name, "\".")
+  if (length(at) == 0) {
     abort(
       "`", argument, "` names \"", name, "\", which is not a column of `data`. It has ",
       first_few(names(data), 12), "."
     )
   }
-  data[[name]]
+  data[[at]]
 }
 
-id_column <- function(data, id, ids, argument = "data") {
-  if (!is.null(id)) {
-    check_string(id, "id")
-    people_column(data, id, "id")
-    return(id)
-  }
+id_column <- function(data, ids, argument = "data") {
   usual <- match(c("id", "iid", "#iid", "x.iid"), tolower(names(data)))
   if (!all(is.na(usual))) {
     return(usual[!is.na(usual)][1])

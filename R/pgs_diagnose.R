@@ -12,7 +12,7 @@
 #' | `prior_fit` | the estimates are spread otherwise than the fitted prior predicts |
 #' | `independence` | neighbouring variants are correlated, but were fitted one by one |
 #' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9 |
-#' | `panel_ld` | the z values contradict the panel's LD |
+#' | `panel_ld` | over 0.5% of variants contradict the panel, or the rest fit its LD badly |
 #' | `chains` | the sampler's chains give scores that correlate below 0.9 |
 #' | `overlap` | the variants in the genotypes carry under 90% of the score's variance |
 #' | `score_variance` | the intervals were withheld, as the scores vary more than predicted |
@@ -80,7 +80,8 @@ score_checks <- function(scores, name = "score") {
 
 # The pieces in `...` are pasted into what was found.
 finding <- function(passed, ..., advice = NA_character_) {
-  list(passed = passed, found = paste0(...), advice = if (isFALSE(passed)) advice else NA_character_)
+  if (!isFALSE(passed)) advice <- NA_character_
+  list(passed = passed, found = paste0(...), advice = advice)
 }
 
 check_table <- function(findings) {
@@ -93,7 +94,8 @@ check_table <- function(findings) {
 
 summarise_checks <- function(passed) {
   paste0(
-    count_of(sum(passed, na.rm = TRUE), "check"), " passed, ", sum(!passed, na.rm = TRUE), " failed",
+    count_of(sum(passed, na.rm = TRUE), "check"), " passed, ",
+    sum(!passed, na.rm = TRUE), " failed",
     if (anyNA(passed)) paste0(", ", sum(is.na(passed)), " did not apply"), "."
   )
 }
@@ -106,7 +108,8 @@ print.pgs_diagnosis <- function(x, ...) {
   writeLines(summarise_checks(x$passed))
   # Of a long table, only the failures fit a screen.
   rows <- if (nrow(x) > 16) utils::head(which(!x$passed), 6) else which(!is.na(x$passed))
-  labels <- format(paste(ifelse(x$passed, "ok  ", "FAIL"), trimws(paste(x[["name"]], x$check)))[rows])
+  labels <- paste(ifelse(x$passed, "ok  ", "FAIL"), trimws(paste(x[["name"]], x$check)))
+  labels <- format(labels[rows])
   for (i in seq_along(rows)) {
     text <- paste(stats::na.omit(c(x$found[rows[i]], x$advice[rows[i]])), collapse = " ")
     lines <- strwrap(text, max(getOption("width") - nchar(labels[i]) - 1, 30))

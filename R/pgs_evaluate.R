@@ -143,7 +143,7 @@ print.pgs_evaluation <- function(x, ...) {
   }
   writeLines(strwrap(describe_evaluation(x)))
   # Metrics differ too much in size to share a number of decimals.
-  shown <- lapply(x, function(column) if (is.double(column)) format_number(column) else column)
+  shown <- lapply(x, function(column) if (is.double(column)) format_estimate(column) else column)
   print_head(list2DF(shown), 20, row.names = FALSE)
   writeLines(strwrap(about$overlap))
   invisible(x)
@@ -154,11 +154,18 @@ describe_evaluation <- function(x) {
   paste0(
     "Accuracy for ", about$outcome, " in ", count_of(length(about$y), "person", "people"),
     if (about$binary) paste0(" (", count_of(sum(about$y), "case"), ", coded ", about$case, ")"),
-    if (length(about$covariates) > 0) paste0(", adjusted for ", first_few(about$covariates, 4)),
+    if (length(about$covariates) > 0) paste0(", adjusted for ", first_few(about$covariates, 6)),
     ", with ", format_percent(about$level), " confidence intervals."
   )
 }
 
 format_number <- function(x, digits = 3) {
   vapply(signif(x, digits), format, "", digits = digits, scientific = 2)
+}
+
+# As format_number(), with the trailing zeros that a table of estimates needs.
+format_estimate <- function(x) {
+  tiny <- !is.finite(x) | abs(x) < 1e-4
+  decimals <- as.integer(ifelse(tiny, 0, pmax(2 - floor(log10(abs(signif(x, 3)))), 0)))
+  stats::setNames(ifelse(tiny, sprintf("%.3g", x), sprintf("%.*f", decimals, x)), names(x))
 }

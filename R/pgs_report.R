@@ -11,7 +11,7 @@
 #' @param title The page's title.
 #' @param individuals Whether to list each person's ID and score. By default no one is named.
 #' @return `file`, invisibly.
-#' @examplesIf requireNamespace("ggplot2", quietly = TRUE) && requireNamespace("htmltools", quietly = TRUE)
+#' @examplesIf all(vapply(c("ggplot2", "htmltools"), requireNamespace, NA, quietly = TRUE))
 #' set.seed(1)
 #' gwas <- data.frame(id = paste0("rs", 1:200), effect_allele = "A", se = 0.02)
 #' gwas$beta <- rnorm(200, sd = 0.04)

@@ -87,16 +87,18 @@ reference_groups <- function(reference, sets, scores) {
     groups <- groups[names(sets)]
   }
   if (inherits(scores, "pgs_fit") && isFALSE(is_centred(reference))) {
-    uncentred <- suppressMessages(pgs_score(scores$weights[score_columns(scores)], scores$genotypes))
-    groups[[1]]$score <- groups[[1]]$score - mean(uncentred$score - sets[[1]]$score)
+    groups[[1]]$score <- groups[[1]]$score - centring_shift(scores)
   } else {
     check_same_origin(sets[[1]], groups[[1]], is_centred(scores), is_centred(reference))
   }
   lapply(groups, structure, apart = TRUE)
 }
 
-# Without posterior SDs, scoring needs no draws.
-score_columns <- function(fit) setdiff(names(fit$weights), c("post_sd", "marginal"))
+# What centring took from a fit's scores. Without posterior SDs, scoring again needs no draws.
+centring_shift <- function(fit) {
+  weights <- fit$weights[setdiff(names(fit$weights), "post_sd")]
+  mean(suppressMessages(pgs_score(weights, fit$genotypes))$score - fit$scores$score)
+}
 
 check_same_origin <- function(set, group, set_centred, group_centred) {
   on_own_mean <- function(x) isTRUE(abs(mean(x$score)) < 1e-8 * stats::sd(x$score))
@@ -122,7 +124,7 @@ pcs_table <- function(pcs, ids) {
     pcs <- data.frame(id = rownames(pcs) %||% ids, unname(pcs))
   }
   if (!is.data.frame(pcs)) abort("`pcs` must be a data frame or a matrix, or FALSE.")
-  column <- id_column(pcs, NULL, ids, "pcs")
+  column <- id_column(pcs, ids, "pcs")
   values <- as.list(pcs)[-column]
   values <- values[!tolower(names(values)) %in% c("fid", "#fid", "x.fid")]
   if (!all(vapply(values, is.numeric, NA))) abort("`pcs` must have an ID column and numbers only.")
@@ -241,7 +243,7 @@ print.pgs_standardized <- function(x, ...) {
   }
   table <- data.frame(
     as.list(shown)[intersect(c("name", "id"), names(x))],
-    score = format_number(shown$score), z = span("z", "%5.2f"),
+    score = format(shown$score, digits = 2), z = span("z", "%5.2f"),
     percentile = span("percentile", "%5.1f"), prob_above = round(shown$prob_above, 3)
   )
   print(table, row.names = FALSE)
@@ -253,6 +255,6 @@ describe_standardization <- function(about) {
   paste0(
     "ranked among ", count_of(about$reference, "person", "people"),
     if (!about$own) " of a reference group",
-    if (about$pcs > 0) paste0(", adjusted for ", count_of(about$pcs, "axis", "axes"), " of ancestry")
+    if (about$pcs > 0) paste(", adjusted for", count_of(about$pcs, "axis", "axes"), "of ancestry")
   )
 }

@@ -22,7 +22,8 @@ plot.pgs_standardized <- function(x, type = c("ranked", "distribution"), labels 
 }
 
 people_to_plot <- function(x, columns) {
-  values <- stats::setNames(lapply(columns, \(name) x[[name]] %||% NA), c("value", "lower", "upper"))
+  values <- lapply(columns, function(name) x[[name]] %||% NA)
+  names(values) <- c("value", "lower", "upper")
   if (!any(is.finite(values$value))) abort("There are no scores to plot.")
   people <- data.frame(name = x[["name"]] %||% "", id = x$id, values)
   panel_rows(people[is.finite(people$value), ])
@@ -48,7 +49,7 @@ plot_ranked <- function(people, title, level, labels) {
   named <- labels && everyone <= 30 && nlevels(people$name) == 1
   caption <- c(
     if (!all(is.na(shown$lower))) {
-      paste0("Bars: ", if (!is.null(level)) paste0(format_percent(level), " "), "credible intervals.")
+      c("Bars:", if (!is.null(level)) format_percent(level), "credible intervals.")
     },
     if (everyone > 150) paste("150 of", format_count(everyone), "people are shown.")
   )
@@ -68,7 +69,7 @@ plot_ranked <- function(people, title, level, labels) {
         breaks = shown$rank, labels = shown$id, guide = ggplot2::guide_axis(angle = 45)
       )
     } else {
-      ggplot2::scale_x_continuous(breaks = \(ends) unique(round(pretty(ends))), labels = count_labels)
+      ggplot2::scale_x_continuous(breaks = \(x) unique(round(pretty(x))), labels = count_labels)
     }
 }
 
@@ -152,6 +153,8 @@ plot.pgs_pcs <- function(x, components = 1:2, ...) {
     data, ggplot2::aes(.data$x, .data$y, colour = .data$name),
     x = names[1], y = names[2], colour = NULL
   ) +
-    ggplot2::geom_point(size = 1.2 * point_size(nrow(x)), shape = 16, alpha = 0.6, show.legend = length(sets) > 1) +
+    ggplot2::geom_point(
+      size = 1.2 * point_size(nrow(x)), shape = 16, alpha = 0.6, show.legend = length(sets) > 1
+    ) +
     ggplot2::scale_colour_manual(values = c(Reference = "grey75", Cohort = plot_colours[["blue"]]))
 }

@@ -56,4 +56,4 @@ score_panels <- function(data, scales = "free") {
   if (any(nzchar(levels(data$name)))) ggplot2::facet_wrap("name", scales = scales)
 }
 
-count_labels <- function(x) ifelse(is.na(x), NA, format(x, big.mark = ",", scientific = FALSE, trim = TRUE))
+count_labels <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)

@@ -9,7 +9,7 @@
 #' | `"genome"` | the weights along the genome |
 #' | `"prior"` | the z values, under the distribution that the fitted prior predicts |
 #' | `"distribution"` | a histogram of the scores |
-#' | `"ranked"` | people in order of score with their intervals; at most 150, evenly spaced in rank |
+#' | `"ranked"` | people by rank, with their intervals; at most 150, evenly spaced |
 #' | `"variants"` | what became of the variants, from [variant_log()] |
 #'
 #' @param x A result of [pgs_weights()], [pgs_threshold()], [pgs_score()], [pgs()] or
@@ -56,13 +56,16 @@ plot_shrinkage <- function(weights) {
   rows <- visible_rows(weights$beta, weights$weight)
   data <- list2DF(lapply(as.list(weights)[c("beta", "weight", "se")], `[`, rows))
   new_plot(
-    data, ggplot2::aes(.data$beta, .data$weight, colour = .data$se),
+    data, ggplot2::aes(.data$beta, .data$weight, colour = log10(.data$se)),
     x = "GWAS estimate", y = "Weight", colour = "Standard error",
     caption = "Dashed line: no shrinkage."
   ) +
     guide_line(slope = 1) +
     ggplot2::geom_point(size = point_size(nrow(data)), shape = 16) +
-    ggplot2::scale_colour_viridis_c(trans = "log10", end = 0.9, labels = format_number) +
+    ggplot2::scale_colour_viridis_c(
+      end = 0.9, breaks = function(ends) log10(signif(10^(mean(ends) + diff(ends) * -1:1 / 3), 2)),
+      labels = function(x) format_number(10^x)
+    ) +
     ggplot2::theme(
       legend.key.height = ggplot2::unit(7, "pt"), legend.key.width = ggplot2::unit(28, "pt"),
       legend.title = ggplot2::element_text(vjust = 1)
@@ -93,8 +96,8 @@ plot_genome <- function(weights) {
     ggplot2::scale_colour_manual(values = unname(plot_colours[c("blue", "sky")])) +
     if (several) {
       ggplot2::scale_x_continuous(
-        breaks = unname(offset + colMeans(ends)), labels = replace(names, crowded, ""), expand = c(0.01, 0),
-        guide = ggplot2::guide_axis(check.overlap = TRUE)
+        breaks = unname(offset + colMeans(ends)), labels = replace(names, crowded, ""),
+        expand = c(0.01, 0), guide = ggplot2::guide_axis(check.overlap = TRUE)
       )
     }
 }
@@ -132,7 +135,9 @@ plot_prior <- function(weights) {
 
 # The number of variants that each model expects in a bar of this width around each z.
 prior_curves <- function(weights, fit, z, width) {
-  in_bar <- function(below) nrow(weights) * vapply(z, \(x) below(x + width / 2) - below(x - width / 2), 0)
+  in_bar <- function(below) {
+    nrow(weights) * vapply(z, function(x) below(x + width / 2) - below(x - width / 2), 0)
+  }
   under <- function(sample) {
     in_bar(function(x) 0.5 + sign(x) * (1 - mean(prior_tail(sample, abs(x)), na.rm = TRUE)) / 2)
   }
@@ -158,14 +163,15 @@ prior_curves <- function(weights, fit, z, width) {
 count_fates <- function(log) {
   kinds <- unique(log$status)
   count <- tabulate(data.table::chmatch(log$status, kinds), length(kinds))
-  fates <- data.frame(status = chartr("_", " ", kinds), count = count, used = kinds %in% used_statuses)
+  fates <- data.frame(status = chartr("_", " ", kinds), count, used = kinds %in% used_statuses)
   fates[order(!fates$used, -fates$count), ]
 }
 
 plot_fates <- function(log) {
   fates <- count_fates(log)
   fates$status <- factor(fates$status, rev(fates$status))
-  fates$label <- paste0(format_count(fates$count), " (", format_percent(fates$count / nrow(log)), ")")
+  shares <- format_percent(round(fates$count / nrow(log), 4))
+  fates$label <- paste0(format_count(fates$count), " (", shares, ")")
   fates$used <- ifelse(fates$used, "Used", "Left out")
   new_plot(
     fates, ggplot2::aes(.data$count, .data$status, fill = .data$used),

@@ -15,5 +15,7 @@ replace_file <- function(file, write) {
     error = identity,
     warning = identity
   )
-  if (inherits(outcome, "condition")) abort("Cannot write '", file, "': ", conditionMessage(outcome))
+  if (inherits(outcome, "condition")) {
+    abort("Cannot write '", file, "': ", conditionMessage(outcome))
+  }
 }

@@ -1,12 +1,13 @@
 # The page is built from htmltools' tags, which escape all text, so IDs and file names stay text.
-html <- function(name, ...) htmltools::tag(name, list(...))
+html <- function(.tag, ...) htmltools::tag(.tag, list(...))
 
 paragraph <- function(...) html("p", paste0(...))
 
 report_page <- function(title, summary, sections) {
   anchors <- tolower(names(sections))
   links <- Map(\(name, id) html("a", href = paste0("#", id), name), names(sections), anchors)
-  bodies <- Map(\(name, id) html("section", id = id, html("h2", name), sections[[name]]), names(sections), anchors)
+  section <- function(name, id) html("section", id = id, html("h2", name), sections[[name]])
+  bodies <- Map(section, names(sections), anchors)
   style <- readLines(system.file("report.css", package = "pgsbayes", mustWork = TRUE))
   html("html",
     lang = "en",
@@ -33,8 +34,10 @@ write_page <- function(page, path) {
 }
 
 report_figure <- function(plot, caption, height = 300) {
-  image <- htmltools::plotTag(print(plot), alt = caption, width = 570, height = height, pixelratio = 2.5)
-  image$attribs[c("width", "height")] <- NULL
+  image <- htmltools::plotTag(
+    print(plot), caption,
+    width = 620, height = height, pixelratio = 2.5, suppressSize = "xy"
+  )
   html("figure", image, html("figcaption", caption))
 }
 
@@ -54,8 +57,8 @@ report_table <- function(columns, numeric = integer(), row_classes = NULL) {
 }
 
 report_facts <- function(facts, class = "facts") {
-  entries <- Map(\(term, value) html("div", html("dt", term), html("dd", value)), names(facts), facts)
-  html("dl", class = class, unname(entries))
+  entry <- function(term, value) html("div", html("dt", term), html("dd", value))
+  html("dl", class = class, unname(Map(entry, names(facts), facts)))
 }
 
 report_alert <- function(texts) lapply(texts, function(text) html("p", class = "alert", text))

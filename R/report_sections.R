@@ -24,7 +24,7 @@ parameter_titles <- c(
 titled <- function(names, titles) unname(ifelse(names %in% names(titles), titles[names], names))
 
 format_span <- function(lower, upper) {
-  ifelse(is.na(lower), "\u2013", paste(format_number(lower), "to", format_number(upper)))
+  ifelse(is.na(lower), "\u2013", paste(format_estimate(lower), "to", format_estimate(upper)))
 }
 
 summary_section <- function(job) {
@@ -34,7 +34,7 @@ summary_section <- function(job) {
     "Checks passed" = paste(sum(passed, na.rm = TRUE), "of", sum(!is.na(passed)))
   )
   if (!is.null(job$evaluation)) {
-    facts[metric_titles[job$evaluation$metric[1]]] <- format_number(job$evaluation$estimate[1])
+    facts[metric_titles[job$evaluation$metric[1]]] <- format_estimate(job$evaluation$estimate[1])
   }
   list(report_facts(facts, "headline"), report_alert(attr(job$evaluation, "evaluation")$overlap))
 }
@@ -68,21 +68,21 @@ model_section <- function(job) {
     return(NULL)
   }
   parameters <- stats::na.omit(stats::coef(weights))
+  names(parameters) <- titled(names(parameters), parameter_titles)
   list(
-    paragraph(describe_model(job$model)),
-    report_facts(stats::setNames(format_number(parameters), titled(names(parameters), parameter_titles))),
-    report_figure(plot_shrinkage(weights), "Each variant's GWAS estimate and the weight that it gets."),
-    if (has_positions(weights)) report_figure(plot_genome(weights), "Weights along the genome.", 240),
+    paragraph(describe_model(job$model)), report_facts(format_estimate(parameters)),
+    report_figure(plot_shrinkage(weights), "Each variant's GWAS estimate and its weight."),
+    if (has_positions(weights)) report_figure(plot_genome(weights), "Weights by position.", 240),
     if (has_proper_prior(job$model)) {
-      report_figure(plot_prior(weights), "The GWAS's z values, and what the model predicts of them.")
+      report_figure(plot_prior(weights), "The GWAS's z values, and what the model predicts.")
     }
   )
 }
 
 describe_model <- function(model) {
   paste0(
-    "Weights are posterior means under ",
-    if (model$prior == "mixture") "a prior that mixes a point mass with normals" else "a normal prior",
+    "Weights are posterior means under a ",
+    if (model$prior == "mixture") "prior that mixes a point mass with normals" else "normal prior",
     if (isTRUE(model$estimated)) ", estimated from the GWAS" else " with a given scale", ". ",
     if (isTRUE(model$joint)) {
       "Variants were fitted jointly, allowing for linkage disequilibrium (LD)."
@@ -91,6 +91,13 @@ describe_model <- function(model) {
     },
     if (isTRUE(model$z_threshold > 0)) " The fit allowed for their selection by p-value."
   )
+}
+
+describe_parameters <- function(weights) {
+  parameters <- stats::coef(weights)
+  values <- toString(paste(names(parameters), format_estimate(parameters)))
+  unit <- if (attr(weights, "fit")$alpha == 0) " per allele" else " per standardized genotype"
+  paste0("The model had ", values, if ("tau" %in% names(parameters)) unit, ".")
 }
 
 diagnostics_section <- function(job) {
@@ -113,9 +120,9 @@ scores_section <- function(job, individuals) {
   about <- attr(job$ranks, "standardization")
   list(
     report_facts(c(
-      "SD of the scores" = if (!is.na(spread)) format_number(spread),
+      "SD of the scores" = if (!is.na(spread)) format_estimate(spread),
       "Median posterior SD" = if (!all(is.na(scores$sd))) {
-        format_number(stats::median(scores$sd, na.rm = TRUE))
+        format_estimate(stats::median(scores$sd, na.rm = TRUE))
       },
       "Confidently in the top tenth" = if (ranked && !all(is.na(job$ranks$prob_above))) {
         confident <- sum(job$ranks$prob_above > 0.9, na.rm = TRUE)
@@ -143,7 +150,7 @@ accuracy_section <- function(evaluation) {
     report_alert(attr(evaluation, "evaluation")$overlap),
     report_table(list(
       Measure = titled(evaluation$metric, metric_titles),
-      Estimate = format_number(evaluation$estimate),
+      Estimate = format_estimate(evaluation$estimate),
       Interval = format_span(evaluation$lower, evaluation$upper)
     ), numeric = 2:3),
     report_figure(plot(evaluation), "The outcome in groups of rising score.")
@@ -170,14 +177,13 @@ limits_section <- function(job) {
 
 methods_section <- function(job) {
   ranks <- attr(job$ranks, "standardization")
-  evaluation <- attr(job$evaluation, "evaluation")
   sentences <- c(
     paste0(
-      "Polygenic scores of ", count_of(nrow(job$scores), "person", "people"), " were computed with ",
-      package_version_text(), " in R ", getRversion(), ", from ", format_count(sum(job$log$used)),
-      " of ", count_of(nrow(job$log), "variant"), "."
+      "Polygenic scores of ", count_of(nrow(job$scores), "person", "people"),
+      " were computed with ", package_version_text(), " in R ", getRversion(), ", from ",
+      format_count(sum(job$log$used)), " of ", count_of(nrow(job$log), "variant"), "."
     ),
-    if (!is.null(job$model)) describe_model(job$model),
+    if (!is.null(job$model)) c(describe_model(job$model), describe_parameters(job$weights)),
     if (is_measured(job$model$panel_people)) {
       paste0("LD was estimated in ", count_of(job$model$panel_people, "person", "people"), ".")
     },
@@ -194,22 +200,23 @@ methods_section <- function(job) {
         count_of(ranks$pcs, "axis", "axes"), " of population structure."
       )
     },
-    if (!is.null(evaluation)) {
-      paste0(
-        "Accuracy for ", evaluation$outcome, " was assessed in ", format_count(length(evaluation$y)),
-        " people by ", if (evaluation$binary) "logistic" else "linear", " regression",
-        if (length(evaluation$covariates) > 0) paste0(", adjusted for ", toString(evaluation$covariates)),
-        "."
-      )
-    }
+    if (!is.null(job$evaluation)) describe_assessment(attr(job$evaluation, "evaluation"))
   )
   paragraph(paste(sentences, collapse = " "))
+}
+
+describe_assessment <- function(about) {
+  paste0(
+    "Accuracy for ", about$outcome, " was assessed in ", format_count(length(about$y)),
+    " people by ", if (about$binary) "logistic" else "linear", " regression",
+    if (length(about$covariates) > 0) paste0(", adjusted for ", toString(about$covariates)), "."
+  )
 }
 
 people_section <- function(job) {
   scores <- job$scores
   columns <- list(
-    ID = scores$id, Score = format_number(scores$score),
+    ID = scores$id, Score = format_estimate(scores$score),
     Interval = format_span(scores$lower, scores$upper)
   )
   if (!is.character(job$ranks)) columns$Percentile <- sprintf("%.1f", job$ranks$percentile)

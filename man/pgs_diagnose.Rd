@@ -28,7 +28,7 @@ Runs every check that the input allows, and says for each what was found and wha
    \code{prior_fit} \tab the estimates are spread otherwise than the fitted prior predicts \cr
    \code{independence} \tab neighbouring variants are correlated, but were fitted one by one \cr
    \code{panel_frequencies} \tab the GWAS's and the panel's frequencies correlate below 0.9 \cr
-   \code{panel_ld} \tab the z values contradict the panel's LD \cr
+   \code{panel_ld} \tab over 0.5\% of variants contradict the panel, or the rest fit its LD badly \cr
    \code{chains} \tab the sampler's chains give scores that correlate below 0.9 \cr
    \code{overlap} \tab the variants in the genotypes carry under 90\% of the score's variance \cr
    \code{score_variance} \tab the intervals were withheld, as the scores vary more than predicted \cr

@@ -35,7 +35,7 @@ of \code{\link[=pgs_diagnose]{pgs_diagnose()}}, the scores, their accuracy if an
 methods paragraph. It needs the ggplot2 and htmltools packages, but not pandoc.
 }
 \examples{
-\dontshow{if (requireNamespace("ggplot2", quietly = TRUE) && requireNamespace("htmltools", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (all(vapply(c("ggplot2", "htmltools"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 gwas <- data.frame(id = paste0("rs", 1:200), effect_allele = "A", se = 0.02)
 gwas$beta <- rnorm(200, sd = 0.04)

@@ -43,7 +43,7 @@ Each method returns a ggplot object, to print, change with \code{+} or save with
    \code{"genome"} \tab the weights along the genome \cr
    \code{"prior"} \tab the z values, under the distribution that the fitted prior predicts \cr
    \code{"distribution"} \tab a histogram of the scores \cr
-   \code{"ranked"} \tab people in order of score with their intervals; at most 150, evenly spaced in rank \cr
+   \code{"ranked"} \tab people by rank, with their intervals; at most 150, evenly spaced \cr
    \code{"variants"} \tab what became of the variants, from \code{\link[=variant_log]{variant_log()}} \cr
 }
 }

@@ -15,7 +15,8 @@ mixed_cohort <- function(people = 300, variants = 1200, fst = 0.1, groups = 2, s
 }
 
 open_cohort <- function(cohort, people = TRUE, variants = TRUE) {
-  open_genotypes(cohort$calls[people, variants, drop = FALSE], variants = cohort$variants[variants, ])
+  calls <- cohort$calls[people, variants, drop = FALSE]
+  open_genotypes(calls, variants = cohort$variants[variants, ])
 }
 
 # Makes the variants `rows` near copies of one another, as in an inversion.

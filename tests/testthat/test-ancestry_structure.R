@@ -70,3 +70,10 @@ test_that("real cohorts have the structure that they are known to have", {
   expect_lte(ncol(axes_of(open_genotypes(real_file("sets", "height", "eur-chr22.bed")))), 1)
   expect_gt(ncol(axes_of(open_genotypes(real_file("sets", "mice", "mice.bed")))), 10)
 })
+
+test_that("the axes of a large cohort cover people beyond those who found them", {
+  cohort <- mixed_cohort(people = 4400, variants = 300)
+  axes <- cohort_structure(genotype_source(open_cohort(cohort)))
+  expect_equal(dim(axes), c(4400, 1))
+  expect_gt(share_explained(cohort$group, axes), 0.9)
+})

@@ -33,7 +33,9 @@ test_that("clean studies fail no check", {
 
 test_that("a tau on another scale is caught, and its size measured", {
   gwas <- clean_gwas()
-  for (tau in c(0.002, 0.2)) expect_true("prior_scale" %in% fitted_failures(gwas, prior_normal(tau)))
+  for (tau in c(0.002, 0.2)) {
+    expect_true("prior_scale" %in% fitted_failures(gwas, prior_normal(tau)))
+  }
   result <- pgs_diagnose(pgs_weights(gwas, prior_normal(0.002)))
   expect_match(result$found[result$check == "prior_scale"], "spread (9.[5-9]|10) times")
 })
@@ -108,7 +110,28 @@ test_that("the result prints on one screen, with advice for what failed", {
 test_that("hits that crowd together are not taken for independent", {
   gwas <- clean_gwas()
   hits <- gwas[gwas$p < 1e-4, ]
-  crowded <- function(gap) "independence" %in% fitted_failures(transform(hits, pos = gap * seq_along(p)))
+  crowded <- function(gap) {
+    "independence" %in% fitted_failures(transform(hits, pos = gap * seq_along(p)))
+  }
   expect_true(crowded(5000))
   expect_false(crowded(500000))
+})
+
+test_that("faults of a joint fit are caught, and a clean one raises none", {
+  withr::local_seed(5)
+  cohort <- simulate_cohort(3000, 1000, rho = 0.95, chromosomes = 4)
+  panel <- subset_cohort(cohort, 1:800)
+  gwas <- simulate_gwas(cohort, simulate_effects(cohort, 0.005, 0.1), 20000)
+  fit_of <- function(gwas, ...) quietly(pgs(gwas, cohort_handle(panel), ...))
+  fit <- fit_of(gwas)
+  expect_equal(failures(fit), character())
+  expect_equal(failures(fit_of(gwas, prior_normal())), "prior_fit")
+  expect_true("prior_scale" %in% failures(fit_of(gwas, prior_normal(1e-5))))
+
+  wrong <- abs(gwas$beta / gwas$se) > 3 & runif(1000) < 0.15
+  expect_true("panel_ld" %in% failures(fit_of(transform(gwas, beta = ifelse(wrong, -beta, beta)))))
+  drifted <- transform(gwas, freq = plogis(qlogis(freq) + rnorm(1000, sd = 0.9)))
+  expect_true("panel_frequencies" %in% failures(fit_of(drifted)))
+  attr(fit$weights, "fit")$chain_agreement <- 0.6
+  expect_equal(failures(fit), "chains")
 })

@@ -139,6 +139,19 @@ test_that("IDs join as numbers, under other names and from a file", {
   expect_equal(quietly(pgs_evaluate(scores, file, "trait", c("site", "age")))$estimate, expected)
 })
 
+test_that("a table as a spreadsheet saves it gives the same result", {
+  people <- outcome_study()
+  file <- withr::local_tempfile(fileext = ".csv")
+  table <- capture.output(write.csv2(setNames(people, toupper(names(people))), row.names = FALSE))
+  writeLines(c("Measures of the trait;;;;;;", "", table), file, sep = "\r\n")
+  expect_equal(
+    quietly(pgs_evaluate(scores_of(people), file, "trait", c("site", "age")))$estimate,
+    evaluate(people, "trait", c("site", "age"))$estimate
+  )
+  people$age[3] <- "unknown"
+  expect_refusal(evaluate(people, "trait", "age"), "text among its numbers: unknown")
+})
+
 test_that("an odds ratio without a bound is NA", {
   people <- outcome_study()
   people$ill[rank(people$score) > 540] <- 1
@@ -167,4 +180,23 @@ test_that("the result prints on one screen", {
   shown <- capture.output(print(evaluate(outcome_study(), "ill", "age", prevalence = 0.1)))
   expect_match(shown[1], "ill in 600 people")
   expect_lt(length(shown), 15)
+})
+
+test_that("people who were in the GWAS are noticed, whatever the outcome's units", {
+  withr::local_seed(5)
+  cohort <- simulate_cohort(2000, 1500)
+  trait <- drop(cohort %*% simulate_effects(cohort, 1, 0.4)) + rnorm(2000, sd = sqrt(0.6))
+  people <- data.frame(id = rownames(cohort), small = trait / 100, large = trait * 100)
+  train <- 1:1000
+  gwas <- cbind(cohort_variants(cohort), n = 1000)
+  gwas$beta <- drop(cov(cohort[train, ], trait[train])) / apply(cohort[train, ], 2, var)
+  gwas$se <- sd(trait[train]) / sqrt(1000 * apply(cohort[train, ], 2, var))
+  weights <- pgs_weights(gwas)
+  judge <- function(rows, outcome) {
+    quietly(pgs_evaluate(pgs_score(weights, cohort[rows, ], center = TRUE), people, outcome))
+  }
+  for (outcome in c("small", "large")) {
+    expect_warning(judge(train, outcome), "were in the GWAS", class = "pgsbayes_warning")
+    expect_warning(judge(-train, outcome), NA)
+  }
 })

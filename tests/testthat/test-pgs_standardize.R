@@ -36,7 +36,7 @@ test_that("components take out differences of mean and of variance", {
   result <- pgs_standardize(scores, pcs = pcs[4000:1, ])
   expect_gt(cor(result$z, truth), 0.995)
   expect_equal(as.numeric(tapply(result$z, pcs$PC1, sd)), c(1, 1), tolerance = 0.02)
-  expect_equal(as.numeric(tapply(result$percentile > 90, pcs$PC1, sum)), c(200, 200), tolerance = 0.1)
+  expect_equal(mean(pcs$PC1[result$percentile > 90]), 0.5, tolerance = 0.1)
   expect_equal(pgs_standardize(scores, pcs = as.matrix(pcs[-1]))$z, result$z)
 })
 
@@ -70,7 +70,9 @@ test_that("the result prints on one screen", {
 test_that("scores that were centred on different means are not compared", {
   cohort <- mixed_cohort()
   weights <- cbind(cohort$variants, weight = 1)
-  score <- function(group, ...) quietly(pgs_score(weights, open_cohort(cohort, cohort$group == group), ...))
+  score <- function(group, ...) {
+    quietly(pgs_score(weights, open_cohort(cohort, cohort$group == group), ...))
+  }
   expect_refusal(pgs_standardize(score(1, TRUE), score(2, TRUE)), "not centred alike")
   expect_refusal(pgs_standardize(score(1, TRUE), score(2)), "not centred alike")
   expect_equal(
@@ -89,4 +91,17 @@ test_that("one person is ranked among a panel's people of like ancestry", {
   result <- pgs_standardize(scores[[1]], scores[[2]], ancestry_pcs(person, panel, k = 1))
   peers <- scores[[2]]$score[cohort$group[1:400] == 1]
   expect_lt(abs(result$z - (scores[[1]]$score - mean(peers)) / sd(peers)), 0.2)
+})
+
+test_that("a fit is adjusted for ancestry by default, and can be set against a panel", {
+  cohort <- mixed_cohort(people = 600)
+  shift <- colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
+  gwas <- cbind(cohort$variants, se = 0.01)
+  gwas$beta <- withr::with_seed(1, rnorm(1200, 0.01 * shift, 0.02))
+  fit <- withr::with_seed(1, quietly(pgs(gwas, open_cohort(cohort), prior_normal())))
+  gap <- function(ranks) abs(diff(tapply(ranks$z, cohort$group, mean)))
+  expect_gt(gap(pgs_standardize(fit, pcs = FALSE)), 1)
+  expect_lt(gap(pgs_standardize(fit)), 0.05)
+  panel <- quietly(pgs_score(fit$weights, open_cohort(cohort, cohort$group == 1)))
+  expect_equal(pgs_standardize(fit, panel)$z[cohort$group == 1], as.numeric(scale(panel$score)))
 })
