@@ -48,6 +48,8 @@ base_relations <- local({
   )
 })
 
+any_spelled <- function(kinds) 0L %in% base_relations[tabulate(kinds, length(base_relations)) > 0]
+
 relate_pairs <- function(pairs, variants, source) {
   relation <- base_relations[pairs$kinds]
   odd <- which(relation == 0L)

@@ -25,7 +25,7 @@ opened_parts <- function(handle) {
 open_part <- function(part) {
   files <- enc2native(as.character(part$files))
   source <- switch(part$format,
-    matrix = cpp_open_matrix(part$values, part$variants, part$people, workers("Opening")),
+    matrix = cpp_open_matrix(part$values, part$variants, part$people),
     bed = cpp_open_bed(files[1], files[2], files[3]),
     pgen = cpp_open_pgen(files[1], files[2], files[3]),
     bgen = cpp_open_bgen(files[1], c(files, "")[2], part$sample_overrides, workers("Opening")),

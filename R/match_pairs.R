@@ -52,7 +52,7 @@ compatible_pairs <- function(candidates, variants, source) {
   pairs <- list(row = candidates$row, variant = candidates$variant, relation = relation)
   if (anyNA(relation)) pairs <- lapply(pairs, `[`, which(!is.na(relation)))
   fits <- sum(tabulate(pairs$row, length(variants$id)) > 0L)
-  c(pairs, list(seen = candidates$row, fits = fits))
+  c(pairs, list(seen = candidates$row, fits = fits, spelled = any_spelled(candidates$kinds)))
 }
 
 # A row may set one ALT allele of a multiallelic site against another.
@@ -77,6 +77,7 @@ fill_keyless <- function(pairs, others) {
     for (name in c("row", "variant", "relation")) {
       pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
     }
+    pairs$spelled <- pairs$spelled || other$spelled
     pairs$seen <- c(pairs$seen, intersect(other$seen, keyless))
     keyless <- setdiff(keyless, other$row)
   }
@@ -112,10 +113,14 @@ pair_in_order <- function(variants, source) {
 # Variants that then remain with different alleles, such as an insertion and the deletion of the
 # same bases, are told apart by the reference allele or the frequency.
 choose_pairs <- function(pairs, variants, source, frequencies) {
+  spelled <- pairs$spelled
   pairs <- pairs[c("row", "variant", "relation")]
   counts <- tabulate(pairs$row, length(variants$id))
-  indel <- allele_length(variants$effect_allele[pairs$row]) !=
-    allele_length(variants$other_allele[pairs$row])
+  indel <- FALSE
+  if (spelled) {
+    indel <- allele_length(variants$effect_allele[pairs$row]) !=
+      allele_length(variants$other_allele[pairs$row])
+  }
   if (max(counts, 0L) <= 1L && !any(indel, na.rm = TRUE)) {
     return(pairs)
   }

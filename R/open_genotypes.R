@@ -76,14 +76,24 @@ open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL
     return(x)
   }
   check_number(male_x, "male_x", \(copies) copies %in% 1:2, "1 or 2")
-  handle <- list(
-    parts = find_parts(x, variants, sample_file), people = check_people(people), male_x = male_x,
-    cache = new.env(parent = emptyenv())
-  )
+  handle <- new_handle(find_parts(x, variants, sample_file), check_people(people), male_x)
   handle$vcf <- vcf_options(handle, dosage_field, absent, reference)
   source <- people_source(handle)
   if (!is.null(sex)) handle$sex <- check_sex(sex, source_ids(source))
+  # Reading a matrix checks its values.
+  if (length(genotype_paths(handle)) == 0) source_moments(source, seq_len(source_dim(source)[2]))
+  handle
+}
+
+new_handle <- function(parts, people = NULL, male_x = 2) {
+  cache <- new.env(parent = emptyenv())
+  handle <- list(parts = parts, people = people, male_x = male_x, cache = cache)
   structure(handle, class = "pgs_genotypes")
+}
+
+# For a job that reads its variants once. Checking a matrix beforehand would double its time.
+open_for_one_pass <- function(x) {
+  if (is.numeric(x)) new_handle(list(matrix_part(x, NULL))) else open_genotypes(x)
 }
 
 find_parts <- function(x, variants, sample_file) {

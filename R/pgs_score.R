@@ -67,7 +67,7 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
   check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
   ambiguous <- check_ambiguous(ambiguous)
   tables <- as_weight_tables(weights)
-  genotypes <- open_genotypes(genotypes)
+  genotypes <- open_for_one_pass(genotypes)
   source <- genotype_source(genotypes, tables)
   stacked <- !is.null(names(tables))
   judge <- function(job) {

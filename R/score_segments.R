@@ -6,6 +6,7 @@ run_jobs <- function(jobs, source, center, handle) {
   if (length(jobs) == 0) {
     return(jobs)
   }
+  check_sums_fit(jobs, source_dim(source)[1])
   totals <- NULL
   for (segment in plan_segments(jobs, source, handle)) {
     results <- sum_jobs(segment$jobs, segment$source, center, segment$handle)
@@ -15,6 +16,17 @@ run_jobs <- function(jobs, source, center, handle) {
     job[names(total)] <- total
     job
   }, jobs, totals)
+}
+
+# Each thread has running sums, beside the totals and the copies of them that R works on.
+check_sums_fit <- function(jobs, people) {
+  columns <- vapply(jobs, function(job) {
+    if (is.null(job$set$post_sd)) 1 else 4 + NROW(job$set$draws) / 2 # a draw takes two bytes
+  }, 0)
+  check_memory(
+    8 * people * ((thread_count() + 2) * sum(columns) + 12 * length(jobs)),
+    paste("Making", count_of(length(jobs), "score"), "for", count_of(people, "person", "people"))
+  )
 }
 
 plan_segments <- function(jobs, source, handle) {

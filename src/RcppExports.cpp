@@ -240,15 +240,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_open_matrix
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP, SEXP workersSEXP) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people);
+RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type people(peopleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -744,7 +743,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
     {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
     {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
-    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 4},
+    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
     {"_pgsbayes_cpp_join_sources", (DL_FUNC) &_pgsbayes_cpp_join_sources, 2},
     {"_pgsbayes_cpp_source_is_open", (DL_FUNC) &_pgsbayes_cpp_source_is_open, 1},

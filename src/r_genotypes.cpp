@@ -200,8 +200,7 @@ Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names) {
 
 // `values` is a matrix or a list of columns. The pointer keeps it alive, so nothing is copied.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people,
-                     const Rcpp::List& workers) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people) {
   VariantTable variant_table = as_variant_table(variants);
   PersonTable person_table = as_person_table(people);
   std::vector<DosageColumn> columns;
@@ -210,8 +209,8 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
                           ? column_at(VECTOR_ELT(values, static_cast<R_xlen_t>(j)), 0)
                           : column_at(values, j * person_table.size()));
   }
-  SEXP pointer = wrap_source(open_matrix(std::move(columns), std::move(variant_table),
-                                         std::move(person_table), as_workers(workers)));
+  SEXP pointer = wrap_source(
+      open_matrix(std::move(columns), std::move(variant_table), std::move(person_table)));
   R_SetExternalPtrProtected(pointer, values);
   return pointer;
 }

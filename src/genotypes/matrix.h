@@ -4,15 +4,13 @@
 #include <vector>
 
 #include "genotypes/source.h"
-#include "support/parallel.h"
 
 namespace pgsbayes {
 
 // One variant's dosages, in memory that outlives the source. The lowest int is a missing value.
 using DosageColumn = std::variant<const double*, const int*>;
 
-// Refuses any value outside 0 to 2.
-SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people,
-                      const Workers& workers = {});
+// Its readers refuse any value outside 0 to 2.
+SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people);
 
 }  // namespace pgsbayes

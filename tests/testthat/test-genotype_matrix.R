@@ -15,6 +15,10 @@ test_that("values that are not dosages are refused", {
   expect_refusal(open_genotypes(cbind(u = 0:1, v = c(1L, -9L))), "2 has -9 at variant 2 \\(v\\)")
   expect_refusal(open_genotypes(cbind(c(NA, 0L, 3L, integer(9)))), "person 3 has 3")
   expect_refusal(open_genotypes(cbind(c(NA, -0.1, numeric(9)))), "person 2 has -0.1")
+  for_each_simd(function() {
+    weights <- data.frame(effect_allele = "A", weight = 1)
+    expect_refusal(pgs_score(weights, cbind(c(NA, 2.1, numeric(20)))), "person 2 has 2.1")
+  })
   expect_refusal(open_genotypes(cbind(Inf)), "from 0 to 2")
   expect_refusal(open_genotypes(cbind("A/A")), "not a character matrix")
   expect_refusal(open_genotypes(list(1)), "not list")

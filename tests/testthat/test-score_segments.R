@@ -101,3 +101,9 @@ test_that("a published score comes out the same from .bed, .pgen and VCF", {
   expect_equal(scores[[2]], scores[[1]])
   expect_equal(scores[[3]], scores[[1]])
 })
+
+test_that("scores that cannot fit in memory are refused at once", {
+  withr::local_options(pgsbayes.memory = 1e4)
+  weights <- data.frame(effect_allele = "A", weight = 1)
+  expect_refusal(pgs_score(weights, matrix(1, 1000)), "1 score for 1,000 people needs about")
+})
