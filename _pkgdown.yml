@@ -1,0 +1,16 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: The whole job
+    contents: [pgs, pgs_model, example_study]
+  - title: Read and write
+    contents: [read_sumstats, read_scorefile, write_scorefile, file_formats, open_genotypes]
+  - title: Match
+    contents: [match_alleles, variant_log]
+  - title: Fit weights
+    contents: [pgs_posterior, pgs_weights, prior_normal, prior_mixture, ld_reference, pgs_threshold]
+  - title: Score
+    contents: [pgs_score, pgs_standardize, ancestry_pcs]
+  - title: Check and explain
+    contents: [pgs_diagnose, pgs_evaluate, pgs_report, starts_with("plot.")]
