@@ -18,7 +18,7 @@ figure <- ggplot(shown, aes(percentile)) +
   scale_shape_manual(NULL, values = c(16, 4)) +
   labs(
     x = "Percentile of the score", y = "SDs of the trait",
-    caption = sprintf("Simulated study: 50 of 1,000 people. Of all intervals, %.0f%% hold.", 100 * held)
+    caption = sprintf("50 of 1,000 simulated people. Of all intervals, %.0f%% hold.", 100 * held)
   ) +
   theme_classic() +
   theme(legend.position = "top", legend.justification = "left")

@@ -5,4 +5,4 @@ install_dependencies(declared_packages(c("Imports", "LinkingTo")))
 install_checkout()
 
 study <- function(file) system.file("extdata", file, package = "pgsbayes")
-print(pgsbayes::pgs_score(study("score.txt"), study("cohort.bed")))
+print(pgsbayes::pgs(study("gwas.tsv.gz"), study("cohort.bed")))

@@ -38,6 +38,8 @@ install_dependencies <- function(packages) {
   }
   repos <- getOption("repos")
   repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
+  # testthat needs fs, which otherwise fails on a machine without libuv's headers.
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   options(timeout = max(600, getOption("timeout")))
   utils::install.packages(lacking, repos = repos)
   failed <- lacking_packages(packages)
