@@ -13,21 +13,27 @@ with_absent_sites <- function(source, parts, handle, wanted, in_panel) {
   blocks <- lapply(scans, \(scan) scan$blocks)
   base <- join_parts(c(parts, stats::setNames(blocks, names(parts)[is_vcf_part(handle)])), handle)
   listed <- source_variants(source)
-  spans <- do.call(rbind, lapply(blocks, source_variants, columns = c("chr", "pos")))
+  spans <- stack_rows(lapply(blocks, source_variants, columns = c("chr", "pos")))
   spans$end <- unlist(lapply(scans, \(scan) scan$block_ends))
 
-  sites <- do.call(rbind, c(in_panel, lapply(wanted, declared_alleles, base)))
-  if (NROW(sites) == 0) {
+  sites <- stack_rows(c(in_panel, lapply(wanted, declared_alleles, base)))
+  if (nrow(sites) == 0) {
     check_needs_no_reference(handle, wanted, listed, spans)
     return(source)
   }
   fill_sites(base, listed, spans, distinct_sites(sites), absent_is_reference(handle))
 }
 
+# These two spare the row names that make rbind() and `[` slow.
+stack_rows <- function(tables) data.table::setDF(data.table::rbindlist(tables, use.names = TRUE))
+
+take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
+
 distinct_sites <- function(sites) {
-  sites[!duplicated(list2DF(list(
+  copy <- data.table::rowid(
     chromosome_keys(sites$chr), sites$pos, sites$effect_allele, sites$other_allele
-  ))), ]
+  )
+  take_rows(sites, copy == 1)
 }
 
 any_unlisted <- function(wanted, listed) {
@@ -76,7 +82,8 @@ fill_sites <- function(base, listed, spans, sites, everywhere) {
   match <- list(variant = NA_integer_, status = rep("absent", nrow(sites)))
   if (length(kept) > 0) {
     with_ref <- cbind(sites, ref_allele = sites$other_allele)
-    match <- align_variants(with_ref, table_source(listed[kept, ]), "keep", no_frequencies)
+    records <- table_source(take_rows(listed, kept))
+    match <- align_variants(with_ref, records, "keep", no_frequencies)
   }
   found <- which(!is.na(match$variant) & !is.na(sites$id))
   listed$id[kept[match$variant[found]]] <- sites$id[found]
@@ -92,7 +99,7 @@ fill_sites <- function(base, listed, spans, sites, everywhere) {
 
   rows <- c(kept, evidence[added])
   known <- which(!is.na(rows))
-  variants <- rbind(listed[kept, ], sites[added, ])
+  variants <- stack_rows(list(take_rows(listed, kept), take_rows(sites, added)))
   derived_source(base, variants, rows[known], known, sums = known <= length(kept))
 }
 

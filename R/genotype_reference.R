@@ -40,7 +40,7 @@ panel_alleles <- function(table, panel) {
   rows <- which(!is.na(variant))
   found <- source_variants(panel, variant[rows])
   found$id <- first_known(matchable_columns(table)$id[rows], found$id)
-  found[found$other_is_ref, ]
+  take_rows(found, found$other_is_ref)
 }
 
 # The rows of `table` whose `ref_allele` fits their alleles. With two sets of positions, `source`
@@ -65,5 +65,5 @@ declared_alleles <- function(table, source = NULL) {
     effect_allele = ifelse(is_ref, alleles$other_allele, alleles$effect_allele),
     other_allele = alleles$ref_allele, other_is_ref = TRUE
   )
-  declared[fits & stats::complete.cases(declared[c("chr", "pos", "other_allele")]), ]
+  take_rows(declared, fits & stats::complete.cases(declared[c("chr", "pos", "other_allele")]))
 }

@@ -13,7 +13,7 @@
 #' | VCF | plain, gzip or bgzip, and BCF; `DS`, `GP` or `GT` |
 #'
 #' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
-#' and `FILTER` is ignored.
+#' and `FILTER` is ignored. `DS` runs from 0 to the ploidy of its `GT`, or to 2 without one.
 #'
 #' A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 #' in memory up to 128 MB, and beyond that in [tempdir()], at two bits a call or two to four bytes a
@@ -27,7 +27,8 @@
 #'
 #' Neither file says which allele is the reference at those sites. That comes from the weights'
 #' `ref_allele` column or from `reference`, and a variant with neither stays absent. So do the
-#' variants of a chromosome that has 20 or more of them and no record in the files.
+#' variants of a chromosome that has 20 or more of them and no record in the files. A file that
+#' lists under 1% of 50 or more variants is refused, as being on another genome build.
 #'
 #' @section Matrices and data frames:
 #' Rows are people and columns are variants, with values from 0 to 2 and `NA` where missing. IDs

@@ -63,7 +63,7 @@ people once for several calls.
 
 
 A multiallelic site gives one variant for each ALT allele. A half call such as \code{./1} is missing,
-and \code{FILTER} is ignored.
+and \code{FILTER} is ignored. \code{DS} runs from 0 to the ploidy of its \code{GT}, or to 2 without one.
 
 A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 in memory up to 128 MB, and beyond that in \code{\link[=tempdir]{tempdir()}}, at two bits a call or two to four bytes a
@@ -79,7 +79,8 @@ reference block has the block's genotype, which is missing if its \code{GQ} is 0
 
 Neither file says which allele is the reference at those sites. That comes from the weights'
 \code{ref_allele} column or from \code{reference}, and a variant with neither stays absent. So do the
-variants of a chromosome that has 20 or more of them and no record in the files.
+variants of a chromosome that has 20 or more of them and no record in the files. A file that
+lists under 1\% of 50 or more variants is refused, as being on another genome build.
 }
 
 \section{Matrices and data frames}{

@@ -183,3 +183,31 @@ test_that("real files agree with bcftools", {
   }
   expect_identical(dim(open_genotypes(real_file("genotypes", "hapmap-chr20.bcf"))), c(60L, 63412L))
 })
+
+test_that("a BCF's counts are not trusted", {
+  bcf <- as_bcf(small_vcf("1 1 a A G . GT 0/0 0/1"))
+  connection <- gzfile(bcf, "rb")
+  bytes <- readBin(connection, "raw", 1e5)
+  close(connection)
+  record <- 9 + readBin(bytes[6:9], "integer", endian = "little")
+  damaged <- function(at, values) {
+    writeBin(bytes, bcf)
+    change_bytes(bcf, at, values)
+    dosages_of(bcf)
+  }
+  expect_identical(damaged(1, 0x42), cbind(c(0, 1)))
+  expect_refusal(damaged(4, 4), "unsupported version of BCF")
+  expect_refusal(damaged(6, rep(255, 4)), "small.bcf' is truncated")
+  expect_refusal(damaged(record + 1, rep(255, 4)), "ends within a record")
+  expect_refusal(damaged(record + 9, 99), "chromosome is not in the header")
+  expect_refusal(damaged(record + 27, c(255, 255)), "the data end early")
+  expect_refusal(damaged(record + 29, c(255, 255, 255)), "another number of people")
+})
+
+test_that("decoded genotypes that cannot be written out are an error", {
+  vcf <- small_vcf("1 1 a A G . GT 0/0 0/1")
+  expect_refusal(
+    cpp_scan_vcfs(vcf, "", NA_integer_, NULL, file.path(vcf, "spill"), 0, workers("Reading")),
+    "Cannot create .*spill'.*TMPDIR"
+  )
+})

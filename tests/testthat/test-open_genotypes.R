@@ -89,3 +89,21 @@ test_that("a file cut at any length is an error that names it", {
     }
   }
 })
+
+test_that("a file with damaged bytes gives dosages in range or an error that names it", {
+  withr::local_seed(3)
+  for (path in write_every_format(withr::local_tempdir(), people = 70, sites = 5)) {
+    whole <- read_bytes(path)
+    outcomes <- replicate(15, {
+      at <- sample(length(whole), 2)
+      writeBin(replace(whole, at, as.raw(sample(c(0, 255, sample(255, 2)), 2))), path)
+      read <- tryCatch(dosages_of(path), pgsbayes_error = conditionMessage)
+      if (is.character(read)) {
+        grepl(basename(path), read, fixed = TRUE)
+      } else {
+        all(read >= 0 & read <= 2, na.rm = TRUE)
+      }
+    })
+    expect_true(all(outcomes), label = basename(path))
+  }
+})
