@@ -39,11 +39,13 @@ ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 500
   check_count(max_variants, "max_variants", 2)
   check_count(max_people, "max_people", 3)
   if (k > 200) abort("`k` must be at most 200.")
-  cohort <- genotype_source(open_genotypes(genotypes))
-  panel <- if (is.null(reference)) cohort else genotype_source(open_genotypes(reference))
+  genotypes <- open_genotypes(genotypes)
+  panel <- genotype_source(open_genotypes(reference %||% genotypes))
   variants <- genome_rows(panel)
   if (!is.null(reference)) {
-    shared <- shared_variants(panel, variants, cohort)
+    wanted <- source_variants(panel, variants)
+    cohort <- genotype_source(genotypes, list(wanted))
+    shared <- shared_variants(wanted, variants, cohort)
     variants <- shared$panel
   }
   people <- scattered(seq_len(source_dim(panel)[1]), max_people)
@@ -68,10 +70,10 @@ ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 500
   structure(new_pcs(source_ids(cohort), projected, about), reference = own)
 }
 
-shared_variants <- function(panel, rows, cohort) {
-  aligned <- align_variants(source_variants(panel, rows), cohort, "infer")
+shared_variants <- function(variants, rows, cohort) {
+  aligned <- align_variants(variants, cohort, "infer")
   found <- !is.na(aligned$variant)
-  if (sum(found) < max(2, 0.01 * min(length(rows), source_dim(cohort)[2]))) {
+  if (sum(found) < max(2, 0.01 * min(length(rows), source_listing(cohort)$size))) {
     abort(
       "`genotypes` and `reference` share only ", count_of(sum(found), "autosomal variant"),
       ". They need the same genome build or the same variant IDs."

@@ -13,15 +13,27 @@ structure_axes <- function(source, people, variants, most = 32) {
 }
 
 # Everyone's place on the axes of structure, which a few thousand people are enough to find.
-cohort_structure <- function(source, most = 10) {
+cohort_structure <- function(source, variants = genome_rows(source), most = 10) {
   everyone <- seq_len(source_dim(source)[1])
   people <- scattered(everyone, 4000)
-  variants <- genome_rows(source)
   axes <- structure_axes(source, people, variants, most)
-  if (ncol(axes) == 0 || length(people) == length(everyone)) {
-    return(if (ncol(axes) == 0) matrix(0, length(everyone), 0) else axes)
+  if (ncol(axes) == 0) {
+    return(matrix(0, length(everyone), 0))
   }
-  extend_axes(source, load_thinned(source, people, variants, 20000), axes, people)
+  calls <- load_thinned(source, people, variants, 20000)
+  extend_axes(source, calls, axes, people)
+}
+
+# The fitted variants serve where they are many and far apart, which spares decoding a whole VCF.
+fit_structure <- function(fit) {
+  source <- genotype_source(fit$genotypes, list(fit$weights))
+  some <- fit$weights[evenly(seq_len(nrow(fit$weights)), 40000), variant_columns]
+  variants <- intersect(genome_rows(source), align_variants(some, source, "keep")$variant)
+  if (length(variants) < 2000 || is.null(distant_halves(source, variants))) {
+    source <- genotype_source(fit$genotypes)
+    variants <- genome_rows(source)
+  }
+  data.frame(id = source_ids(source), cohort_structure(source, variants))
 }
 
 # Beyond this many base pairs, LD within a population is taken to have ended.

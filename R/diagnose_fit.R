@@ -21,8 +21,7 @@ diagnose_panel_ld <- function(weights, fit) {
   share <- set_aside / (set_aside + nrow(weights))
   finding(
     fit$ld_misfit < 0.1 && (share < 0.005 || set_aside < 5),
-    format_share(share), " of variants contradict the panel; ",
-    sprintf("the rest have misfit %.2f.", fit$ld_misfit),
+    format_share(share), sprintf(" of variants contradict the panel; misfit %.2f.", fit$ld_misfit),
     advice = paste(
       "The fit left those out, and shrinks more where there is misfit. Check the GWAS's alleles,",
       "and use a panel like its people."

@@ -26,9 +26,21 @@ diagnose_prior_scale <- function(weights, fit) {
   if (!has_proper_prior(fit)) {
     return(finding(NA, "The estimates were not shrunk."))
   }
-  if (isTRUE(fit$estimated)) {
+  if (isTRUE(fit$estimated)) diagnose_estimated_scale(fit) else diagnose_given_scale(weights, fit)
+}
+
+# The limit is above 1 because an effective sample size inflates a rare disease's heritability.
+diagnose_estimated_scale <- function(fit) {
+  heritability <- unname(fit$coefficients["heritability"])
+  if (!isTRUE(heritability > 1.5)) {
     return(finding(TRUE, "The prior was estimated from these effects."))
   }
+  finding(FALSE, "The fitted prior implies a heritability of ", format_number(heritability, 2), ".",
+    advice = "Signals are counted many times, as LD or relatedness can cause, or n is too small."
+  )
+}
+
+diagnose_given_scale <- function(weights, fit) {
   sample <- prior_sample(weights, fit)
   if (length(sample$z) < 10 || all(sample$variance == 0)) {
     return(finding(NA, "This needs 10 variants and a tau above 0."))

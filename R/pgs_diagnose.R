@@ -8,7 +8,7 @@
 #' | `p_values` | `beta / se` contradicts the file's own p-values |
 #' | `sample_sizes` | `se` does not follow from `n` and the allele frequency alike across variants |
 #' | `selection` | small z values are missing, so variants were chosen by p-value |
-#' | `prior_scale` | a given `tau` is over 3 times too large or too small for the estimates |
+#' | `prior_scale` | a given `tau` is far off the estimates, or heritability comes out above 1.5 |
 #' | `prior_fit` | the estimates are spread otherwise than the fitted prior predicts |
 #' | `independence` | neighbouring variants are correlated, but were fitted one by one |
 #' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9 |

@@ -12,7 +12,8 @@
 #' Given a result of [pgs()] and no `pcs`, the function looks in its genotypes for up to ten axes
 #' of genome-wide structure and adjusts for those. An axis counts only if, found in one half of the
 #' genome, it also explains variance throughout the other. So nothing is taken from the scores of a
-#' homogeneous cohort, or for a region of strong LD. Large families count as structure.
+#' homogeneous cohort, or for a region of strong LD. Large families count as structure. Against
+#' other people's scores there is no default adjustment: pass `pcs`.
 #'
 #' @section Intervals:
 #' The interval and `prob_above` concern the person's true genetic value, placed on the scale of
@@ -44,8 +45,7 @@ pgs_standardize <- function(scores, reference = NULL, pcs = NULL, above = 90) {
   sets <- score_sets(scores, "scores")
   groups <- reference_groups(reference, sets, scores)
   if (is.null(pcs) && inherits(scores, "pgs_fit") && !is.list(reference)) {
-    source <- genotype_source(scores$genotypes)
-    pcs <- data.frame(id = source_ids(source), cohort_structure(source))
+    pcs <- fit_structure(scores)
   }
   pcs <- pcs_table(pcs, sets[[1]]$id)
   tables <- Map(standardize_set, sets, groups, list(pcs), above)
@@ -227,7 +227,7 @@ fit_log_variance <- function(residuals, design) {
 #' @export
 print.pgs_standardized <- function(x, ...) {
   about <- attr(x, "standardization")
-  if (is.null(about)) {
+  if (is.null(about) || ncol(x) != 9 + !is.null(x[["name"]])) {
     return(NextMethod())
   }
   writeLines(strwrap(paste0(

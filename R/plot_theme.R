@@ -1,4 +1,5 @@
-utils::globalVariables(".data")
+# Inside aes(), ggplot2 puts its own pronoun in front of this one, which is only for the checkers.
+.data <- NULL
 
 # From the Okabe-Ito palette, which readers with any common colour blindness can tell apart.
 plot_colours <- c(blue = "#0072B2", sky = "#56B4E9", orange = "#D55E00", grey = "#737373")

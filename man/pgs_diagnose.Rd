@@ -24,7 +24,7 @@ Runs every check that the input allows, and says for each what was found and wha
    \code{p_values} \tab \code{beta / se} contradicts the file's own p-values \cr
    \code{sample_sizes} \tab \code{se} does not follow from \code{n} and the allele frequency alike across variants \cr
    \code{selection} \tab small z values are missing, so variants were chosen by p-value \cr
-   \code{prior_scale} \tab a given \code{tau} is over 3 times too large or too small for the estimates \cr
+   \code{prior_scale} \tab a given \code{tau} is far off the estimates, or heritability comes out above 1.5 \cr
    \code{prior_fit} \tab the estimates are spread otherwise than the fitted prior predicts \cr
    \code{independence} \tab neighbouring variants are correlated, but were fitted one by one \cr
    \code{panel_frequencies} \tab the GWAS's and the panel's frequencies correlate below 0.9 \cr

@@ -39,7 +39,8 @@ like ancestry. This does not make the score equally accurate for everyone.
 Given a result of \code{\link[=pgs]{pgs()}} and no \code{pcs}, the function looks in its genotypes for up to ten axes
 of genome-wide structure and adjusts for those. An axis counts only if, found in one half of the
 genome, it also explains variance throughout the other. So nothing is taken from the scores of a
-homogeneous cohort, or for a region of strong LD. Large families count as structure.
+homogeneous cohort, or for a region of strong LD. Large families count as structure. Against
+other people's scores there is no default adjustment: pass \code{pcs}.
 }
 
 \section{Intervals}{

@@ -26,6 +26,16 @@ test_that("the components equal those of plink2 --pca", {
   expect_equal(attr(pcs, "eigenvalues"), eigenvalues, tolerance = 1e-3)
 })
 
+test_that("every format gives the same components, also when projected", {
+  file <- function(extension) real_file("sets", "cineca", paste0("cineca.", extension))
+  expected <- ancestry_pcs(file("bed"), k = 3)
+  for (format in c("pgen", "vcf.gz")) {
+    expect_equal(ancestry_pcs(file(format), k = 3)[-1], expected[-1], tolerance = 1e-3)
+    projected <- ancestry_pcs(file(format), file("bed"), k = 3)
+    expect_equal(projected[-1], attr(projected, "reference")[-1], tolerance = 0.03)
+  }
+})
+
 test_that("people beyond max_people land where their own population does", {
   cohort <- mixed_cohort(people = 600, variants = 2000, fst = 0.015)
   pc <- ancestry_pcs(open_cohort(cohort), k = 1, max_people = 200)$PC1

@@ -34,7 +34,8 @@ value_of <- function(accuracy, metric, column = "estimate") {
 }
 
 test_that("the example study is clean, homogeneous and calibrated", {
-  files <- system.file("extdata", c("gwas.tsv.gz", "cohort.bed", "outcomes.tsv"), package = "pgsbayes")
+  names <- c("gwas.tsv.gz", "cohort.bed", "outcomes.tsv")
+  files <- system.file("extdata", names, package = "pgsbayes")
   expect_warning(job <- quietly(whole_job(files[1], files[2], files[3])), NA)
   expect_equal(job$checks$passed, rep(TRUE, 11))
   expect_equal(job$ranks$z, as.numeric(scale(job$fit$scores$score)))

@@ -40,6 +40,10 @@ test_that("a tau on another scale is caught, and its size measured", {
   expect_match(result$found[result$check == "prior_scale"], "spread (9.[5-9]|10) times")
 })
 
+test_that("an impossible heritability is caught", {
+  expect_equal(fitted_failures(transform(clean_gwas(), n = 1000), prior_mixture()), "prior_scale")
+})
+
 test_that("standard errors that contradict the p-values are caught", {
   gwas <- clean_gwas()
   expect_equal(failures(transform(gwas, se = 1.96 * se)), "p_values")
@@ -64,8 +68,9 @@ test_that("selection by p-value is caught, strict or lenient", {
 
 test_that("a normal prior on a sparse trait is caught, and the mixture mends it", {
   withr::local_seed(2)
-  for (share in c(0.001, 0.02, 0.3)) {
-    gwas <- with_effects(clean_gwas(), rnorm(5000, sd = 0.1) * (runif(5000) < share))
+  for (share in c(0.001, 0.02, 0.2)) {
+    sd <- min(sqrt(0.0005 / share), 0.1)
+    gwas <- with_effects(clean_gwas(), rnorm(5000, sd = sd) * (runif(5000) < share))
     expect_equal(fitted_failures(gwas), "prior_fit")
     expect_equal(fitted_failures(gwas, prior_mixture()), character())
   }

@@ -39,8 +39,8 @@ test_that("the page has every section and needs no other file", {
   expect_false(grepl("<script|<link|url\\(|https?:|src=\"[^\"]|href=\"[^#]", text))
   r2 <- quietly(pgs_evaluate(fit, example("outcomes.tsv"), "trait", c("age", "sex")))$estimate[1]
   wanted <- c(
-    "Q&amp;A {x}.tsv.gz", sprintf("%.3f", r2), "carry over poorly between ancestries", "It assumes that",
-    paste("pgsbayes", packageVersion("pgsbayes")), "adjusted for age, sex"
+    "Q&amp;A {x}.tsv.gz", sprintf("%.3f", r2), "carry over poorly between ancestries",
+    "It assumes that", paste("pgsbayes", packageVersion("pgsbayes")), "adjusted for age, sex"
   )
   for (phrase in wanted) expect_match(text, phrase, fixed = TRUE)
   expect_length(intersect(fit$scores$id, strsplit(text, "[<> ,]")[[1]]), 0)
