@@ -1,7 +1,7 @@
 # Runs lintr on the files given. The package's functions and the tests' helpers are attached from
 # source, so that lintr knows them without a build.
 library(testthat)
-known <- attach(NULL, name = "sources")
+known <- attach(list(.data = NULL), name = "sources")
 for (file in Sys.glob(c("R/*.R", "tests/testthat/helper-*.R"))) sys.source(file, known)
 
 lints <- do.call(c, lapply(commandArgs(trailingOnly = TRUE), function(file) {
