@@ -149,6 +149,10 @@ cpp_rows_without_id <- function(id) {
     .Call(`_pgsbayes_cpp_rows_without_id`, id)
 }
 
+cpp_few_distinct <- function(text) {
+    .Call(`_pgsbayes_cpp_few_distinct`, text)
+}
+
 cpp_source_chromosomes <- function(source) {
     .Call(`_pgsbayes_cpp_source_chromosomes`, source)
 }

@@ -21,7 +21,7 @@ common_chromosomes <- function(ours, theirs) {
 
 # Numbers the chromosomes of `chr`, and those of the source, alike. NA has no counterpart.
 chromosome_codes <- function(chr, source) {
-  spellings <- unique(chr)
+  spellings <- cpp_few_distinct(chr)
   sets <- common_chromosomes(spellings, cpp_source_chromosomes(source))
   code <- function(names) match(names, sets$theirs, incomparables = NA)
   list(ours = code(sets$ours)[data.table::chmatch(chr, spellings)], theirs = code(sets$theirs))

@@ -133,10 +133,10 @@ matchable_columns <- function(variants) {
     whole
   }
   unknown <- function() rep(NA_character_, nrow(variants))
+  chr <- column("chr", chromosome_text)
   list(
-    id = column("id", text) %||% unknown(),
-    chr = column("chr", text), pos = column("pos", position),
-    alt_chr = column("alt_chr", text) %||% column("chr", text),
+    id = column("id", text) %||% unknown(), chr = chr, pos = column("pos", position),
+    alt_chr = column("alt_chr", text) %||% chr,
     alt_pos = column("alt_pos", position),
     effect_allele = column("effect_allele", known_allele) %||% unknown(),
     other_allele = column("other_allele", known_allele) %||% unknown(),
@@ -144,6 +144,14 @@ matchable_columns <- function(variants) {
     freq = own_frequencies(variants),
     effect_allele_assumed = isTRUE(attr(variants, "effect_allele_assumed"))
   )
+}
+
+# Making a string of each of millions of numbers is slow, and they have few values.
+chromosome_text <- function(chr, name) {
+  if (is.integer(chr) && !anyNA(chr) && all(range(chr, 1L) %in% 1:99)) {
+    return(paste(1:99)[chr])
+  }
+  if (is.character(chr)) chr else id_text(chr)
 }
 
 own_frequencies <- function(variants, reversed = FALSE) {

@@ -440,6 +440,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_few_distinct
+Rcpp::CharacterVector cpp_few_distinct(const Rcpp::CharacterVector& text);
+RcppExport SEXP _pgsbayes_cpp_few_distinct(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_few_distinct(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_source_chromosomes
 std::vector<std::string> cpp_source_chromosomes(SEXP source);
 RcppExport SEXP _pgsbayes_cpp_source_chromosomes(SEXP sourceSEXP) {
@@ -761,6 +771,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 3},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
+    {"_pgsbayes_cpp_few_distinct", (DL_FUNC) &_pgsbayes_cpp_few_distinct, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
     {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},
     {"_pgsbayes_cpp_pair_by_id", (DL_FUNC) &_pgsbayes_cpp_pair_by_id, 2},

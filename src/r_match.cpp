@@ -2,6 +2,7 @@
 #include <functional>
 #include <limits>
 #include <string_view>
+#include <unordered_set>
 
 #include "match/join.h"
 #include "r_glue.h"
@@ -104,6 +105,19 @@ std::vector<int> cpp_rows_without_id(SEXP id) {
     if (is_blank(ids[row])) rows.push_back(static_cast<int>(row + 1));
   }
   return rows;
+}
+
+// unique() for text with few values. R's own sizes its hash table by the length.
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector cpp_few_distinct(const Rcpp::CharacterVector& text) {
+  const SEXP* strings = STRING_PTR_RO(text);
+  std::unordered_set<SEXP> seen;
+  std::vector<SEXP> distinct;
+  for (R_xlen_t k = 0, size = text.size(); k < size; ++k) {
+    if (k > 0 && strings[k] == strings[k - 1]) continue;
+    if (seen.insert(strings[k]).second) distinct.push_back(strings[k]);
+  }
+  return {distinct.begin(), distinct.end()};
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -144,11 +144,11 @@ std::vector<std::uint32_t> PgenRecord::read_patched(unsigned format, Call among,
   if (format == 1) {
     for_each_listed<false>([&](std::uint32_t person, unsigned) { patched.push_back(person); });
   } else if (format == 0) {
-    const std::uint8_t* bits = nullptr;
+    unsigned bits = 0;
     for (std::uint32_t person = 0, seen = 0; person < people_; ++person) {
       if (call_at(calls, person) != among) continue;
-      if (seen % 8 == 0) bits = bytes_.take(1);
-      if (bits_at(bits, seen++ % 8, 1) != 0) patched.push_back(person);
+      if (seen % 8 == 0) bits = *bytes_.take(1);
+      if ((bits >> (seen++ % 8) & 1) != 0) patched.push_back(person);
     }
   } else if (format != 15) {
     throw Malformed("its multiallelic calls are not stored in a way that PLINK 2 defines");
@@ -194,7 +194,7 @@ void PgenRecord::read_dosages(const std::uint8_t* calls, double* dosages) {
   if (!has_dosages(type_)) return;
   if ((type_ & 0x10) != 0) skip_phase(calls);
   const unsigned storage = type_ & 0x60;
-  const std::uint8_t* const present = storage == 0x60 ? bytes_.take_bits(people_) : nullptr;
+  const std::uint8_t* const present = bytes_.take_bits(storage == 0x60 ? people_ : 0);
   const ByteCursor list = bytes_;
   if (storage == 0x20) for_each_listed<false>([](std::uint32_t, unsigned) {});
   auto set_next = [dosages, people = people_, values = bytes_](std::size_t person,

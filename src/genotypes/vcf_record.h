@@ -66,7 +66,8 @@ struct CalledAlleles {
 
   DosageUnits dosage() const {
     if (missing || ploidy == 0) return kNoDosage;
-    return ploidy == 2 ? copies * kOneCopy : std::uint64_t{2} * kOneCopy * copies / ploidy;
+    if (ploidy == 2) return copies * kOneCopy;
+    return static_cast<DosageUnits>(std::uint64_t{2} * kOneCopy * copies / ploidy);
   }
   // The ploidy that a DS beside this call is scaled to.
   unsigned dosage_ploidy(const RowRequest& request) const {

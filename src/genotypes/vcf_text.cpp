@@ -99,7 +99,7 @@ class DigitCodes {
   }
   // Copies from 0 to 2, then missing up to kOther, which marks anything but a call such as 0/1.
   unsigned pair_at(const char* at) const {
-    const unsigned separator = (at[1] == '/') | (at[1] == '|') ? 0 : kOther;
+    const unsigned separator = is_separator(at[1]) ? 0 : kOther;
     return codes_[static_cast<unsigned char>(at[0])] + codes_[static_cast<unsigned char>(at[2])] +
            separator;
   }
