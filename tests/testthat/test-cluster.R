@@ -83,9 +83,9 @@ test_that("each local worker takes one thread, and one that fails or dies gives 
   study <- split_study()
   score <- function() quietly(pgs_score(study$weights, study$files))
   cluster <- local_cluster()
-  before_opening(cluster, quote(assign("threads", thread_count(), globalenv())))
-  score()
-  expect_identical(parallel::clusterEvalQ(cluster, threads), list(1L, 1L))
+  before_opening(cluster, quote(message("threads: ", thread_count())))
+  said <- capture_messages(pgs_score(study$weights, study$files))
+  expect_identical(grep("^threads", said, value = TRUE), rep("threads: 1\n", 2))
 
   before_opening(cluster[2], quote(handle$parts[[2]]$files[1] <- "/not/mounted.bed"))
   expect_refusal(score(), "not/mounted.bed")
