@@ -55,7 +55,7 @@ weight_set <- function(weights) {
   if (is_joint(weights)) {
     set[c("draws", "draw")] <- posterior_draws(weights)
     if (is.null(set$draws)) {
-      set$withheld <- paste(
+      set$withheld <- attr(weights, "fit")$withheld %||% paste(
         "these joint weights have lost their posterior draws, without which their errors cannot",
         "be added up. Score the result of pgs_weights() itself, which saveRDS() keeps whole"
       )

@@ -32,10 +32,11 @@ bool all_multiples(const std::vector<DosageUnits>& dosages) {
 // kNoDosage becomes the highest number in every form.
 template <typename Stored, DosageUnits kStep>
 void decode(const std::uint8_t* bytes, std::size_t people, double* dosages) {
+  static constexpr std::array<double, 2> kScale{double{kStep} / kOneCopy, kMissingDosage};
   for (std::size_t i = 0; i < people; ++i) {
     Stored steps;
     std::memcpy(&steps, bytes + i * sizeof steps, sizeof steps);
-    dosages[i] = steps == kNoDosage / kStep ? kMissingDosage : steps * (double{kStep} / kOneCopy);
+    dosages[i] = steps * kScale[steps == kNoDosage / kStep ? 1 : 0];
   }
 }
 
@@ -186,7 +187,8 @@ ByteStore::ByteStore(std::string spill_path, std::uint64_t memory_budget)
 ByteStore::~ByteStore() = default;
 
 std::uint64_t ByteStore::append(const std::vector<std::uint8_t>& bytes) {
-  if (bytes.empty()) return size_;
+  if (bytes.empty()) return 0;
+  const std::lock_guard<std::mutex> lock(appending_);
   if (size_ + bytes.size() <= budget_) {
     pieces_.push_back(bytes);
     starts_.push_back(size_);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -36,8 +37,8 @@ struct StoredRow {
 // Appends the row to `bytes` in the smallest form that loses nothing.
 StoredRow encode_row(const DecodedRow& row, std::size_t people, std::vector<std::uint8_t>& bytes);
 
-// Bytes in memory up to a budget, and after that in a temporary file. All appends come before
-// any read.
+// Bytes in memory up to a budget, and after that in a temporary file. Any thread may append,
+// but all appends come before any read.
 class ByteStore {
  public:
   ByteStore(std::string spill_path, std::uint64_t memory_budget);
@@ -52,6 +53,7 @@ class ByteStore {
  private:
   class SpillFile;
 
+  std::mutex appending_;
   std::string spill_path_;
   std::uint64_t budget_, in_memory_ = 0, size_ = 0;
   std::vector<std::vector<std::uint8_t>> pieces_;

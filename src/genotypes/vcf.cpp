@@ -85,9 +85,9 @@ struct Findings {
     std::int32_t block_end;  // negative for a variant
   };
   std::vector<Row> rows;
-  std::vector<std::uint8_t> bytes;
   std::vector<std::string_view> chromosomes;
   std::string_view example_id;
+  std::uint64_t offset = 0;  // of its rows in the store
   std::uint64_t variants_seen = 0;
   bool has_blocks = false;
   std::array<bool, 3> fields_used{};
@@ -100,11 +100,13 @@ class SiteDecoder {
       : parser_(make_parser(header)), people_(header.people.size()), options_(options) {}
 
   // Reuses the memory of `found`.
-  void decode(const std::string_view* records, std::size_t count, Findings& found) {
+  void decode(const std::string_view* records, std::size_t count, ByteStore& store,
+              Findings& found) {
     found.rows.clear();
-    found.bytes.clear();
-    found_ = {std::move(found.rows), std::move(found.bytes), {}, {}};
+    bytes_.clear();
+    found_ = {std::move(found.rows), {}, {}};
     std::for_each_n(records, count, [&](std::string_view record) { add(record); });
+    found_.offset = store.append(bytes_);
     found = std::move(found_);
   }
 
@@ -155,7 +157,7 @@ class SiteDecoder {
                           known_allele(site.ref),
                           0,
                           !site.provisional_ref};
-    found_.rows.push_back({variant, encode_row(row_, people_, found_.bytes), block_end});
+    found_.rows.push_back({variant, encode_row(row_, people_, bytes_), block_end});
   }
 
   void add_variants(const VcfSite& site) {
@@ -197,6 +199,7 @@ class SiteDecoder {
   const WantedSites::Positions* positions_ = nullptr;
   bool is_sex_chromosome_ = false, may_be_haploid_ = false;
   DecodedRow row_;
+  std::vector<std::uint8_t> bytes_;
   Findings found_;
 };
 
@@ -236,18 +239,18 @@ class Scanner {
       decoders_.emplace_back(header_, options_);
     findings_.resize(std::max(findings_.size(), starts.size() - 1));
     parallel_for(starts.size() - 1, workers, [&](std::size_t task, std::size_t worker) {
-      decoders_[worker].decode(&records[starts[task]], starts[task + 1] - starts[task],
+      decoders_[worker].decode(&records[starts[task]], starts[task + 1] - starts[task], *store_,
                                findings_[task]);
     });
     for (std::size_t task = 0; task + 1 < starts.size(); ++task) absorb(findings_[task]);
   }
 
   void absorb(const Findings& found) {
-    const std::uint64_t offset = store_->append(found.bytes);
     for (const Findings::Row& row : found.rows) {
       Kept& kept = row.block_end < 0 ? variants_ : blocks_;
       kept.table.push_back(row.variant);
-      kept.rows.push_back({offset + row.stored.offset, row.stored.form, row.stored.has_ploidy});
+      kept.rows.push_back(
+          {found.offset + row.stored.offset, row.stored.form, row.stored.has_ploidy});
       if (row.block_end >= 0) scan_.block_ends.push_back(row.block_end);
     }
     for (const std::string_view chr : found.chromosomes) variants_.table.add_chromosome(chr);

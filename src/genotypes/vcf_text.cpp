@@ -5,6 +5,7 @@
 #include "genotypes/bytes.h"
 #include "genotypes/lines.h"
 #include "genotypes/vcf_record.h"
+#include "support/cpu.h"
 
 namespace pgsbayes {
 namespace {
@@ -18,25 +19,28 @@ bool ends_field(char c) { return c == ':' || ends_person(c); }
 bool is_separator(char c) { return c == '/' || c == '|'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// The lowest set bit marks the first byte under `limit`.
-std::uint64_t bytes_below(std::uint64_t word, unsigned limit) {
-  return (word - limit * kEachByte) & ~word & kTopBits;
-}
+constexpr auto kEndsNumber = [] {
+  std::array<bool, 256> ends{};
+  for (const char c : {'\t', '\n', '\r', ':', ','}) ends[c] = true;
+  return ends;
+}();
 
-template <bool kStopAtColon>
-const char* find_end(const char* at) {
-  for (;; at += 8) {
-    const auto word = little_endian<std::uint64_t>(at);
-    const std::uint64_t ends =
-        bytes_below(word, '\r' + 1) | (kStopAtColon ? bytes_below(word ^ (':' * kEachByte), 1) : 0);
-    if (ends != 0) return at + __builtin_ctzll(ends) / 8;
+// A bit for each of 64 characters, set where it is a tab.
+std::uint64_t tabs_at(const char* at) {
+  std::uint64_t tabs = 0;
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < 64; k += 8) {
+    const std::uint64_t others = little_endian<std::uint64_t>(at + k) ^ ('\t' * kEachByte);
+    const std::uint64_t tops = ~(((others & ~kTopBits) + ~kTopBits) | others) & kTopBits;
+    tabs |= (tops * 0x0002040810204081 >> 56) << k;  // the product gathers the top bits
   }
+  return tabs;
 }
 
 // Moves on by `count` fields of one person, or returns false if there are not that many.
-bool skip_fields(const char*& at, std::size_t count) {
+PGSBAYES_INLINE bool skip_fields(const char*& at, std::size_t count) {
   for (; count > 0; --count, ++at) {
-    if (*at != ':') at = find_end<true>(at);
+    while (!ends_field(*at)) ++at;
     if (*at != ':') return false;
   }
   return true;
@@ -44,13 +48,13 @@ bool skip_fields(const char*& at, std::size_t count) {
 
 // Reads a digit and up to six decimals, with no branch on their number. Any other notation gives
 // kNoDosage, and does not move `at`.
-inline DosageUnits read_short_decimal(const char*& at) {
+PGSBAYES_INLINE DosageUnits read_short_decimal(const char*& at) {
   const std::uint64_t digits = little_endian<std::uint64_t>(at) ^ ('0' * kEachByte);
   const std::uint64_t has_point = at[1] == '.' ? 1 : 0, decimals = digits >> 16;
   const std::uint64_t others = (((decimals + 0x76 * kEachByte) | decimals) & kTopBits) | 1ULL << 55;
   const std::uint64_t places = has_point * (__builtin_ctzll(others) / 8);
   const char* const end = at + 1 + has_point + places;
-  if ((digits & 0xFF) > 3 || !(ends_field(*end) | (*end == ','))) return kNoDosage;
+  if ((digits & 0xFF) > 3 || !kEndsNumber[static_cast<unsigned char>(*end)]) return kNoDosage;
   at = end;
   // Eight digits, the first in the lowest byte, are summed in pairs, fours and eights.
   std::uint64_t sum = (digits & 0xFF) | (decimals & ((1ULL << (8 * places)) - 1)) << 8;
@@ -161,10 +165,10 @@ class VcfParser final : public RecordParser {
   std::vector<bool> unsupported_calls() override {
     std::vector<bool> unsupported(people_);
     const std::size_t position = position_in(format_, ':', "GQ");
-    const char* at = rest_.data();
+    find_people();
     for (std::size_t i = 0; i < people_ && position != kNowhere; ++i) {
+      const char* at = rest_.data() + starts_[i];
       unsupported[i] = skip_fields(at, position) && at[0] == '0' && ends_field(at[1]);
-      at = next_person(at, i);
     }
     return unsupported;
   }
@@ -214,16 +218,16 @@ class VcfParser final : public RecordParser {
     return seen < DigitCodes::kOther;
   }
 
-  CalledAlleles read_call(const char*& at, std::uint32_t allele) const {
+  CalledAlleles read_call(const char* at, std::uint32_t allele) const {
     const unsigned code = digits_.pair_at(at);
     if (code >= DigitCodes::kOther || !ends_field(at[3])) return read_unusual_call(at, allele);
-    at += 3;
+
     return {2, code, code >= DigitCodes::kDot};
   }
 
-  CalledAlleles read_unusual_call(const char*& start, std::uint32_t allele) const {
+  CalledAlleles read_unusual_call(const char* at, std::uint32_t allele) const {
     CalledAlleles call;
-    const char* at = start + (is_separator(*start) ? 1 : 0);  // VCF 4.4 may phase the first allele
+    if (is_separator(*at)) ++at;  // VCF 4.4 may phase the first allele
     for (;; ++at) {
       ++call.ploidy;
       if (*at == '.') {
@@ -239,7 +243,7 @@ class VcfParser final : public RecordParser {
       if (!is_separator(*at)) break;
     }
     if (!ends_field(*at)) refuse_allele();
-    start = at;
+
     return call;
   }
 
@@ -247,17 +251,23 @@ class VcfParser final : public RecordParser {
     if (site_.alts.size() == 1 && ploidy == 2) {
       const char* end = at;
       const DosageUnits units = read_short_decimal(end);
-      if (units <= 2 * kOneCopy && *end != ',') return at = end, units;
+      if (units <= 2 * kOneCopy && *end != ',') return units;
     }
     if (!read_numbers(at, values_)) return kNoDosage;
     return select_dosage(values_, site_.alts.size(), allele, ploidy);
   }
 
-  const char* next_person(const char* at, std::size_t person) const {
-    if (!ends_person(*at)) at = find_end<false>(at);
-    const bool is_last = person + 1 == people_;
-    if ((at == rest_.data() + rest_.size()) != is_last) refuse_width(is_last ? "more" : "fewer");
-    return at + 1;
+  // Finding all starts first lets the processor parse several people at once.
+  void find_people() {
+    starts_.resize(people_ + 64);
+    std::uint32_t* const starts = starts_.data();
+    std::size_t found = 1;
+    for (std::size_t first = 0; first < rest_.size() && found <= people_; first += 64) {
+      std::uint64_t tabs = tabs_at(rest_.data() + first);
+      if (rest_.size() - first < 64) tabs &= (std::uint64_t{1} << (rest_.size() - first)) - 1;
+      for (; tabs != 0; tabs &= tabs - 1) starts[found++] = first + __builtin_ctzll(tabs) + 1;
+    }
+    if (found != people_) refuse_width(found > people_ ? "more" : "fewer");
   }
 
   template <typename ReadValue>
@@ -265,28 +275,43 @@ class VcfParser final : public RecordParser {
     const std::size_t call_position = position_of(DosageField::kGT);
     const std::size_t value_position = position_of(request.field);
     const bool has_value = value_position != call_position;
+    const bool is_plain = request.field == DosageField::kDS && site_.alts.size() == 1 &&
+                          call_position == 0 && value_position == 1;
+    find_people();
     DosageUnits* const dosages = row.dosages.data();
-    const char* at = rest_.data();
     for (std::size_t i = 0; i < people_; ++i) {
+      if (is_plain) i = read_plain_dosages(i, dosages);
+      if (i == people_) return;
+      const char* at = rest_.data() + starts_[i];
       CalledAlleles call;
-      if (call_position == 0) {
-        call = read_call(at, request.allele);
-      } else if (const char* aside = at;
-                 call_position != kNowhere && skip_fields(aside, call_position)) {
-        call = read_unusual_call(aside, request.allele);
+      if (const char* aside = at; call_position != kNowhere && skip_fields(aside, call_position)) {
+        call = read_call(aside, request.allele);
       }
       DosageUnits units = kNoDosage;
       if (has_value && skip_fields(at, value_position)) units = read_value(at, call);
       dosages[i] = units == kNoDosage ? call.dosage() : units;
       if (request.keep_ploidy) row.ploidy[i] = call.ploidy;
-      at = next_person(at, i);
     }
+  }
+
+  // Reads genotypes such as 0|1:0.98 from person `i` on, and returns the first who has another.
+  std::size_t read_plain_dosages(std::size_t i, DosageUnits* dosages) const {
+    const char* const text = rest_.data();
+    const std::uint32_t* const starts = starts_.data();
+    for (const std::size_t people = people_; i < people; ++i) {
+      const char* at = text + starts[i] + 4;
+      if (digits_.pair_at(at - 4) >= DigitCodes::kOther || at[-1] != ':') break;
+      dosages[i] = read_short_decimal(at);
+      if (dosages[i] > 2 * kOneCopy || *at == ',') break;
+    }
+    return i;
   }
 
   std::size_t people_;
   bool marks_provisional_;
   VcfSite site_;
   std::string_view format_, rest_;
+  std::vector<std::uint32_t> starts_;  // of each person in rest_
   DigitCodes digits_;
   std::vector<double> values_;
 };
