@@ -1,5 +1,16 @@
-#' @section Threads:
-#' `options(pgsbayes.threads = )` sets the number of threads, 2 by default. No result depends on it.
+#' @section Options:
+#' | option | default | sets |
+#' | --- | --- | --- |
+#' | `pgsbayes.threads` | 2 | the number of threads; no result depends on it |
+#' | `pgsbayes.memory` | the machine's | the bytes that a job may need; a larger one is refused |
+#' | `pgsbayes.vcf_memory` | 2^27 | the bytes of decoded VCF genotypes kept in memory, not on disk |
+#' | `pgsbayes.worker_genotypes` | 1e9 | the least work for a worker; see `vignette("cluster")` |
+#'
+#' @section Size limits:
+#' Genotype files may be larger than memory. Counts of variants and positions go up to
+#' 2,147,483,647. In genotype files, a line of text, a VCF record, a header or an index may take
+#' 256 MB, and one variant of a BGEN file 1 GB once decompressed. A GWAS or scoring file is held in
+#' memory.
 #'
 #' @section Conditions:
 #' Errors have the class `pgsbayes_error`, warnings `pgsbayes_warning` and messages

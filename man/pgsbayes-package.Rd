@@ -8,9 +8,22 @@
 \description{
 Shrinks the effect estimates of a genome-wide association study to their posterior means, with or without linkage disequilibrium, and adds them up over genotypes into polygenic scores with credible intervals. Reads summary statistics, scoring files and genotype files as they are distributed, aligns their alleles, and reports what became of every variant.
 }
-\section{Threads}{
+\section{Options}{
+\tabular{lll}{
+   option \tab default \tab sets \cr
+   \code{pgsbayes.threads} \tab 2 \tab the number of threads; no result depends on it \cr
+   \code{pgsbayes.memory} \tab the machine's \tab the bytes that a job may need; a larger one is refused \cr
+   \code{pgsbayes.vcf_memory} \tab 2^27 \tab the bytes of decoded VCF genotypes kept in memory, not on disk \cr
+   \code{pgsbayes.worker_genotypes} \tab 1e9 \tab the least work for a worker; see \code{vignette("cluster")} \cr
+}
+}
 
-\code{options(pgsbayes.threads = )} sets the number of threads, 2 by default. No result depends on it.
+\section{Size limits}{
+
+Genotype files may be larger than memory. Counts of variants and positions go up to
+2,147,483,647. In genotype files, a line of text, a VCF record, a header or an index may take
+256 MB, and one variant of a BGEN file 1 GB once decompressed. A GWAS or scoring file is held in
+memory.
 }
 
 \section{Conditions}{
