@@ -2,7 +2,7 @@
 # when `frame` returns.
 load_calls <- function(source, people, variants, frame = parent.frame()) {
   calls <- cpp_load_calls(source, people, variants, workers("Reading genotypes"))
-  do.call(on.exit, list(bquote(cpp_free_calls(.(calls$pointer))), add = TRUE), envir = frame)
+  do.call(on.exit, list(as.call(list(cpp_free_calls, calls$pointer)), add = TRUE), envir = frame)
   center <- calls$sum / pmax(calls$called, 1)
   spread <- calls$sum_squares - calls$sum * center
   usable <- abs(center - 1) <= 0.98 & spread > 0 & calls$called > 0.6 * length(people)

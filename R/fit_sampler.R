@@ -129,7 +129,7 @@ sample_batch <- function(screened, model, people) {
   for (extra in c(0, 0.1, 0.5)) {
     doubt <- screened$misfit + extra
     options[c("panel_noise", "seed")] <- list(
-      tune("pn", 1) / people + (people < Inf) * tune("pn0", 0) + doubt * tune("pnm", 0.02),
+      tune("pn", 1) / people + (people < Inf) * tune("pn0", 0.0015) + doubt * tune("pnm", 0.02),
       random_seed()
     )
     eased <- lapply(

@@ -1,47 +1,36 @@
 # Compares a batch of segments with the GWAS, and sets aside the variants that would mislead the
 # sampler. Gives the `study`, the `segments` with their `z`, `se` and `slack`, and the `misfit`.
 screen_batch <- function(study, segments, people) {
-  for (segment in segments) {
-    study$status[segment$asked] <- ifelse(
-      study$status[segment$asked] == "used", segment$status, study$status[segment$asked]
-    )
-  }
   column <- function(name) unlist(lapply(segments, `[[`, name))
+  if (!is.null(column("asked"))) study <- set_rows_aside(study, column("asked"), column("status"))
   row <- column("row")
   row[which(study$status[row] != "used")] <- NA
-  sign <- ld_signs(study, row)
-  se <- study$table$se[row]
-  with_values <- function(slack) {
-    z <- replace(study$table$beta[row] * sign / se, which(study$status[row] != "used"), NA)
-    distribute(
-      segments,
-      list(row = replace(row, is.na(z), NA), z = z, scale = se * sign + 0 * z, slack = slack)
-    )
-  }
+  scale <- study$table$se[row] * ld_signs(study, row)
   if (people == Inf) {
     # The slack covers the rounding of the correlations to 16 bits.
-    return(list(study = study, segments = with_values(rep(1e-3, length(row))), misfit = 0))
+    data <- list(row = row, z = study$table$beta[row] / scale, scale = scale, slack = rep(1e-3, length(row)))
+    data$noise <- data$tolerance <- numeric(length(row))
+    return(list(study = study, segments = distribute(segments, data), misfit = 0))
   }
 
-  freq <- ifelse(sign > 0, column("freq"), 1 - column("freq"))
+  freq <- ifelse(scale > 0, column("freq"), 1 - column("freq"))
   copies <- 2 * column("called") * pmin(freq, 1 - freq)
   sizes <- relative_sizes(study, row, freq, copies)
-  study$status[row[!is.na(row)]] <- size_status(study, row, sizes, freq)[!is.na(row)]
-  se <- se * sqrt(sizes)
-  slack <- tune("eps", 0.005) + tune("epsc", 0.5) / copies + tune("epsn", 0.3) * abs(log(sizes))
-  slack[is.na(slack)] <- 0
+  study <- set_rows_aside(study, row, size_status(study, row, sizes, freq))
+  # Each z is put on the scale of its region's sample size, where a smaller sample shows as noise.
+  scale <- replace(scale * sqrt(sizes), which(study$status[row] != "used"), NA)
+  noise <- pmax(abs(1 / sizes - 1) - tune("nz", 0.05), 0)
+  data <- list(row = row, z = study$table$beta[row] / scale, scale = scale, noise = noise, tolerance = 0.01 + 2 / copies)
 
-  check_slack <- 0.01 + 2 / copies + abs(log(sizes))
-  check_slack[is.na(check_slack)] <- 0
-  misfit <- measure_misfit(with_values(check_slack), people)
-  bad <- unlist(
-    cpp_contradictions(with_values(check_slack + misfit), people, workers("Checking z against LD"))
-  )
-  check_contradictions(sum(bad), sum(study$status[row] == "used", na.rm = TRUE), misfit)
-  study$status[row[bad]] <- "z_contradicts_panel"
+  misfit <- measure_misfit(distribute(segments, data))
+  data$tolerance <- data$tolerance + misfit
+  bad <- which(unlist(cpp_contradictions(distribute(segments, data), people, workers("Checking z against LD"))))
+  check_contradictions(length(bad), sum(!is.na(scale)), misfit)
+  data$z[bad] <- data$scale[bad] <- NA
+  data$slack <- tune("eps", 0.005) + tune("epsc", 0.5) / copies + tune("mis", 1) * misfit
   list(
-    study = study, segments = with_values(slack + tune("mis", 1) * misfit), misfit = misfit,
-    freq_agreement = correlation(study$own_freq[row], freq)
+    study = set_rows_aside(study, row[bad], "z_contradicts_panel"), segments = distribute(segments, data),
+    misfit = misfit, freq_agreement = correlation(study$own_freq[row], freq)
   )
 }
 
@@ -115,7 +104,7 @@ regional_level <- function(log_size) {
 
 size_status <- function(study, row, sizes, panel_freq) {
   status <- rep("used", length(row))
-  status[which(sizes < 0.7)] <- "small_sample"
+  status[which(sizes < tune("drop", 0.25))] <- "small_sample"
   gap <- abs(study$own_freq[row] - panel_freq)
   other_allele <- gap > max(frequency_tolerance, 8 * stats::median(gap, na.rm = TRUE))
   n <- study$table$n[row]
@@ -125,9 +114,9 @@ size_status <- function(study, row, sizes, panel_freq) {
 
 # The variance by which z values stray from what their partners predict, beyond the expected. It is
 # near 0 for a panel of the right ancestry. The median ignores single bad variants.
-measure_misfit <- function(segments, people) {
+measure_misfit <- function(segments) {
   stride <- max(1, sum(lengths(lapply(segments, `[[`, "z"))) %/% 3000)
-  parts <- lapply(segments, cpp_sample_residuals, people, stride)
+  parts <- lapply(segments, cpp_sample_residuals, stride)
   squared <- unlist(lapply(parts, `[[`, "squared"))
   expected <- unlist(lapply(parts, `[[`, "expected"))
   if (length(squared) < 50) {

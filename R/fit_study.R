@@ -27,8 +27,14 @@ hit_threshold <- function(z) {
 }
 
 set_aside <- function(study, where, status) {
-  rows <- which(where & study$status == "used")
-  study$status[rows] <- if (length(status) == 1) status else status[rows]
+  rows <- which(where)
+  set_rows_aside(study, rows, if (length(status) == 1) status else status[rows])
+}
+
+# A row keeps the first reason that it was given.
+set_rows_aside <- function(study, rows, status) {
+  in_play <- which(study$status[rows] == "used")
+  if (length(in_play) > 0) study$status[rows[in_play]] <- rep_len(status, length(rows))[in_play]
   study
 }
 

@@ -27,7 +27,25 @@ Rcpp::RawMatrix stored_draws(const pgsbayes::SegmentPosterior& posterior,
   return stored;
 }
 
+void add_blends(const Rcpp::List& segments, std::vector<pgsbayes::Segment>& data, const pgsbayes::Workers& workers) {
+  std::vector<pgsbayes::Consistency> checks;
+  std::vector<std::vector<float>> noise;
+  for (const Rcpp::List segment : segments) {
+    checks.push_back(pgsbayes::as_consistency(data[checks.size()].band, segment));
+    noise.push_back(segment["noise"]);
+  }
+  pgsbayes::parallel_for(data.size(), workers, [&](std::size_t s, std::size_t /*worker*/) {
+    data[s].blend_of.assign(noise[s].size(), -1);
+    for (std::size_t j = 0; j < noise[s].size(); ++j) {
+      if (std::isnan(data[s].z[j]) || noise[s][j] == 0) continue;
+      data[s].blend_of[j] = static_cast<std::int32_t>(data[s].blends.size());
+      data[s].blends.push_back(checks[s].blend(j));
+    }
+  });
+}
+
 }  // namespace
+
 
 // Segments, prior and options are lists with the fields of their types in model/joint.h. A segment
 // also has `scale`, which turns u into a weight and is NA for the variants that are not in play.
@@ -39,6 +57,7 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
     data.push_back({pgsbayes::as_band(segment["band"]), segment["z"], segment["unit"],
                     segment["log_het"], segment["slack"]});
   }
+  add_blends(segments, data, pgsbayes::as_workers(workers));
   pgsbayes::JointPosterior posterior =
       pgsbayes::sample_joint(data,
                              {prior["share"], prior["variance"], prior["alpha"],

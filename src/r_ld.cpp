@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "ld/build.h"
-#include "ld/consistency.h"
+
 #include "ld/window.h"
 #include "r_glue.h"
 #include "support/error.h"
@@ -18,6 +18,10 @@ Band as_band(const Rcpp::List& band) {
   if (shape.offset.back() * sizeof(std::int16_t) != static_cast<std::size_t>(values.size()))
     throw Error("The LD reference is damaged.");
   return {std::move(shape), reinterpret_cast<const std::int16_t*>(values.begin())};
+}
+
+Consistency as_consistency(const Band& band, const Rcpp::List& segment) {
+  return {band, segment["z"], segment["noise"], segment["tolerance"]};
 }
 
 Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
@@ -118,29 +122,24 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                             Rcpp::_["freq"] = freq, Rcpp::_["called"] = called);
 }
 
-// Each segment is a list of its `band`, `z` and `slack`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, double people, int stride) {
+Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride) {
   const pgsbayes::Band band = pgsbayes::as_band(segment["band"]);
-  const auto residuals =
-      pgsbayes::Consistency(band, segment["z"], segment["slack"], people).sample_residuals(stride);
-  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared,
-                            Rcpp::_["expected"] = residuals.expected);
+  const auto residuals = pgsbayes::as_consistency(band, segment).sample_residuals(stride);
+  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared, Rcpp::_["expected"] = residuals.expected);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people,
-                              const Rcpp::List& workers) {
+Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people, const Rcpp::List& workers) {
   std::vector<pgsbayes::Band> bands;
   std::vector<pgsbayes::Consistency> checks;
   bands.reserve(segments.size());
   for (const Rcpp::List segment : segments) {
     bands.push_back(pgsbayes::as_band(segment["band"]));
-    checks.emplace_back(bands.back(), segment["z"], segment["slack"], people);
+    checks.push_back(pgsbayes::as_consistency(bands.back(), segment));
   }
   std::vector<std::vector<bool>> found(checks.size());
-  pgsbayes::parallel_for(
-      checks.size(), pgsbayes::as_workers(workers),
-      [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(); });
+  pgsbayes::parallel_for(checks.size(), pgsbayes::as_workers(workers),
+                         [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(people); });
   return Rcpp::wrap(found);
 }

@@ -9,16 +9,24 @@
 namespace pgsbayes {
 namespace {
 
+// Beyond this distance the taper is under 0.004, and its products are not worth their memory.
+constexpr double kReach = 0.9;
+
+// (1 - d) cos(pi d) + sin(pi d) / pi up to d = 1, as its series in x = pi (1 - d).
+PGSBAYES_INLINE float bohman(float distance) {
+  const float left = 1 - distance, x = (left + std::abs(left)) * 1.57079633F, s = x * x;
+  const float tail = 1 / 45360.0F - s * (1 / 3991680.0F - s * (1 / 518918400.0F - s * (1 / 93405312000.0F - s / 22230464256000.0F)));
+  return 0.318309886F * x * s * (1 / 3.0F - s * (1 / 30.0F - s * (1 / 840.0F - s * tail)));
+}
+
 PGSBAYES_INLINE void taper(const float* __restrict correlations, const float* __restrict map,
                            float origin, std::size_t count, std::int16_t* __restrict out) {
   for (std::size_t k = 0; k < count; k += kBandStep) {
     for (std::size_t i = 0; i < kBandStep; ++i) {
-      const float left = 1 - std::abs(map[k + i] - origin);
-      const float inside = (left + std::abs(left)) / 2;
-      const float value = correlations[k + i] * inside * inside * inside * (4 - 3 * inside);
+      const float value = correlations[k + i] * bohman(std::abs(map[k + i] - origin));
       // The offset makes truncation round, with no branch to stop vectorisation.
       out[k + i] = static_cast<std::int16_t>(
-          static_cast<std::int32_t>(value * (kBandOne - 0.25F) + 65536.5F) - 65536);
+          static_cast<std::int32_t>(value * (kBandOne - 1) + 65536.5F) - 65536);
     }
   }
 }
@@ -53,9 +61,9 @@ std::vector<std::uint32_t> prune(const Panel& panel, std::size_t from, std::size
 BandShape band_shape(const std::vector<double>& map) {
   std::vector<std::uint32_t> first(map.size()), end(map.size());
   for (std::size_t j = 0; j < map.size(); ++j) {
-    first[j] = static_cast<std::uint32_t>(std::upper_bound(map.begin(), map.end(), map[j] - 1) -
+    first[j] = static_cast<std::uint32_t>(std::upper_bound(map.begin(), map.end(), map[j] - kReach) -
                                           map.begin());
-    end[j] = static_cast<std::uint32_t>(std::lower_bound(map.begin(), map.end(), map[j] + 1) -
+    end[j] = static_cast<std::uint32_t>(std::lower_bound(map.begin(), map.end(), map[j] + kReach) -
                                         map.begin());
   }
   return {first, end};

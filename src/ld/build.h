@@ -8,11 +8,11 @@
 
 namespace pgsbayes {
 
-// The rows reach to a distance of 1 on the map.
+// The rows reach as far on the map as the taper matters.
 BandShape band_shape(const std::vector<double>& map);
 
-// Writes the panel's correlations times (1 - d)^3 (1 + 3d), d being their distance on the map. That
-// taper is a positive definite function, so the band stays positive semi-definite.
+// Writes the panel's correlations times Bohman's taper of their distance on the map. Of the tapers
+// that keep a matrix positive semi-definite, it is the flattest near zero.
 void fill_band(const Panel& panel, const std::vector<double>& map, const BandShape& shape,
                std::int16_t* values, const Workers& workers);
 

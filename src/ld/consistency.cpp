@@ -1,109 +1,124 @@
 #include "ld/consistency.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
 #include "support/tune.h"
 
 namespace pgsbayes {
-namespace {
 
-constexpr std::size_t kPartners = 6, kReach = 12 * kBandStep;
-constexpr std::int16_t kWeakest = 9000;  // a partner has |r| above 0.27
-
-struct Partners {
-  std::array<std::size_t, kPartners> variant{};
-  std::array<int, kPartners> strength{};
-  std::size_t count = 0;
-
-  int weakest(std::size_t wanted) const { return count < wanted ? kWeakest : strength[count - 1]; }
-  void insert(std::size_t k, int value, std::size_t wanted) {
-    std::size_t at = count < wanted ? count++ : count - 1;
-    for (; at > 0 && strength[at - 1] < value; --at) {
-      variant[at] = variant[at - 1];
-      strength[at] = strength[at - 1];
-    }
-    variant[at] = k;
-    strength[at] = value;
+Consistency::Consistency(const Band& band, std::vector<float> z, std::vector<float> noise, std::vector<float> slack)
+    : band_(band), z_(std::move(z)), noise_(std::move(noise)), slack_(std::move(slack)), worth_(band.shape.padded_size()) {
+  for (std::size_t j = 0; j < z_.size(); ++j) {
+    if (!std::isnan(z_[j])) worth_[j] = to_band_value(1 / std::sqrt(1 + noise_[j] + slack_[j]));
   }
-};
-
-}  // namespace
-
-Consistency::Consistency(const Band& band, std::vector<float> z, std::vector<float> slack,
-                         double panel_people)
-    : band_(band),
-      z_(std::move(z)),
-      slack_(std::move(slack)),
-      in_play_(band.shape.padded_size()),
-      panel_people_(panel_people) {
-  for (std::size_t j = 0; j < z_.size(); ++j) in_play_[j] = std::isnan(z_[j]) ? 0 : -1;
 }
 
-Consistency::Prediction Consistency::predict(std::size_t j, std::size_t partners) const {
+Consistency::Neighbourhood Consistency::choose_partners(std::size_t j) const {
+  constexpr std::size_t kReach = 12 * kBandStep;
   const std::size_t home = j - j % kBandStep, first = band_.shape.first[j];
   const std::size_t end = std::min<std::size_t>(band_.shape.end[j], home + kReach);
-  Partners best;
-  for (std::size_t step = std::max(first, home - std::min(home, kReach)); step < end;
-       step += kBandStep) {
+  Neighbourhood best;
+  std::array<int, kPartners> strengths{};
+  int weakest = 4000;  // |r| of about a quarter
+  const auto insert = [&](std::size_t k, int strength) {
+    std::size_t at = best.partners < kPartners ? best.partners++ : kPartners - 1;
+    for (; at > 0 && strengths[at - 1] < strength; --at) {
+      best.variant[at] = best.variant[at - 1];
+      strengths[at] = strengths[at - 1];
+    }
+    best.variant[at] = k;
+    strengths[at] = strength;
+    weakest = std::max(weakest, strengths.back());
+  };
+  for (std::size_t step = std::max(first, home - std::min(home, kReach)); step < end; step += kBandStep) {
     const std::int16_t* values = band_.row(j) + (step - first);
     std::array<std::int16_t, kBandStep> strength{};
     std::int16_t strongest = 0;
     for (std::size_t i = 0; i < kBandStep; ++i) {
-      strength[i] = static_cast<std::int16_t>(
-          std::max(values[i], static_cast<std::int16_t>(-values[i])) & in_play_[step + i]);
+      const std::int16_t size = std::max(values[i], static_cast<std::int16_t>(-values[i]));
+      strength[i] = static_cast<std::int16_t>(size * worth_[step + i] >> 16);
       strongest = std::max(strongest, strength[i]);
     }
-    if (strongest <= best.weakest(partners)) continue;
-    for (std::size_t i = 0; i < kBandStep; ++i) {
-      if (strength[i] > best.weakest(partners) && step + i != j)
-        best.insert(step + i, strength[i], partners);
+    for (std::size_t i = 0; i < kBandStep && strongest > weakest; ++i) {
+      if (strength[i] > weakest && step + i != j) insert(step + i, strength[i]);
     }
   }
+  best.variant[best.partners] = j;
+  return best;
+}
 
-  // A Cholesky factor with variant j last gives its regression on the partners.
-  std::array<std::array<double, kPartners + 1>, kPartners + 1> factor{};
-  std::array<double, kPartners> innovation{};
-  Prediction prediction{0, 0, 0, best.count > 0 ? best.variant[0] : j};
-  for (std::size_t a = 0; a <= best.count; ++a) {
-    const std::size_t variant = a < best.count ? best.variant[a] : j;
-    prediction.z = 0;
-    prediction.variance = 1 + slack_[variant];
+// Variants with smaller samples mostly lack the same people, so they share most of their noise.
+Consistency::Neighbourhood Consistency::neighbourhood(std::size_t j) const {
+  static const double kShared = tune("shared", 0.9);
+  Neighbourhood near = choose_partners(j);
+  for (std::size_t a = 0; a <= near.partners; ++a) {
+    const std::size_t one = near.variant[a];
+    double variance = 1 + noise_[one] + slack_[one];
     for (std::size_t b = 0; b < a; ++b) {
-      double value = band_.at(variant, best.variant[b]);
-      for (std::size_t c = 0; c < b; ++c) value -= factor[a][c] * factor[b][c];
-      factor[a][b] = value / factor[b][b];
-      prediction.z += factor[a][b] * innovation[b];
-      prediction.variance -= factor[a][b] * factor[a][b];
+      const std::size_t other = near.variant[b];
+      double value = band_.at(one, other) * (1 + kShared * std::min(noise_[one], noise_[other]));
+      for (std::size_t c = 0; c < b; ++c) value -= near.factor[a][c] * near.factor[b][c];
+      near.factor[a][b] = value / near.factor[b][b];
+      variance -= near.factor[a][b] * near.factor[a][b];
     }
-    prediction.variance = std::max<double>(prediction.variance, slack_[variant]);
-    if (a == best.count) break;
-    factor[a][a] = std::sqrt(prediction.variance);
-    innovation[a] = (z_[variant] - prediction.z) / factor[a][a];
-    prediction.largest = std::max<double>(prediction.largest, std::abs(z_[variant]));
+    near.factor[a][a] = std::sqrt(std::max<double>(variance, slack_[one]));
+  }
+  return near;
+}
+
+Consistency::Prediction Consistency::predict(std::size_t j) const {
+  const Neighbourhood near = neighbourhood(j);
+  std::array<double, kPartners + 1> innovation{};
+  Prediction prediction{0, std::pow(near.factor[near.partners][near.partners], 2), 0};
+  for (std::size_t a = 0; a <= near.partners; ++a) {
+    prediction.z = 0;
+    for (std::size_t b = 0; b < a; ++b) prediction.z += near.factor[a][b] * innovation[b];
+    innovation[a] = (z_[near.variant[a]] - prediction.z) / near.factor[a][a];
+    if (a < near.partners) prediction.largest = std::max<double>(prediction.largest, std::abs(z_[near.variant[a]]));
   }
   return prediction;
 }
 
+Blend Consistency::blend(std::size_t j) const {
+  const Neighbourhood near = neighbourhood(j);
+  // The covariance of each observed z with the full sample's z of this variant.
+  std::array<double, kPartners + 1> x{};
+  for (std::size_t a = 0; a <= near.partners; ++a) {
+    x[a] = band_.at(j, near.variant[a]) + (a == near.partners ? slack_[j] : 0);
+    for (std::size_t b = 0; b < a; ++b) x[a] -= near.factor[a][b] * x[b];
+    x[a] /= near.factor[a][a];
+  }
+  Blend blend;
+  blend.variant.fill(static_cast<std::uint32_t>(j));
+  blend.self = 0;
+  for (std::size_t a = near.partners + 1; a-- > 0;) {
+    for (std::size_t b = a + 1; b <= near.partners; ++b) x[a] -= near.factor[b][a] * x[b];
+    x[a] /= near.factor[a][a];
+    blend.variant[a] = static_cast<std::uint32_t>(near.variant[a]);
+    blend.weight[a] = static_cast<float>(x[a]);
+    blend.self += blend.weight[a] * band_.at(j, near.variant[a]);
+  }
+  return blend;
+}
+
 // The prediction's error in SDs, or 0 if an effect of the variant itself could explain it. Such an
 // effect is the error over its variance, and is seldom much larger than the z values it causes.
-double Consistency::surprise(std::size_t j, const Prediction& prediction) const {
+double Consistency::surprise(std::size_t j, double panel_people) const {
+  const Prediction prediction = predict(j);
   const double z = z_[j], error = std::abs(z - prediction.z);
-  const bool reversed = z * prediction.z < 0 && std::abs(prediction.z) > 0.3 * std::abs(z) &&
-                        std::abs(z) > 0.3 * std::abs(prediction.z);
-  if (!reversed && error / prediction.variance < 3 * std::max(std::abs(z), prediction.largest))
-    return 0;
-  const double panel_noise = 1 + prediction.largest * prediction.largest / panel_people_;
+  const bool reversed = z * prediction.z < 0 && std::abs(prediction.z) > 0.3 * std::abs(z) && std::abs(z) > 0.3 * std::abs(prediction.z);
+  if (!reversed && error / prediction.variance < 3 * std::max(std::abs(z), prediction.largest)) return 0;
+  const double panel_noise = 1 + prediction.largest * prediction.largest / panel_people;
   return error / std::sqrt(prediction.variance * panel_noise) * (reversed ? 1 : 0.75);
 }
 
 Consistency::Residuals Consistency::sample_residuals(std::size_t stride) const {
   Residuals residuals;
   for (std::size_t j = 0; j < z_.size(); j += stride) {
-    if (in_play_[j] == 0) continue;
-    const Prediction prediction = predict(j, kPartners);
+    if (worth_[j] == 0) continue;
+    const Prediction prediction = predict(j);
     if (prediction.variance > 0.5) continue;
     // Strong signals are weighed down, as their own effects and the panel's noise add to the error.
     const double signal = 1 + std::pow(prediction.largest / 5, 2);
@@ -113,24 +128,22 @@ Consistency::Residuals Consistency::sample_residuals(std::size_t stride) const {
   return residuals;
 }
 
-std::vector<bool> Consistency::contradictions() {
+std::vector<bool> Consistency::contradictions(double panel_people) {
   const double kLimit = tune("qc", 4);
-  const auto judge = [&](std::size_t j) { return surprise(j, predict(j, kPartners)); };
   std::vector<std::pair<double, std::size_t>> suspects;
   for (std::size_t j = 0; j < z_.size(); ++j) {
-    if (in_play_[j] == 0) continue;
-    const double found = judge(j);
+    if (worth_[j] == 0) continue;
+    const double found = surprise(j, panel_people);
     if (found > kLimit) suspects.emplace_back(found, j);
   }
-  // A bad variant makes its partners look bad too, so the worst goes first and the rest are
-  // retried.
+  // A bad variant makes its partners look bad too, so the worst goes first and the rest are retried.
   std::vector<bool> bad(z_.size());
   std::make_heap(suspects.begin(), suspects.end());
   while (!suspects.empty()) {
     std::pop_heap(suspects.begin(), suspects.end());
     const auto [before, j] = suspects.back();
     suspects.pop_back();
-    const double now = judge(j);
+    const double now = surprise(j, panel_people);
     if (now <= kLimit) continue;
     if (now < before) {
       suspects.emplace_back(now, j);
@@ -138,7 +151,7 @@ std::vector<bool> Consistency::contradictions() {
       continue;
     }
     bad[j] = true;
-    in_play_[j] = 0;
+    worth_[j] = 0;
   }
   return bad;
 }

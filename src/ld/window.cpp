@@ -65,7 +65,7 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
       const double r2 = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
       if (r2 < faintest) break;
       // The taper's error at a fixed lag goes as r / window^2, which this keeps level.
-      window = std::max(window, tune("F", 3) * static_cast<double>(kLags[k] * kBlock) *
+      window = std::max(window, tune("F", 7) * static_cast<double>(kLags[k] * kBlock) *
                                     std::pow(r2 / faintest, 0.25));
     }
     std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),

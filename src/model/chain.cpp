@@ -58,14 +58,28 @@ struct Sweep {
   const std::array<float, kHetBins>& by_bin;
   Chain::Keep keep;
 
+  // Most variants have no effect and a small residual, and so a chance of an effect that is under
+  // this bound. Only that share of them needs a look, and then stands for the rest in the mean.
+  static constexpr float kQuiet = 4;
+  float share_of_looks() const {
+    if (keep == Chain::Keep::kEverything || prior.variance[0] > 0) return 1;
+    return std::clamp(std::exp(kQuiet / 2) * (1 - prior.share[0]) / prior.share[0], 0.05F, 1.0F);
+  }
+
   PGSBAYES_INLINE void run() const {
     Floats share, variance;
     std::memcpy(&share, prior.share.data(), sizeof share);
     std::memcpy(&variance, prior.variance.data(), sizeof variance);
     const Segment& segment = chain.segment_;
+    const float looks = share_of_looks();
     for (const std::uint32_t j : chain.in_play_) {
-      const float diagonal = 1 + segment.slack[j], trust = chain.trust_[j / kBandStep];
-      const float estimate = (chain.residual_[j] + chain.effect_[j]) / diagonal,
+      const float luck = chain.uniform(), trust = chain.trust_[j / kBandStep];
+      const float residual = segment.blended(j, chain.residual_.data()), self = segment.self(j);
+      const bool quiet = chain.effect_[j] == 0 && residual * residual * trust < kQuiet * self;
+      if (quiet && luck >= looks) continue;
+
+      const float diagonal = self + segment.slack[j];
+      const float estimate = (residual + self * chain.effect_[j]) / diagonal,
                   precision = diagonal * trust;
       const Floats signal = variance * (segment.unit[j] * by_bin[chain.bin_[j]] * precision);
       Floats root = 1 + signal;
@@ -77,12 +91,12 @@ struct Sweep {
       const float sum = total(mass);
       if (keep != Chain::Keep::kNothing) {
         const float shrinkage = total(mass * kappa) / sum;
-        chain.mean_totals_[j] += shrinkage * estimate;
+        chain.mean_totals_[j] += shrinkage * estimate / (quiet ? looks : 1);
         if (keep == Chain::Keep::kEverything)
           add_details(chain.detail_totals_[j], mass / sum, kappa, shrinkage, estimate, precision);
       }
 
-      float pick = chain.uniform() * sum - mass[0];
+      float pick = (1 - luck) * sum - mass[0];
       if (pick < 0 && prior.variance[0] == 0) {
         if (chain.effect_[j] != 0) chain.set_effect(j, 0);
         continue;
@@ -148,17 +162,17 @@ void Chain::set_effect(std::size_t j, float value) {
 
 void Chain::start(const PriorState& prior) {
   constexpr float kClear = 5;
-  std::vector<std::uint32_t> order;
-  std::copy_if(in_play_.begin(), in_play_.end(), std::back_inserter(order),
-               [&](std::uint32_t j) { return std::abs(residual_[j]) > kClear; });
-  std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
-    return std::abs(residual_[a]) > std::abs(residual_[b]);
-  });
-  for (const std::uint32_t j : order) {
-    if (std::abs(residual_[j]) < std::max(kClear, std::abs(segment_.z[j]) / 2)) continue;
+  const auto size = [&](std::uint32_t j) { return std::abs(segment_.blended(j, residual_.data())); };
+  std::vector<std::pair<float, std::uint32_t>> order;
+  for (const std::uint32_t j : in_play_) {
+    if (size(j) > kClear) order.emplace_back(size(j), j);
+  }
+  std::sort(order.rbegin(), order.rend());
+  for (const auto& [at_first, j] : order) {
+    if (size(j) < std::max(kClear, at_first / 2)) continue;
     const float widest = prior.variance.back() * segment_.unit[j];
     component_[j] = kComponents - 1;
-    set_effect(j, residual_[j] * widest / (1 + widest));
+    set_effect(j, segment_.blended(j, residual_.data()) * widest / (1 + widest));
   }
 }
 
@@ -170,7 +184,7 @@ void Chain::measure_noise() {
   struct Box {
     double reach, height;
   };
-  constexpr std::array<Box, 3> kBoxes{{{0.2, 0.48}, {0.4, 0.32}, {0.65, 0.1}}};
+  constexpr std::array<Box, 3> kBoxes{{{0.25, 0.35}, {0.5, 0.35}, {0.9, 0.2}}};
   std::vector<double> before(trust_.size() + 1);
   for (std::size_t step = 0; step < trust_.size(); ++step) {
     const float* effects = &effect_[step * kBandStep];
@@ -208,8 +222,13 @@ void Chain::move_large_effects(const std::array<float, kHetBins>& by_bin, const 
     const float size = effect_[home], trust = trust_[home / kBandStep];
     const auto log_density = [&](std::size_t k, float effect) {
       const float variance = prior.variance[component_[home]] * segment_.unit[k] * by_bin[bin_[k]];
-      const float residual = residual_[k] + segment_.band.at(home, k) * size;
-      return trust * effect * (residual - (1 + segment_.slack[k]) * effect / 2) -
+      float link = segment_.band.at(home, k);
+      if (const Blend* blend = segment_.blend(k)) {
+        link = 0;
+        for (std::size_t i = 0; i <= kPartners; ++i) link += blend->weight[i] * segment_.band.at(home, blend->variant[i]);
+      }
+      const float residual = segment_.blended(k, residual_.data()) + link * size;
+      return trust * effect * (residual - (segment_.self(k) + segment_.slack[k]) * effect / 2) -
              (std::log(variance) + effect * effect / variance) / 2;
     };
     std::size_t at = home;
@@ -261,14 +280,14 @@ EffectCounts Chain::count(const PriorState& prior) const {
   for (const std::uint32_t j : in_play_) {
     const double effect = effect_[j];
     if (effect == 0) continue;
-    const double fitted = segment_.z[j] - residual_[j], trust = trust_[j / kBandStep];
+    const double z = segment_.blended(j, segment_.z.data()), trust = trust_[j / kBandStep];
     counts.members[0] -= 1;
     counts.members[component_[j]] += 1;
     counts.nonzero[bin_[j]] += 1;
     counts.squares[bin_[j]] += effect * effect / (prior.variance[component_[j]] * segment_.unit[j]);
-    counts.uz += trust * effect * segment_.z[j];
-    counts.uru += trust * effect * (fitted + segment_.slack[j] * effect);
-    counts.explained += effect * fitted;
+    counts.uz += trust * effect * z;
+    counts.uru += trust * effect * (z - segment_.blended(j, residual_.data()) + segment_.slack[j] * effect);
+    counts.explained += effect * (segment_.z[j] - residual_[j]);
   }
   return counts;
 }

@@ -10,6 +10,24 @@
 
 namespace pgsbayes {
 
+// Steele, Lea and Flood's generator. The standard ones would take a quarter of a sweep's time.
+class SplitMix {
+ public:
+  using result_type = std::uint64_t;
+  explicit SplitMix(std::seed_seq& seed) : state_(std::mt19937_64(seed)()) {}
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return ~result_type{0}; }
+  result_type operator()() {
+    result_type x = state_ += 0x9E3779B97F4A7C15;
+    x = (x ^ x >> 30U) * 0xBF58476D1CE4E5B9;
+    x = (x ^ x >> 27U) * 0x94D049BB133111EB;
+    return x ^ x >> 31U;
+  }
+
+ private:
+  result_type state_;
+};
+
 // The current values of a chain's prior.
 struct PriorState {
   std::array<float, kComponents> share{},
@@ -61,7 +79,7 @@ class Chain {
 
   const Segment& segment_;
   double panel_noise_;
-  std::mt19937_64 random_;
+  SplitMix random_;
   std::normal_distribution<float> normal_;
   std::vector<std::uint32_t> in_play_;
   std::vector<std::uint8_t> bin_, component_;

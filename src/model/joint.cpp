@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kChains = 2;
 
 // Sweeps between two updates of the prior. The second finds its rows of the band in cache.
-const std::size_t kRound = 2;
+#define kRound static_cast<std::size_t>(tune("round", 2))
 
 // A chain's prior, and the random numbers that update it.
 class PriorSampler {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ld/band.h"
+#include "ld/consistency.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
@@ -18,6 +19,13 @@ struct Segment {
   std::vector<float> unit;     // the prior variance of u for each unit of a component, at alpha = 0
   std::vector<float> log_het;  // centred
   std::vector<float> slack;    // added to the diagonal of R
+  // A variant with a smaller sample is judged by a blend of residuals, and not by its own alone.
+  std::vector<Blend> blends = {};
+  std::vector<std::int32_t> blend_of = {};  // -1 for none
+
+  const Blend* blend(std::size_t j) const { return blend_of[j] < 0 ? nullptr : &blends[blend_of[j]]; }
+  float blended(std::size_t j, const float* values) const { return blend_of[j] < 0 ? values[j] : blend(j)->of(values); }
+  float self(std::size_t j) const { return blend_of[j] < 0 ? 1 : blend(j)->self; }
 };
 
 // The sampler handles this many components at once, the point mass included.
