@@ -137,8 +137,8 @@ cpp_panel_band <- function(source, people, rows, axes, favoured, most_window, wo
     .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, axes, favoured, most_window, workers)
 }
 
-cpp_sample_residuals <- function(segment, people, stride) {
-    .Call(`_pgsbayes_cpp_sample_residuals`, segment, people, stride)
+cpp_sample_residuals <- function(segment, stride) {
+    .Call(`_pgsbayes_cpp_sample_residuals`, segment, stride)
 }
 
 cpp_contradictions <- function(segments, people, workers) {

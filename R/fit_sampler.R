@@ -138,6 +138,7 @@ sample_batch <- function(screened, model, people) {
     result <- cpp_sample_joint(eased, model, options, workers("Sampling"))
     if (all(mapply(is_plausible, segments, result$segments))) {
       result$segments <- Map(posterior_columns, segments, result$segments)
+      result$structure <- structure_of_kept(screened)
       return(c(result, misfit = doubt, freq_agreement = screened$freq_agreement %||% NA))
     }
     if (people == Inf) break
@@ -192,8 +193,6 @@ combine_batches <- function(results, study, prior, model, people) {
     average("agreement"), average("freq_agreement")
   )
   if (people < Inf) fit[c("panel_people", "ld_misfit")] <- list(people, average("misfit"))
-  list(
-    study = study, columns = columns, fit = fit,
-    draws = do.call(cbind, lapply(segments, `[[`, "draws"))
-  )
+  combined <- list(study = study, columns = columns, fit = fit, draws = do.call(cbind, lapply(segments, `[[`, "draws")))
+  restore_relatedness(combined, Filter(Negate(is.null), lapply(results, `[[`, "structure")))
 }

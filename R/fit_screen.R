@@ -13,6 +13,8 @@ screen_batch <- function(study, segments, people) {
     return(list(study = study, segments = distribute(segments, data), misfit = 0))
   }
 
+  loadings <- do.call(rbind, lapply(segments, function(segment) segment$band$loadings))
+  structure <- find_structure(study$table$beta[row] / scale, loadings)
   freq <- ifelse(scale > 0, column("freq"), 1 - column("freq"))
   copies <- 2 * column("called") * pmin(freq, 1 - freq)
   sizes <- relative_sizes(study, row, freq, copies)
@@ -22,6 +24,8 @@ screen_batch <- function(study, segments, people) {
   noise <- pmax(abs(1 / sizes - 1) - tune("nz", 0.05), 0)
   data <- list(row = row, z = study$table$beta[row] / scale, scale = scale, noise = noise, tolerance = 0.01 + 2 / copies)
 
+  if (!is.null(structure)) data <- remove_structure(data, structure, loadings)
+
   misfit <- measure_misfit(distribute(segments, data))
   data$tolerance <- data$tolerance + misfit
   bad <- which(unlist(cpp_contradictions(distribute(segments, data), people, workers("Checking z against LD"))))
@@ -30,7 +34,7 @@ screen_batch <- function(study, segments, people) {
   data$slack <- tune("eps", 0.005) + tune("epsc", 0.5) / copies + tune("mis", 1) * misfit
   list(
     study = set_rows_aside(study, row[bad], "z_contradicts_panel"), segments = distribute(segments, data),
-    misfit = misfit, freq_agreement = correlation(study$own_freq[row], freq)
+    structure = structure, misfit = misfit, freq_agreement = correlation(study$own_freq[row], freq)
   )
 }
 

@@ -407,14 +407,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sample_residuals
-Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, double people, int stride);
-RcppExport SEXP _pgsbayes_cpp_sample_residuals(SEXP segmentSEXP, SEXP peopleSEXP, SEXP strideSEXP) {
+Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride);
+RcppExport SEXP _pgsbayes_cpp_sample_residuals(SEXP segmentSEXP, SEXP strideSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type segment(segmentSEXP);
-    Rcpp::traits::input_parameter< double >::type people(peopleSEXP);
     Rcpp::traits::input_parameter< int >::type stride(strideSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_residuals(segment, people, stride));
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_residuals(segment, stride));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -768,7 +767,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
     {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 7},
-    {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 3},
+    {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
     {"_pgsbayes_cpp_few_distinct", (DL_FUNC) &_pgsbayes_cpp_few_distinct, 1},

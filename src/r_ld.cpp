@@ -58,7 +58,7 @@ double typical_window(const std::vector<double>& windows) {
 }  // namespace
 
 // The LD among one chromosome's variants, which are in order of position. `outcome` is 1 for those
-// in the band, 2 for those too rare and 3 for those thinned.
+// in the band, 2 for those too rare and 3 for those thinned. The band also has its variants' `loadings` on the axes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                           const Rcpp::IntegerVector& rows, const std::vector<double>& axes,
@@ -116,8 +116,13 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
   const std::vector<double> map = pgsbayes::window_map(windows, positions);
   const pgsbayes::BandShape shape = pgsbayes::band_shape(map);
   std::int16_t* values = nullptr;
-  const Rcpp::List band = pgsbayes::new_band(shape, values);
+  Rcpp::List band = pgsbayes::new_band(shape, values);
   pgsbayes::fill_band(panel, map, shape, values, threads);
+  Rcpp::NumericMatrix loadings(static_cast<int>(panel.size()), static_cast<int>(panel.axes()));
+  for (std::size_t j = 0; j < panel.size(); ++j) {
+    for (std::size_t axis = 0; axis < panel.axes(); ++axis) loadings(j, axis) = panel.loading(j, axis);
+  }
+  band["loadings"] = loadings;
   return Rcpp::List::create(Rcpp::_["band"] = band, Rcpp::_["outcome"] = outcome,
                             Rcpp::_["freq"] = freq, Rcpp::_["called"] = called);
 }

@@ -23,8 +23,9 @@ PGSBAYES_INLINE void taper(const float* __restrict correlations, const float* __
                            float origin, std::size_t count, std::int16_t* __restrict out) {
   for (std::size_t k = 0; k < count; k += kBandStep) {
     for (std::size_t i = 0; i < kBandStep; ++i) {
-      const float value = correlations[k + i] * bohman(std::abs(map[k + i] - origin));
-      // The offset makes truncation round, with no branch to stop vectorisation.
+      const float bounded = (std::abs(correlations[k + i] + 1) - std::abs(correlations[k + i] - 1)) / 2;
+      const float value = bounded * bohman(std::abs(map[k + i] - origin));
+      // The offset makes truncation round. Neither it nor the bound needs a branch.
       out[k + i] = static_cast<std::int16_t>(
           static_cast<std::int32_t>(value * (kBandOne - 1) + 65536.5F) - 65536);
     }

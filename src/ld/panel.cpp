@@ -117,7 +117,7 @@ Panel::Panel(CallMatrix& calls, const Columns& axes, const Workers& workers)
     }
   }
   for_each_variant(size_, workers, [&](std::size_t j) { pack(calls.calls(j), j); });
-  fill_missing(calls, workers);
+  fill_missing(calls, axes, workers);
 }
 
 void Panel::resize(std::size_t variants) {
@@ -158,7 +158,7 @@ void Panel::pack(const std::uint8_t* calls, std::size_t variant) {
   scale_[variant] = squares > 0.5 ? static_cast<float>(1 / std::sqrt(squares)) : 0;
 }
 
-void Panel::fill_missing(const CallMatrix& calls, const Workers& workers) {
+void Panel::fill_missing(const CallMatrix& calls, const Columns& axes, const Workers& workers) {
   constexpr std::size_t kGuideTiles = 8;  // to each side
   const auto complete = [&](std::size_t j) {
     return calls.moments()[j].called == static_cast<double>(people_);
@@ -180,6 +180,14 @@ void Panel::fill_missing(const CallMatrix& calls, const Workers& workers) {
     std::vector<std::uint8_t> filled(calls.calls(j), calls.calls(j) + packed_bytes(people_));
     fill_from(calls.calls(guide[j]), people_, std::sqrt(2.0) * static_cast<double>(j),
               filled.data());
+    // The loadings took the missing calls as the mean.
+    const double mean = calls.moments()[j].sum / std::max(calls.moments()[j].called, 1.0);
+    for (std::size_t i = 0; i < people_ && terms_ > 1; ++i) {
+      if (call_at(calls.calls(j), i) != kMissing) continue;
+      const Call call = call_at(filled.data(), i);
+      const double change = (call == kTwo ? 2 : static_cast<int>(call == kOne)) - mean;
+      for (std::size_t term = 1; term < terms_; ++term) loadings_[term_at(j, term)] += static_cast<float>(change * axes[(term - 1) * people_ + i]);
+    }
     pack(filled.data(), j);
   });
 }
@@ -208,6 +216,12 @@ Panel Panel::subset(const std::vector<std::uint32_t>& variants) const {
 
 float Panel::sd(std::size_t variant) const {
   return scale_[variant] == 0 ? 0 : 1 / (scale_[variant] * std::sqrt(static_cast<float>(people_)));
+}
+
+float Panel::loading(std::size_t variant, std::size_t axis) const {
+  float squares = 1 / (scale_[variant] * scale_[variant]);
+  for (std::size_t term = 1; term < terms_; ++term) squares += loadings_[term_at(variant, term)] * loadings_[term_at(variant, term)];
+  return loadings_[term_at(variant, axis + 1)] / std::sqrt(squares);
 }
 
 void Panel::correlate(const Panel& other, std::size_t variant, std::size_t first_tile,

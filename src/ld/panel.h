@@ -32,6 +32,9 @@ class Panel {
   std::size_t tiles() const { return ceil_div(size_, kPanelLanes); }
   // The SD of a variant's dosage, within ancestries.
   float sd(std::size_t variant) const;
+  // The correlation of a variant with one of the axes.
+  float loading(std::size_t variant, std::size_t axis) const;
+  std::size_t axes() const { return terms_ - 1; }
 
   // Writes the correlations of `other`'s variant with each variant in `count` tiles of this panel.
   // Lanes past the last variant, and variants that do not vary, get 0.
@@ -48,7 +51,7 @@ class Panel {
       : people_(people), words_(ceil_div(people, 64)), terms_(axes + 1) {}
   void resize(std::size_t variants);
   void pack(const std::uint8_t* calls, std::size_t variant);
-  void fill_missing(const CallMatrix& calls, const Workers& workers);
+  void fill_missing(const CallMatrix& calls, const Columns& axes, const Workers& workers);
 
   Word* words_of(std::size_t variant) { return &bits_[variant / kPanelLanes * words_]; }
   const Word* words_of(std::size_t variant) const { return &bits_[variant / kPanelLanes * words_]; }
