@@ -2,6 +2,8 @@
 # them. One that was not has z = loadings %*% along + the adjusted z, where `along` is the trait's
 # regression on the axes, and the same for every part of the genome.
 
+batch_loadings <- function(segments) do.call(rbind, lapply(segments, \(x) x$band$loadings))
+
 # `along`, or NULL if z has no such part. Without adjustment its squares average at least 1.
 find_structure <- function(z, loadings) {
   at <- which(!is.na(z))
@@ -10,7 +12,9 @@ find_structure <- function(z, loadings) {
   }
   products <- rowsum(loadings[at, , drop = FALSE] * z[at], ceiling(seq_along(at) * 20 / length(at)))
   pairs <- tcrossprod(products)[upper.tri(diag(20))]
-  along <- drop(solve(crossprod(loadings[at, , drop = FALSE]) + diag(1e-6, ncol(loadings)), colSums(products)))
+  along <- drop(
+    solve(crossprod(loadings[at, , drop = FALSE]) + diag(1e-6, ncol(loadings)), colSums(products))
+  )
   if (mean(along^2) > 1 && sum(pairs) > 4 * sqrt(sum(pairs^2))) along
 }
 
@@ -22,8 +26,8 @@ remove_structure <- function(data, along, loadings) {
   data
 }
 
-# A few axes are ancestries, whose differences in a trait are as likely to come from the environment.
-# This many are families, whose differences are most of what such a GWAS knows.
+# A few axes are ancestries, whose differences in a trait are as likely to come from the
+# environment. This many are families, whose differences are most of what such a GWAS knows.
 family_axes <- 8
 
 # What restore_relatedness() needs of a screened batch, or NULL. Its loadings turn weights, and not
@@ -33,10 +37,13 @@ structure_of_kept <- function(screened) {
     return(NULL)
   }
   column <- function(name) unlist(lapply(screened$segments, `[[`, name))
-  loadings <- do.call(rbind, lapply(screened$segments, function(segment) segment$band$loadings))
+  loadings <- batch_loadings(screened$segments)
   at <- which(!is.na(column("z")))
   se <- column("scale") * sqrt(1 - rowSums(loadings^2))
-  list(along = screened$structure, row = column("row")[at], se = se[at], loadings = loadings[at, , drop = FALSE])
+  list(
+    along = screened$structure, row = column("row")[at], se = se[at],
+    loadings = loadings[at, , drop = FALSE]
+  )
 }
 
 # Updates the weights by the observation along ~ N(t(loadings) %*% u, I), once for the whole genome.

@@ -40,6 +40,9 @@ set_rows_aside <- function(study, rows, status) {
 
 # Keeps the rows that the source has. Gives the `match`, and fills in frequencies from the source.
 restrict_study <- function(study, source, ambiguous, frequencies = cohort_frequencies(source)) {
+  if (identical(study$source, source)) {
+    return(study)
+  }
   match <- unmatch_duplicates(
     align_variants(study$table, source, ambiguous, frequencies), study$table
   )
@@ -48,7 +51,7 @@ restrict_study <- function(study, source, ambiguous, frequencies = cohort_freque
     study$own_freq <- 1 - study$own_freq
   }
   study <- set_aside(study, is.na(match$variant), match$status)
-  study$match <- match
+  study[c("match", "source")] <- list(match, source)
   unknown <- is.na(study$table$freq) & study$status == "used"
   if (any(unknown)) {
     lacking <- unmatch(match, which(!unknown), "")

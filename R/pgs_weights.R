@@ -12,7 +12,7 @@
 #' | `no_frequency` | the prior or the effects' scale needs an allele frequency, and it has none |
 #' | `not_in_panel`, `rare_in_panel` | the LD panel lacks it, or has too few copies to measure LD |
 #' | `thinned` | a neighbour in almost perfect LD stands for it |
-#' | `small_sample` | it was measured in far fewer people than the others |
+#' | `small_sample` | it was measured in under a quarter as many people as its neighbours |
 #' | `se_contradicts_panel` | its standard error or frequency does not fit the panel's frequency |
 #' | `z_contradicts_panel` | its z does not fit its neighbours' and their LD |
 #'
@@ -27,7 +27,7 @@
 #' @return A data frame of class `pgs_weights`, with a row for each fitted variant, in input order:
 #'   the variant columns, `beta`, `se`, `n`, `freq` and the columns of [pgs_posterior()]. `coef()`
 #'   gives the fitted prior and `summary()` an overview. Rows can be subset, and [saveRDS()] keeps
-#'   it whole. For joint weights, `kappa` is the share of the prior variance that the data removed,
+#'   it whole. For joint weights, `kappa` shrinks the estimate that the other variants leave,
 #'   `marginal` is the GWAS estimate that the fit implies, and `draw` indexes the posterior draws.
 #' @examples
 #' gwas <- data.frame(
@@ -59,14 +59,16 @@ pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes =
   weights
 }
 
-check_shared <- function(study, source, label) {
-  smallest <- min(length(study$status), source_dim(source)[2])
-  shared <- sum(!is.na(study$match$variant))
-  if (shared < 0.1 * smallest || shared == 0) {
+# `in_play` marks the rows that the study had before it met this source.
+check_shared <- function(study, source, label, in_play = rep(TRUE, length(study$status))) {
+  sizes <- c(sum(in_play), source_dim(source)[2])
+  shared <- sum(study$status == "used")
+  if (shared < 0.2 * min(sizes) || shared == 0) {
     abort(
-      "The GWAS and ", label, " share only ", format_count(shared), " variants, of ",
-      format_count(length(study$status)), " and ", format_count(source_dim(source)[2]), ".\n",
-      likely_cause(study$table, study$match, source), class = "pgsbayes_overlap"
+      "The GWAS and ", label, " share only ", count_of(shared, "variant"), ", of ",
+      format_count(sizes[1]), " and ", format_count(sizes[2]), ".\n",
+      likely_cause(study$table, study$match, source, as.numeric(in_play)),
+      class = "pgsbayes_overlap"
     )
   }
 }

@@ -60,20 +60,21 @@ normal_fit <- function(prior, tau, alpha) {
 
 # The power of 2f(1 - f) in the prior variance per allele.
 normal_alpha <- function(prior, study) {
-  scaled <- !is.null(prior$tau) && prior$tau > 0 && prior$tau < Inf
-  if (study$per_sd && prior$scale == "allele" && scaled) {
+  standardized <- prior$scale == "standardized"
+  has_units <- !all(prior$tau %in% c(0, Inf))
+  if (all(study$per_sd, !standardized, has_units)) {
     abort(
       "The effects are per genotype SD and have no frequencies, so `tau` cannot be per allele. ",
       "Use `scale = \"standardized\"`, or take frequencies from `genotypes =`."
     )
   }
-  if (!study$per_sd && prior$scale == "standardized" && is.null(study$het)) {
+  if (all(!study$per_sd, standardized, is.null(study$het))) {
     abort(
       "A standardized prior needs allele frequencies. Add a `freq` column, take them from ",
       "`genotypes =`, or declare `effects = \"standardized\"` if `beta` is per genotype SD."
     )
   }
-  if (study$per_sd || prior$scale == "standardized") -1 else 0
+  if (study$per_sd || standardized) -1 else 0
 }
 
 estimate_tau <- function(study, het) {

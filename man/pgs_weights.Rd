@@ -36,7 +36,7 @@ genotype. The latter are converted to alleles, here if frequencies are known, el
 A data frame of class \code{pgs_weights}, with a row for each fitted variant, in input order:
 the variant columns, \code{beta}, \code{se}, \code{n}, \code{freq} and the columns of \code{\link[=pgs_posterior]{pgs_posterior()}}. \code{coef()}
 gives the fitted prior and \code{summary()} an overview. Rows can be subset, and \code{\link[=saveRDS]{saveRDS()}} keeps
-it whole. For joint weights, \code{kappa} is the share of the prior variance that the data removed,
+it whole. For joint weights, \code{kappa} shrinks the estimate that the other variants leave,
 \code{marginal} is the GWAS estimate that the fit implies, and \code{draw} indexes the posterior draws.
 }
 \description{
@@ -51,7 +51,7 @@ Beside those of \code{\link[=read_sumstats]{read_sumstats()}} and \code{\link[=m
    \code{no_frequency} \tab the prior or the effects' scale needs an allele frequency, and it has none \cr
    \code{not_in_panel}, \code{rare_in_panel} \tab the LD panel lacks it, or has too few copies to measure LD \cr
    \code{thinned} \tab a neighbour in almost perfect LD stands for it \cr
-   \code{small_sample} \tab it was measured in far fewer people than the others \cr
+   \code{small_sample} \tab it was measured in under a quarter as many people as its neighbours \cr
    \code{se_contradicts_panel} \tab its standard error or frequency does not fit the panel's frequency \cr
    \code{z_contradicts_panel} \tab its z does not fit its neighbours' and their LD \cr
 }

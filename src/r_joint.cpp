@@ -10,24 +10,25 @@ namespace {
 
 // Puts a segment's draws on the scale of its weights: less the mean, times `scale`.
 Rcpp::RawMatrix stored_draws(const pgsbayes::SegmentPosterior& posterior,
-                             const Rcpp::NumericVector& scale) {
-  const std::size_t size = posterior.mean.size(), draws = posterior.draws.size() / size;
-  const auto in_play =
-      std::count_if(scale.begin(), scale.end(), [](double x) { return !std::isnan(x); });
+                             const std::vector<float>& z, const double* scale) {
+  const std::size_t draws = posterior.draws.size() / z.size();
+  const auto in_play = std::count_if(z.begin(), z.end(), [](float x) { return !std::isnan(x); });
   Rcpp::RawMatrix stored =
       Rcpp::no_init(static_cast<int>(draws * pgsbayes::kDrawBytes), static_cast<int>(in_play));
   std::uint8_t* out = stored.begin();
-  for (std::size_t j = 0; j < size; ++j) {
-    const double factor = scale[static_cast<R_xlen_t>(j)];
-    for (std::size_t k = 0; k < draws && !std::isnan(factor); ++k, out += pgsbayes::kDrawBytes) {
+  for (std::size_t j = 0; j < z.size(); ++j) {
+    if (std::isnan(z[j])) continue;
+    for (std::size_t k = 0; k < draws; ++k, out += pgsbayes::kDrawBytes) {
       pgsbayes::store_draw(
-          static_cast<float>((posterior.draws[k * size + j] - posterior.mean[j]) * factor), out);
+          static_cast<float>((posterior.draws[k * z.size() + j] - posterior.mean[j]) * scale[j]),
+          out);
     }
   }
   return stored;
 }
 
-void add_blends(const Rcpp::List& segments, std::vector<pgsbayes::Segment>& data, const pgsbayes::Workers& workers) {
+void add_blends(const Rcpp::List& segments, std::vector<pgsbayes::Segment>& data,
+                const pgsbayes::Workers& workers) {
   std::vector<pgsbayes::Consistency> checks;
   std::vector<std::vector<float>> noise;
   for (const Rcpp::List segment : segments) {
@@ -46,9 +47,8 @@ void add_blends(const Rcpp::List& segments, std::vector<pgsbayes::Segment>& data
 
 }  // namespace
 
-
 // Segments, prior and options are lists with the fields of their types in model/joint.h. A segment
-// also has `scale`, which turns u into a weight and is NA for the variants that are not in play.
+// also has `scale`, which turns u into a weight, and what as_consistency() takes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
                             const Rcpp::List& options, const Rcpp::List& workers) {
@@ -70,11 +70,11 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
   Rcpp::List results(segments.size());
   for (R_xlen_t s = 0; s < results.size(); ++s) {
     const pgsbayes::SegmentPosterior part = std::move(posterior.segments[s]);
-    results[s] =
-        Rcpp::List::create(_["mean"] = part.mean, _["sd"] = part.sd, _["kappa"] = part.kappa,
-                           _["inclusion"] = part.inclusion, _["positive"] = part.positive,
-                           _["marginal"] = part.marginal,
-                           _["draws"] = stored_draws(part, Rcpp::List(segments[s])["scale"]));
+    results[s] = Rcpp::List::create(
+        _["mean"] = part.mean, _["sd"] = part.sd, _["kappa"] = part.kappa,
+        _["inclusion"] = part.inclusion, _["positive"] = part.positive,
+        _["marginal"] = part.marginal,
+        _["draws"] = stored_draws(part, data[s].z, REAL(Rcpp::List(segments[s])["scale"])));
   }
   return Rcpp::List::create(
       _["segments"] = results, _["share"] = posterior.prior.share,

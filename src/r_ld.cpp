@@ -48,17 +48,11 @@ std::vector<T> pick(const std::vector<T>& values, const std::vector<std::uint32_
   return picked;
 }
 
-// The window of a typical variant, where each counts by the distance that it spans.
-double typical_window(const std::vector<double>& windows) {
-  double length = 0;
-  for (const double window : windows) length += 1 / std::max(window, 400.0);
-  return static_cast<double>(windows.size()) / length;
-}
-
 }  // namespace
 
 // The LD among one chromosome's variants, which are in order of position. `outcome` is 1 for those
-// in the band, 2 for those too rare and 3 for those thinned. The band also has its variants' `loadings` on the axes.
+// in the band, 2 for those too rare and 3 for those thinned. The band also has its variants'
+// `loadings` on the axes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                           const Rcpp::IntegerVector& rows, const std::vector<double>& axes,
@@ -101,7 +95,7 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
   };
   keep_common(0);
   std::vector<double> windows = pgsbayes::measure_windows(panel, threads);
-  if (const double window = typical_window(windows); window > most_window) {
+  if (const double window = pgsbayes::typical_window(windows); window > most_window) {
     const auto wanted = static_cast<double>(kept.size()) * most_window / window;
     keep_common(0.01);
     keep_only(pgsbayes::thin_variants(panel, wanted / static_cast<double>(kept.size()),
@@ -120,7 +114,8 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
   pgsbayes::fill_band(panel, map, shape, values, threads);
   Rcpp::NumericMatrix loadings(static_cast<int>(panel.size()), static_cast<int>(panel.axes()));
   for (std::size_t j = 0; j < panel.size(); ++j) {
-    for (std::size_t axis = 0; axis < panel.axes(); ++axis) loadings(j, axis) = panel.loading(j, axis);
+    for (std::size_t axis = 0; axis < panel.axes(); ++axis)
+      loadings(j, axis) = panel.loading(j, axis);
   }
   band["loadings"] = loadings;
   return Rcpp::List::create(Rcpp::_["band"] = band, Rcpp::_["outcome"] = outcome,
@@ -131,11 +126,13 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
 Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride) {
   const pgsbayes::Band band = pgsbayes::as_band(segment["band"]);
   const auto residuals = pgsbayes::as_consistency(band, segment).sample_residuals(stride);
-  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared, Rcpp::_["expected"] = residuals.expected);
+  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared,
+                            Rcpp::_["expected"] = residuals.expected);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people, const Rcpp::List& workers) {
+Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people,
+                              const Rcpp::List& workers) {
   std::vector<pgsbayes::Band> bands;
   std::vector<pgsbayes::Consistency> checks;
   bands.reserve(segments.size());
@@ -144,7 +141,8 @@ Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people, const R
     checks.push_back(pgsbayes::as_consistency(bands.back(), segment));
   }
   std::vector<std::vector<bool>> found(checks.size());
-  pgsbayes::parallel_for(checks.size(), pgsbayes::as_workers(workers),
-                         [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(people); });
+  pgsbayes::parallel_for(
+      checks.size(), pgsbayes::as_workers(workers),
+      [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(people); });
   return Rcpp::wrap(found);
 }

@@ -9,20 +9,27 @@ simulate_cohort <- function(prefix, people, chromosomes, per_chromosome, cm_per_
   on.exit(close(bed))
   writeBin(as.raw(c(108, 27, 1)), bed)
   maps <- lapply(seq_len(chromosomes), function(chr) {
-    step <- cm_per_variant * (0.3 + (runif(per_chromosome) < 0.03) * rexp(per_chromosome, 0.03 / 0.7))
+    step <-
+      cm_per_variant * (0.3 + (runif(per_chromosome) < 0.03) * rexp(per_chromosome, 0.03 / 0.7))
     place <- runif(founders)
     copied <- sample(founders, 2 * people, replace = TRUE)
     for (cm in step) {
       place <- regraft(place, rpois(1, 150 * cm), rbinom(1, founders, 1 - exp(-10 * cm)))
-      switching <- sample.int(2 * people, rbinom(1, 2 * people, 1 - exp(-0.7 * cm)), useHash = cm < 0.5)
+      switching <- sample.int(
+        2 * people, rbinom(1, 2 * people, 1 - exp(-0.7 * cm)), useHash = cm < 0.5
+      )
       copied[switching] <- sample.int(founders, length(switching), replace = TRUE)
       writeBin(pack_haplotypes(mutate(place)[copied]), bed)
     }
-    data.frame(chr, cm = round(cumsum(step), 6), pos = cumsum(1L + rpois(per_chromosome, 8e5 * cm_per_variant)))
+    data.frame(
+      chr, cm = round(cumsum(step), 6),
+      pos = cumsum(1L + rpois(per_chromosome, 8e5 * cm_per_variant))
+    )
   })
   map <- do.call(rbind, maps)
   data.table::fwrite(
-    data.frame(map$chr, paste0("rs", seq_len(nrow(map))), map$cm, map$pos, "A", "G"), paste0(prefix, ".bim"),
+    data.frame(map$chr, paste0("rs", seq_len(nrow(map))), map$cm, map$pos, "A", "G"),
+    paste0(prefix, ".bim"),
     sep = "\t", col.names = FALSE, scipen = 20
   )
   ids <- paste0("p", seq_len(people))
@@ -60,7 +67,8 @@ trait_kinds <- data.frame(
 simulate_traits <- function(bed, studied, kinds) {
   genotypes <- pgsbayes::open_genotypes(bed)
   source <- pgsbayes:::genotype_source(genotypes)
-  variants <- pgsbayes:::source_variants(source)[c("id", "chr", "pos", "effect_allele", "other_allele")]
+  variants <-
+    pgsbayes:::source_variants(source)[c("id", "chr", "pos", "effect_allele", "other_allele")]
   freq <- pgsbayes:::source_moments(source, seq_len(nrow(variants)))$freq
   settings <- trait_kinds[match(kinds, trait_kinds$kind), ]
   effects <- lapply(seq_along(kinds), function(k) {
@@ -71,7 +79,8 @@ simulate_traits <- function(bed, studied, kinds) {
   h2 <- pmin(settings$power * nrow(variants) / length(studied), 0.8)
   scale <- sqrt(h2) / apply(values, 2, sd)
   values <- sweep(values, 2, scale, "*")
-  outcomes <- values[studied, , drop = FALSE] + rnorm(length(studied) * length(kinds), sd = rep(sqrt(1 - h2), each = length(studied)))
+  outcomes <- values[studied, , drop = FALSE] +
+    rnorm(length(studied) * length(kinds), sd = rep(sqrt(1 - h2), each = length(studied)))
   whole <- regress(source, studied, outcomes)
   first_half <- seq_len(length(studied) / 2)
   half <- regress(source, studied[first_half], outcomes[first_half, , drop = FALSE])
@@ -79,13 +88,20 @@ simulate_traits <- function(bed, studied, kinds) {
     gwas <- cbind(variants, whole(k))
     halved <- kinds[k] == "meta" & runif(nrow(gwas)) < 0.6
     gwas[halved, c("beta", "se", "n", "freq")] <- half(k)[halved, ]
-    list(kind = kinds[k], gwas = gwas[is.finite(gwas$se), ], effect = cbind(variants, weight = effects[[k]] * scale[k]), value = values[, k])
+    list(
+      kind = kinds[k], gwas = gwas[is.finite(gwas$se), ],
+      effect = cbind(variants, weight = effects[[k]] * scale[k]), value = values[, k]
+    )
   })
 }
 
 genetic_values <- function(variants, effects, genotypes) {
-  sets <- lapply(stats::setNames(effects, seq_along(effects)), function(weight) cbind(variants, weight))
-  scores <- suppressMessages(pgsbayes::pgs_score(sets, genotypes, center = TRUE, ambiguous = "keep"))
+  sets <- lapply(
+    stats::setNames(effects, seq_along(effects)), function(weight) cbind(variants, weight)
+  )
+  scores <- suppressMessages(
+    pgsbayes::pgs_score(sets, genotypes, center = TRUE, ambiguous = "keep")
+  )
   matrix(scores$score, ncol = length(effects))
 }
 
@@ -97,6 +113,9 @@ regress <- function(source, people, outcomes) {
   function(k) {
     beta <- products[, k] / squares
     left <- var(outcomes[, k]) * (length(people) - 1) - beta^2 * squares
-    data.frame(beta, se = sqrt(left / (length(people) - 2) / squares), n = length(people), freq = calls$center / 2)
+    data.frame(
+      beta, se = sqrt(left / (length(people) - 2) / squares), n = length(people),
+      freq = calls$center / 2
+    )
   }
 }

@@ -15,7 +15,9 @@ constexpr double kReach = 0.9;
 // (1 - d) cos(pi d) + sin(pi d) / pi up to d = 1, as its series in x = pi (1 - d).
 PGSBAYES_INLINE float bohman(float distance) {
   const float left = 1 - distance, x = (left + std::abs(left)) * 1.57079633F, s = x * x;
-  const float tail = 1 / 45360.0F - s * (1 / 3991680.0F - s * (1 / 518918400.0F - s * (1 / 93405312000.0F - s / 22230464256000.0F)));
+  const float tail =
+      1 / 45360.0F - s * (1 / 3991680.0F - s * (1 / 518918400.0F -
+                                                s * (1 / 93405312000.0F - s / 22230464256000.0F)));
   return 0.318309886F * x * s * (1 / 3.0F - s * (1 / 30.0F - s * (1 / 840.0F - s * tail)));
 }
 
@@ -23,7 +25,8 @@ PGSBAYES_INLINE void taper(const float* __restrict correlations, const float* __
                            float origin, std::size_t count, std::int16_t* __restrict out) {
   for (std::size_t k = 0; k < count; k += kBandStep) {
     for (std::size_t i = 0; i < kBandStep; ++i) {
-      const float bounded = (std::abs(correlations[k + i] + 1) - std::abs(correlations[k + i] - 1)) / 2;
+      const float bounded =
+          (std::abs(correlations[k + i] + 1) - std::abs(correlations[k + i] - 1)) / 2;
       const float value = bounded * bohman(std::abs(map[k + i] - origin));
       // The offset makes truncation round. Neither it nor the bound needs a branch.
       out[k + i] = static_cast<std::int16_t>(
@@ -62,8 +65,8 @@ std::vector<std::uint32_t> prune(const Panel& panel, std::size_t from, std::size
 BandShape band_shape(const std::vector<double>& map) {
   std::vector<std::uint32_t> first(map.size()), end(map.size());
   for (std::size_t j = 0; j < map.size(); ++j) {
-    first[j] = static_cast<std::uint32_t>(std::upper_bound(map.begin(), map.end(), map[j] - kReach) -
-                                          map.begin());
+    first[j] = static_cast<std::uint32_t>(
+        std::upper_bound(map.begin(), map.end(), map[j] - kReach) - map.begin());
     end[j] = static_cast<std::uint32_t>(std::lower_bound(map.begin(), map.end(), map[j] + kReach) -
                                         map.begin());
   }

@@ -4,19 +4,28 @@
 #include <cmath>
 #include <utility>
 
-#include "support/tune.h"
-
 namespace pgsbayes {
+namespace {
+// Partners are sought this many variants to each side.
+constexpr std::size_t kReach = 12 * kBandStep;
+}  // namespace
 
-Consistency::Consistency(const Band& band, std::vector<float> z, std::vector<float> noise, std::vector<float> slack)
-    : band_(band), z_(std::move(z)), noise_(std::move(noise)), slack_(std::move(slack)), worth_(band.shape.padded_size()) {
+Consistency::Consistency(const Band& band, std::vector<float> z, std::vector<float> noise,
+                         std::vector<float> slack)
+    : band_(band),
+      z_(std::move(z)),
+      noise_(std::move(noise)),
+      slack_(std::move(slack)),
+      peaks_(band.shape.padded_size() / kBandStep),
+      worth_(band.shape.padded_size()) {
   for (std::size_t j = 0; j < z_.size(); ++j) {
-    if (!std::isnan(z_[j])) worth_[j] = to_band_value(1 / std::sqrt(1 + noise_[j] + slack_[j]));
+    if (std::isnan(z_[j])) continue;
+    peaks_[j / kBandStep] = std::max(peaks_[j / kBandStep], std::abs(z_[j]));
+    worth_[j] = to_band_value(1 / std::sqrt(1 + noise_[j] + slack_[j]));
   }
 }
 
 Consistency::Neighbourhood Consistency::choose_partners(std::size_t j) const {
-  constexpr std::size_t kReach = 12 * kBandStep;
   const std::size_t home = j - j % kBandStep, first = band_.shape.first[j];
   const std::size_t end = std::min<std::size_t>(band_.shape.end[j], home + kReach);
   Neighbourhood best;
@@ -32,7 +41,8 @@ Consistency::Neighbourhood Consistency::choose_partners(std::size_t j) const {
     strengths[at] = strength;
     weakest = std::max(weakest, strengths.back());
   };
-  for (std::size_t step = std::max(first, home - std::min(home, kReach)); step < end; step += kBandStep) {
+  for (std::size_t step = std::max(first, home - std::min(home, kReach)); step < end;
+       step += kBandStep) {
     const std::int16_t* values = band_.row(j) + (step - first);
     std::array<std::int16_t, kBandStep> strength{};
     std::int16_t strongest = 0;
@@ -51,7 +61,7 @@ Consistency::Neighbourhood Consistency::choose_partners(std::size_t j) const {
 
 // Variants with smaller samples mostly lack the same people, so they share most of their noise.
 Consistency::Neighbourhood Consistency::neighbourhood(std::size_t j) const {
-  static const double kShared = tune("shared", 0.9);
+  constexpr double kShared = 0.9;
   Neighbourhood near = choose_partners(j);
   for (std::size_t a = 0; a <= near.partners; ++a) {
     const std::size_t one = near.variant[a];
@@ -76,7 +86,8 @@ Consistency::Prediction Consistency::predict(std::size_t j) const {
     prediction.z = 0;
     for (std::size_t b = 0; b < a; ++b) prediction.z += near.factor[a][b] * innovation[b];
     innovation[a] = (z_[near.variant[a]] - prediction.z) / near.factor[a][a];
-    if (a < near.partners) prediction.largest = std::max<double>(prediction.largest, std::abs(z_[near.variant[a]]));
+    if (a < near.partners)
+      prediction.largest = std::max<double>(prediction.largest, std::abs(z_[near.variant[a]]));
   }
   return prediction;
 }
@@ -103,14 +114,24 @@ Blend Consistency::blend(std::size_t j) const {
   return blend;
 }
 
+double Consistency::peak_near(std::size_t j) const {
+  const auto step = static_cast<std::ptrdiff_t>(j / kBandStep),
+             reach = static_cast<std::ptrdiff_t>(kReach / kBandStep);
+  const auto steps = static_cast<std::ptrdiff_t>(peaks_.size());
+  return *std::max_element(peaks_.begin() + std::max<std::ptrdiff_t>(step - reach, 0),
+                           peaks_.begin() + std::min(step + reach, steps));
+}
+
 // The prediction's error in SDs, or 0 if an effect of the variant itself could explain it. Such an
 // effect is the error over its variance, and is seldom much larger than the z values it causes.
 double Consistency::surprise(std::size_t j, double panel_people) const {
   const Prediction prediction = predict(j);
   const double z = z_[j], error = std::abs(z - prediction.z);
-  const bool reversed = z * prediction.z < 0 && std::abs(prediction.z) > 0.3 * std::abs(z) && std::abs(z) > 0.3 * std::abs(prediction.z);
-  if (!reversed && error / prediction.variance < 3 * std::max(std::abs(z), prediction.largest)) return 0;
-  const double panel_noise = 1 + prediction.largest * prediction.largest / panel_people;
+  const bool reversed = z * prediction.z < 0 && std::abs(prediction.z) > 0.3 * std::abs(z) &&
+                        std::abs(z) > 0.3 * std::abs(prediction.z);
+  if (!reversed && error / prediction.variance < 3 * std::max(std::abs(z), prediction.largest))
+    return 0;
+  const double panel_noise = 1 + std::pow(peak_near(j), 2) / panel_people;
   return error / std::sqrt(prediction.variance * panel_noise) * (reversed ? 1 : 0.75);
 }
 
@@ -121,7 +142,7 @@ Consistency::Residuals Consistency::sample_residuals(std::size_t stride) const {
     const Prediction prediction = predict(j);
     if (prediction.variance > 0.5) continue;
     // Strong signals are weighed down, as their own effects and the panel's noise add to the error.
-    const double signal = 1 + std::pow(prediction.largest / 5, 2);
+    const double signal = 1 + std::pow(std::max(prediction.largest / 10, peak_near(j) / 20), 2);
     residuals.squared.push_back(std::pow(z_[j] - prediction.z, 2) / signal);
     residuals.expected.push_back(prediction.variance);
   }
@@ -129,14 +150,15 @@ Consistency::Residuals Consistency::sample_residuals(std::size_t stride) const {
 }
 
 std::vector<bool> Consistency::contradictions(double panel_people) {
-  const double kLimit = tune("qc", 4);
+  constexpr double kLimit = 4;
   std::vector<std::pair<double, std::size_t>> suspects;
   for (std::size_t j = 0; j < z_.size(); ++j) {
     if (worth_[j] == 0) continue;
     const double found = surprise(j, panel_people);
     if (found > kLimit) suspects.emplace_back(found, j);
   }
-  // A bad variant makes its partners look bad too, so the worst goes first and the rest are retried.
+  // A bad variant makes its partners look bad too, so the worst goes first and the rest are
+  // retried.
   std::vector<bool> bad(z_.size());
   std::make_heap(suspects.begin(), suspects.end());
   while (!suspects.empty()) {

@@ -31,7 +31,8 @@ class Consistency {
  public:
   // z is NaN for variants that are not in play. `noise` is the variance that a z has beyond 1
   // because its sample is smaller, and `slack` that by which it may stray from what the LD implies.
-  Consistency(const Band& band, std::vector<float> z, std::vector<float> noise, std::vector<float> slack);
+  Consistency(const Band& band, std::vector<float> z, std::vector<float> noise,
+              std::vector<float> slack);
 
   // For a sample of variants: the squared error of the prediction, and the variance it should have.
   struct Residuals {
@@ -57,10 +58,12 @@ class Consistency {
   Neighbourhood choose_partners(std::size_t j) const;
   Neighbourhood neighbourhood(std::size_t j) const;
   Prediction predict(std::size_t j) const;
+  double peak_near(std::size_t j) const;
   double surprise(std::size_t j, double panel_people) const;
 
   const Band& band_;
   std::vector<float> z_, noise_, slack_;
+  std::vector<float> peaks_;         // the largest |z| in each step of the band
   std::vector<std::int16_t> worth_;  // as a partner, in the units of the band; 0 if not in play
 };
 

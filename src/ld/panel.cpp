@@ -186,7 +186,8 @@ void Panel::fill_missing(const CallMatrix& calls, const Columns& axes, const Wor
       if (call_at(calls.calls(j), i) != kMissing) continue;
       const Call call = call_at(filled.data(), i);
       const double change = (call == kTwo ? 2 : static_cast<int>(call == kOne)) - mean;
-      for (std::size_t term = 1; term < terms_; ++term) loadings_[term_at(j, term)] += static_cast<float>(change * axes[(term - 1) * people_ + i]);
+      for (std::size_t term = 1; term < terms_; ++term)
+        loadings_[term_at(j, term)] += static_cast<float>(change * axes[(term - 1) * people_ + i]);
     }
     pack(filled.data(), j);
   });
@@ -220,7 +221,8 @@ float Panel::sd(std::size_t variant) const {
 
 float Panel::loading(std::size_t variant, std::size_t axis) const {
   float squares = 1 / (scale_[variant] * scale_[variant]);
-  for (std::size_t term = 1; term < terms_; ++term) squares += loadings_[term_at(variant, term)] * loadings_[term_at(variant, term)];
+  for (std::size_t term = 1; term < terms_; ++term)
+    squares += loadings_[term_at(variant, term)] * loadings_[term_at(variant, term)];
   return loadings_[term_at(variant, axis + 1)] / std::sqrt(squares);
 }
 

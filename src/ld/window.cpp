@@ -5,8 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/tune.h"
-
 namespace pgsbayes {
 namespace {
 
@@ -14,6 +12,12 @@ namespace {
 constexpr std::size_t kBlock = 32;
 constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
                                             23, 32, 45, 64, 90, 128, 181, 256};
+
+// LD is followed down to this mean r^2, and the window is a multiple of the lag that it takes.
+constexpr double kFaintest = 0.005, kWindowPerLag = 7;
+
+// The bounds of a window, in variants.
+constexpr double kNarrowest = 400, kWidest = 4096;
 
 Panel representatives(const Panel& panel) {
   constexpr std::size_t kChoice = kBlock / kPanelLanes;
@@ -53,7 +57,7 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
   });
 
   const double noise = 1 / static_cast<double>(panel.people());
-  const double faintest = std::max(tune("theta", 0.005), 1.5 * noise);
+  const double faintest = std::max(kFaintest, 1.5 * noise);
   std::vector<double> windows(panel.size());
   for (std::size_t block = 0; block < sample.tiles(); ++block) {
     double window = 0;
@@ -61,11 +65,11 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
       // The pairs at this lag that span the block.
       const std::size_t from = block - std::min(block, kLags[k]),
                         to = std::min(block + 1, totals[k].size() - 1);
-      if (to <= from) break;
+      if (to < from + std::min<std::size_t>(kLags[k], 4)) break;
       const double r2 = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
-      if (r2 < faintest) break;
+      if (r2 < faintest) continue;
       // The taper's error at a fixed lag goes as r / window^2, which this keeps level.
-      window = std::max(window, tune("F", 7) * static_cast<double>(kLags[k] * kBlock) *
+      window = std::max(window, kWindowPerLag * static_cast<double>(kLags[k] * kBlock) *
                                     std::pow(r2 / faintest, 0.25));
     }
     std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),
@@ -77,10 +81,15 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
   return windows;
 }
 
+double typical_window(const std::vector<double>& windows) {
+  double length = 0;
+  for (const double window : windows) length += 1 / std::max(window, kNarrowest);
+  return static_cast<double>(windows.size()) / length;
+}
+
 std::vector<double> window_map(const std::vector<double>& windows,
                                const std::vector<int>& positions) {
-  const double kNarrowest = tune("floor", 400), kWidest = 4096;  // in variants
-  constexpr double kLongestBases = 1e7;                          // where no LD was measured
+  constexpr double kLongestBases = 1e7;  // for a window where no LD was measured
   std::vector<double> map(windows.size());
   for (std::size_t j = 1; j < map.size(); ++j) {
     const double gap = positions[j - 1] < 0 ? 0 : positions[j] - positions[j - 1];

@@ -12,6 +12,9 @@ namespace pgsbayes {
 // needs no genetic map. 0 means that no LD reaches beyond a variant's immediate neighbours.
 std::vector<double> measure_windows(const Panel& panel, const Workers& workers);
 
+// The variants for each window's length of the whole chromosome.
+double typical_window(const std::vector<double>& windows);
+
 // Places the variants on a line where a window has length 1. A position is negative if unknown.
 std::vector<double> window_map(const std::vector<double>& windows,
                                const std::vector<int>& positions);

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "support/cpu.h"
-#include "support/tune.h"
 
 namespace pgsbayes {
 namespace {
@@ -72,6 +71,7 @@ struct Sweep {
     std::memcpy(&variance, prior.variance.data(), sizeof variance);
     const Segment& segment = chain.segment_;
     const float looks = share_of_looks();
+    chain.nonzero_.clear();
     for (const std::uint32_t j : chain.in_play_) {
       const float luck = chain.uniform(), trust = chain.trust_[j / kBandStep];
       const float residual = segment.blended(j, chain.residual_.data()), self = segment.self(j);
@@ -104,6 +104,7 @@ struct Sweep {
       std::size_t k = 0;
       while (pick >= 0 && k + 1 < kComponents) pick -= mass[++k];
       chain.component_[j] = static_cast<std::uint8_t>(k);
+      chain.nonzero_.push_back(j);
       const float shrinkage = signal[k] / (1 + signal[k]);
       chain.set_effect(j, shrinkage * estimate +
                               std::sqrt(shrinkage / precision) * chain.normal_(chain.random_));
@@ -162,7 +163,9 @@ void Chain::set_effect(std::size_t j, float value) {
 
 void Chain::start(const PriorState& prior) {
   constexpr float kClear = 5;
-  const auto size = [&](std::uint32_t j) { return std::abs(segment_.blended(j, residual_.data())); };
+  const auto size = [&](std::uint32_t j) {
+    return std::abs(segment_.blended(j, residual_.data()));
+  };
   std::vector<std::pair<float, std::uint32_t>> order;
   for (const std::uint32_t j : in_play_) {
     if (size(j) > kClear) order.emplace_back(size(j), j);
@@ -172,13 +175,14 @@ void Chain::start(const PriorState& prior) {
     if (size(j) < std::max(kClear, at_first / 2)) continue;
     const float widest = prior.variance.back() * segment_.unit[j];
     component_[j] = kComponents - 1;
+    nonzero_.push_back(j);
     set_effect(j, segment_.blended(j, residual_.data()) * widest / (1 + widest));
   }
 }
 
 // An error e in the correlation with variant k adds e * u[k] to a residual. So its variance is 1
-// plus the panel's noise times the sum of u^2 nearby, weighed by the square of the taper, which
-// three nested boxes approximate.
+// plus the panel's noise times u'Ru nearby, weighed by three nested boxes. 2u'z - u'Ru stands in
+// for u'Ru: they agree where u fits, and wild draws cannot inflate it and so excuse themselves.
 void Chain::measure_noise() {
   if (panel_noise_ == 0) return;
   struct Box {
@@ -186,11 +190,9 @@ void Chain::measure_noise() {
   };
   constexpr std::array<Box, 3> kBoxes{{{0.25, 0.35}, {0.5, 0.35}, {0.9, 0.2}}};
   std::vector<double> before(trust_.size() + 1);
-  for (std::size_t step = 0; step < trust_.size(); ++step) {
-    const float* effects = &effect_[step * kBandStep];
-    before[step + 1] =
-        before[step] + std::inner_product(effects, effects + kBandStep, effects, 0.0F);
-  }
+  for (const std::uint32_t j : nonzero_)
+    before[j / kBandStep + 1] += effect_[j] * (segment_.z[j] + residual_[j]);
+  std::partial_sum(before.begin(), before.end(), before.begin());
   const BandShape& shape = segment_.band.shape;
   for (std::size_t step = 0; step < trust_.size(); ++step) {
     const std::size_t first = shape.first[step * kBandStep] / kBandStep,
@@ -206,26 +208,26 @@ void Chain::measure_noise() {
           std::min(trust_.size(), step + 1 + static_cast<std::size_t>(box.reach * right));
       nearby += box.height * (before[to] - before[from]);
     }
-    trust_[step] = static_cast<float>(1 / (1 + panel_noise_ * nearby));
+    trust_[step] = static_cast<float>(1 / (1 + panel_noise_ * std::max(nearby, 0.0)));
   }
 }
 
 // Drawing one effect at a time cannot pass a large effect to a variant in strong LD with it. These
 // Metropolis steps propose just that.
 void Chain::move_large_effects(const std::array<float, kHetBins>& by_bin, const PriorState& prior) {
-  static const float kLarge = tune("large", 3);
-  static const int kTries = tune("tries", 24);
-  std::vector<std::uint32_t> large;
-  std::copy_if(in_play_.begin(), in_play_.end(), std::back_inserter(large),
-               [&](std::uint32_t j) { return std::abs(effect_[j]) > kLarge; });
-  for (const std::uint32_t home : large) {
+  constexpr float kLarge = 3;
+  constexpr int kTries = 16;
+  for (std::uint32_t& entry : nonzero_) {
+    const std::uint32_t home = entry;
+    if (std::abs(effect_[home]) < kLarge) continue;
     const float size = effect_[home], trust = trust_[home / kBandStep];
     const auto log_density = [&](std::size_t k, float effect) {
       const float variance = prior.variance[component_[home]] * segment_.unit[k] * by_bin[bin_[k]];
       float link = segment_.band.at(home, k);
       if (const Blend* blend = segment_.blend(k)) {
         link = 0;
-        for (std::size_t i = 0; i <= kPartners; ++i) link += blend->weight[i] * segment_.band.at(home, blend->variant[i]);
+        for (std::size_t i = 0; i <= kPartners; ++i)
+          link += blend->weight[i] * segment_.band.at(home, blend->variant[i]);
       }
       const float residual = segment_.blended(k, residual_.data()) + link * size;
       return trust * effect * (residual - (segment_.self(k) + segment_.slack[k]) * effect / 2) -
@@ -252,6 +254,7 @@ void Chain::move_large_effects(const std::array<float, kHetBins>& by_bin, const 
     component_[at] = component_[home];
     set_effect(home, 0);
     set_effect(at, effect);
+    entry = static_cast<std::uint32_t>(at);
   }
 }
 
@@ -277,16 +280,16 @@ void Chain::rescale(float factor) {
 EffectCounts Chain::count(const PriorState& prior) const {
   EffectCounts counts;
   counts.members[0] = static_cast<double>(in_play_.size());
-  for (const std::uint32_t j : in_play_) {
+  for (const std::uint32_t j : nonzero_) {
     const double effect = effect_[j];
-    if (effect == 0) continue;
     const double z = segment_.blended(j, segment_.z.data()), trust = trust_[j / kBandStep];
     counts.members[0] -= 1;
     counts.members[component_[j]] += 1;
     counts.nonzero[bin_[j]] += 1;
     counts.squares[bin_[j]] += effect * effect / (prior.variance[component_[j]] * segment_.unit[j]);
     counts.uz += trust * effect * z;
-    counts.uru += trust * effect * (z - segment_.blended(j, residual_.data()) + segment_.slack[j] * effect);
+    counts.uru +=
+        trust * effect * (z - segment_.blended(j, residual_.data()) + segment_.slack[j] * effect);
     counts.explained += effect * (segment_.z[j] - residual_[j]);
   }
   return counts;

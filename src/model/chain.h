@@ -81,7 +81,7 @@ class Chain {
   double panel_noise_;
   SplitMix random_;
   std::normal_distribution<float> normal_;
-  std::vector<std::uint32_t> in_play_;
+  std::vector<std::uint32_t> in_play_, nonzero_;
   std::vector<std::uint8_t> bin_, component_;
   std::vector<float> effect_, residual_;
   std::vector<float> trust_;  // 1 / the noise variance, for each step of the band

@@ -23,8 +23,12 @@ struct Segment {
   std::vector<Blend> blends = {};
   std::vector<std::int32_t> blend_of = {};  // -1 for none
 
-  const Blend* blend(std::size_t j) const { return blend_of[j] < 0 ? nullptr : &blends[blend_of[j]]; }
-  float blended(std::size_t j, const float* values) const { return blend_of[j] < 0 ? values[j] : blend(j)->of(values); }
+  const Blend* blend(std::size_t j) const {
+    return blend_of[j] < 0 ? nullptr : &blends[blend_of[j]];
+  }
+  float blended(std::size_t j, const float* values) const {
+    return blend_of[j] < 0 ? values[j] : blend(j)->of(values);
+  }
   float self(std::size_t j) const { return blend_of[j] < 0 ? 1 : blend(j)->self; }
 };
 

@@ -1,0 +1,104 @@
+set.seed(1)
+cohort <- simulate_cohort(2000, 90, rho = 0.9, chromosomes = 2)
+gwas <- simulate_gwas(cohort, simulate_effects(cohort, 1, 0.05), 5000)
+ld <- unname(cor(cohort)) * outer(gwas$chr, gwas$chr, "==")
+
+closed_form <- function(gwas, ld, tau) {
+  covariance <- solve(ld + diag(gwas$se^2 / tau^2))
+  list(
+    weight = drop(covariance %*% (gwas$beta / gwas$se)) * gwas$se,
+    covariance = covariance * tcrossprod(gwas$se)
+  )
+}
+
+test_that("means, SDs and each person's SD equal the closed form", {
+  expected <- closed_form(gwas, ld, 0.03)
+  weights <- pgs_weights(gwas, prior_normal(0.03), ld)
+  expect_equal(weights$weight, expected$weight, tolerance = 1e-10)
+  expect_equal(weights$post_sd, sqrt(diag(expected$covariance)), tolerance = 1e-10)
+  people <- unname(scale(cohort, scale = FALSE))
+  scores <- quietly(pgs_score(weights, cohort_bed(cohort), center = TRUE))
+  expect_equal(scores$sd, sqrt(rowSums(people %*% expected$covariance * people)), tolerance = 0.005)
+})
+
+test_that("a sparse matrix, swapped alleles, another order and a subset are all handled", {
+  skip_if_not_installed("Matrix")
+  banded <- ld * pmax(1 - abs(row(ld) - col(ld)) / 12, 0)
+  reference <- ld_reference(Matrix::Matrix(banded, sparse = TRUE), cohort_variants(cohort))
+  rows <- sample(90, 70)
+  expected <- closed_form(gwas[rows, ], banded[rows, rows], 0.03)
+  recoded <- gwas[rows, ]
+  recoded[1:30, ] <- transform(
+    recoded[1:30, ], effect_allele = other_allele, other_allele = effect_allele, beta = -beta,
+    freq = 1 - freq
+  )
+  weights <- pgs_weights(recoded, prior_normal(0.03), reference)
+  expect_equal(weights$weight, expected$weight * rep(c(-1, 1), c(30, 40)))
+  expect_equal(weights$post_sd, sqrt(diag(expected$covariance)))
+})
+
+test_that("with no LD it is the one-variant rule", {
+  for (tau in c(0, 0.02, Inf)) {
+    expected <- pgs_posterior(gwas$beta, gwas$se, tau)
+    expect_equal(
+      as.data.frame(pgs_weights(gwas, prior_normal(tau), diag(90)))[names(expected)], expected
+    )
+  }
+})
+
+test_that("an estimated tau maximises the marginal likelihood", {
+  z <- gwas$beta / gwas$se
+  likelihood <- function(tau) {
+    covariance <- ld + ld %*% (tau^2 / gwas$se^2 * ld)
+    -determinant(covariance)$modulus - sum(z * solve(covariance, z))
+  }
+  best <- optimize(likelihood, c(0, 1), maximum = TRUE, tol = 1e-8)$maximum
+  expect_equal(coef(pgs_weights(gwas, ld = ld)), c(tau = best), tolerance = 1e-3)
+})
+
+test_that("the sampler reaches the closed form", {
+  for_each_simd(function() {
+    set.seed(2)
+    sampled <- pgs_weights(gwas, prior_normal(0.03), cohort_handle(cohort))
+    expected <- closed_form(gwas, ld, 0.03)
+    expect_gt(cor(sampled$weight, expected$weight), 0.98)
+    expect_equal(sampled$post_sd, sqrt(diag(expected$covariance)), tolerance = 0.1)
+    expect_equal(sampled$prob_positive, pnorm(sampled$weight / sampled$post_sd), tolerance = 0.03)
+  })
+})
+
+test_that("the mixture sampler matches an enumeration of every configuration", {
+  r <- matrix(c(1, 0.9, -0.7, 0.9, 1, -0.6, -0.7, -0.6, 1), 3)
+  z <- c(5, 5.2, -3)
+  share <- c(0.97, 0.02, 0.01)
+  variance <- c(0, 2, 30)
+  configurations <- as.matrix(expand.grid(1:3, 1:3, 1:3))
+  terms <- apply(configurations, 1, function(k) {
+    covariance <- r + r %*% (variance[k] * r)
+    mass <- prod(share[k]) * exp(-sum(z * solve(covariance, z)) / 2) / sqrt(det(covariance))
+    mass * c(1, variance[k] * r %*% solve(covariance, z), k > 1)
+  })
+  expected <- rowSums(terms)[-1] / sum(terms[1, ])
+  segment <- list(
+    band = cpp_envelope_band(matrix_envelope(r)), z = z, unit = rep(1, 3), scale = rep(1, 3)
+  )
+  segment[c("log_het", "slack", "noise", "tolerance")] <- list(numeric(3))
+  prior <- list(
+    share = share, variance = variance, alpha = 0, learn_shares = FALSE, learn_alpha = FALSE,
+    least_scale = 0
+  )
+  options <- list(panel_noise = 0, burn_in = 100, sweeps = 20000, draws = 5000, seed = 1)
+  withr::local_options(pgsbayes.threads = 1)
+  found <- cpp_sample_joint(list(segment), prior, options, workers(""))$segments[[1]]
+  expect_equal(c(found$mean, found$inclusion), unname(expected), tolerance = 0.03)
+})
+
+test_that("a matrix that does not fit is refused", {
+  expect_refusal(
+    pgs_weights(gwas, prior_normal(0.1), diag(5)), "has 5 variants and the GWAS has 90"
+  )
+  impossible <- matrix(c(1, 0.9, -0.9, 0.9, 1, 0.9, -0.9, 0.9, 1), 3)
+  expect_refusal(pgs_weights(gwas[1:3, ], prior_normal(1), impossible), "not positive definite")
+  strong <- transform(gwas[1:30, ], beta = 8 * se)
+  expect_refusal(pgs_weights(strong, prior_mixture(), kronecker(diag(10), impossible)), "diverged")
+})
