@@ -72,7 +72,8 @@ measure_misfit <- function(segments) {
   if (length(squared) < 50) {
     return(0)
   }
-  max(0, stats::median(squared / stats::qchisq(0.5, 1) - expected))
+  below_median <- 0.5 - 1 / sqrt(length(squared)) # by two standard errors
+  max(0, stats::quantile(squared / stats::qchisq(0.5, 1) - expected, below_median, names = FALSE))
 }
 
 # Fst between the GWAS and the panel. Where frequencies have drifted apart, so has LD. They are

@@ -35,7 +35,8 @@ regional_level <- function(log_size) {
     if (length(values) < 20) {
       return(NA_real_)
     }
-    cut <- which.max(values + log(rev(seq_along(values))) / 2)
+    above <- rev(seq_along(values))
+    cut <- which.max((values + log(above) / 2)[above > 0.15 * length(values)])
     stats::median(values[values >= values[cut] & values < values[cut] + 0.2])
   }
   overall <- best_level(evenly(log_size, 20000))

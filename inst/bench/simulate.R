@@ -64,7 +64,8 @@ trait_kinds <- data.frame(
 
 # One trait for each of `kinds`: its `gwas` in the people `studied`, its true `effect` per allele,
 # and everyone's true genetic `value`. In "meta", 60% of variants are typed in half of the people.
-simulate_traits <- function(bed, studied, kinds) {
+# `density` says how many of these variants stand for one of an array's.
+simulate_traits <- function(bed, studied, kinds, density = 1) {
   genotypes <- pgsbayes::open_genotypes(bed)
   source <- pgsbayes:::genotype_source(genotypes)
   variants <-
@@ -73,10 +74,12 @@ simulate_traits <- function(bed, studied, kinds) {
   settings <- trait_kinds[match(kinds, trait_kinds$kind), ]
   effects <- lapply(seq_along(kinds), function(k) {
     size <- if (kinds[k] == "heavy") rt(length(freq), 2.5) else rnorm(length(freq))
-    size * (runif(length(freq)) < settings$share[k]) * pmax(2 * freq * (1 - freq), 0.01)^-0.25
+    size * (runif(length(freq)) < settings$share[k] / density) * pmax(
+      2 * freq * (1 - freq), 0.01
+    )^-0.25
   })
   values <- genetic_values(variants, effects, genotypes)
-  h2 <- pmin(settings$power * nrow(variants) / length(studied), 0.8)
+  h2 <- pmin(settings$power * nrow(variants) / density / length(studied), 0.8)
   scale <- sqrt(h2) / apply(values, 2, sd)
   values <- sweep(values, 2, scale, "*")
   outcomes <- values[studied, , drop = FALSE] +

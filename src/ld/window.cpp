@@ -13,11 +13,11 @@ constexpr std::size_t kBlock = 32;
 constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
                                             23, 32, 45, 64, 90, 128, 181, 256};
 
-// LD is followed down to this mean r^2, and the window is a multiple of the lag that it takes.
-constexpr double kFaintest = 0.005, kWindowPerLag = 7;
+// LD is followed down to this mean r^2, and the window is this many times a lag with perfect LD.
+constexpr double kFaintest = 0.005, kWindowPerLag = 17;
 
 // The bounds of a window, in variants.
-constexpr double kNarrowest = 400, kWidest = 4096;
+constexpr double kNarrowest = 400, kWidest = 10000;
 
 Panel representatives(const Panel& panel) {
   constexpr std::size_t kChoice = kBlock / kPanelLanes;
@@ -32,17 +32,23 @@ Panel representatives(const Panel& panel) {
   return panel.subset(chosen);
 }
 
-// Running totals, over blocks, of the mean r^2 between a block and the one `lag` later.
-std::vector<double> lagged_r2(const Panel& sample, std::size_t lag) {
-  std::vector<double> totals{0};
-  std::array<float, kPanelLanes> r{};
+// Running totals, over blocks, of the mean r^2 and r^4 between a block and the one `lag` later.
+struct Powers {
+  double r2 = 0, r4 = 0;
+};
+
+std::vector<Powers> lagged_powers(const Panel& sample, std::size_t lag) {
+  constexpr double kPairs = kPanelLanes * kPanelLanes;
+  std::vector<Powers> totals(1);
+  std::array<float, kPanelLanes> correlations{};
   for (std::size_t block = 0; block + lag < sample.tiles(); ++block) {
-    double sum = 0;
+    Powers sum = totals.back();
     for (std::size_t lane = 0; lane < kPanelLanes; ++lane) {
-      sample.correlate(sample, block * kPanelLanes + lane, block + lag, 1, r.data());
-      sum += std::inner_product(r.begin(), r.end(), r.begin(), 0.0);
+      sample.correlate(sample, block * kPanelLanes + lane, block + lag, 1, correlations.data());
+      for (const double r : correlations)
+        sum = {sum.r2 + r * r / kPairs, sum.r4 + r * r * r * r / kPairs};
     }
-    totals.push_back(totals.back() + sum / (kPanelLanes * kPanelLanes));
+    totals.push_back(sum);
   }
   return totals;
 }
@@ -51,9 +57,9 @@ std::vector<double> lagged_r2(const Panel& sample, std::size_t lag) {
 
 std::vector<double> measure_windows(const Panel& panel, const Workers& workers) {
   const Panel sample = representatives(panel);
-  std::vector<std::vector<double>> totals(kLags.size());
+  std::vector<std::vector<Powers>> totals(kLags.size());
   parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
-    totals[k] = lagged_r2(sample, kLags[k]);
+    totals[k] = lagged_powers(sample, kLags[k]);
   });
 
   const double noise = 1 / static_cast<double>(panel.people());
@@ -66,11 +72,14 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
       const std::size_t from = block - std::min(block, kLags[k]),
                         to = std::min(block + 1, totals[k].size() - 1);
       if (to < from + std::min<std::size_t>(kLags[k], 4)) break;
-      const double r2 = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
-      if (r2 < faintest) continue;
-      // The taper's error at a fixed lag goes as r / window^2, which this keeps level.
-      window = std::max(window, kWindowPerLag * static_cast<double>(kLags[k] * kBlock) *
-                                    std::pow(r2 / faintest, 0.25));
+      const Powers sum{totals[k][to].r2 - totals[k][from].r2,
+                       totals[k][to].r4 - totals[k][from].r4};
+      if (sum.r2 / static_cast<double>(to - from) - noise < faintest) continue;
+      // The taper's error goes as r (lag / window)^2. This keeps it level for the pairs that are in
+      // LD, however few they are. Noise alone would give them an r^2 of 3 / people.
+      const double r2 = std::max(sum.r4 / sum.r2 - 3 * noise, faintest);
+      window = std::max(
+          window, kWindowPerLag * static_cast<double>(kLags[k] * kBlock) * std::pow(r2, 0.25));
     }
     std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),
               block + 1 < sample.tiles()

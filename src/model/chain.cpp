@@ -58,11 +58,12 @@ struct Sweep {
   Chain::Keep keep;
 
   // Most variants have no effect and a small residual, and so a chance of an effect that is under
-  // this bound. Only that share of them needs a look, and then stands for the rest in the mean.
+  // this bound. Only that share of them needs a look, and then stands for the rest in the totals.
   static constexpr float kQuiet = 4;
   float share_of_looks() const {
-    if (keep == Chain::Keep::kEverything || prior.variance[0] > 0) return 1;
-    return std::clamp(std::exp(kQuiet / 2) * (1 - prior.share[0]) / prior.share[0], 0.05F, 1.0F);
+    if (prior.variance[0] > 0) return 1;
+    const float least = keep == Chain::Keep::kEverything ? 0.2F : 0.04F;
+    return std::clamp(std::exp(kQuiet / 2) * (1 - prior.share[0]) / prior.share[0], least, 1.0F);
   }
 
   PGSBAYES_INLINE void run() const {
@@ -91,9 +92,11 @@ struct Sweep {
       const float sum = total(mass);
       if (keep != Chain::Keep::kNothing) {
         const float shrinkage = total(mass * kappa) / sum;
-        chain.mean_totals_[j] += shrinkage * estimate / (quiet ? looks : 1);
+        const float weight = quiet ? 1 / looks : 1;
+        chain.mean_totals_[j] += weight * shrinkage * estimate;
         if (keep == Chain::Keep::kEverything)
-          add_details(chain.detail_totals_[j], mass / sum, kappa, shrinkage, estimate, precision);
+          add_details(chain.detail_totals_[j], weight, mass / sum, kappa, shrinkage, estimate,
+                      precision);
       }
 
       float pick = (1 - luck) * sum - mass[0];
@@ -106,28 +109,29 @@ struct Sweep {
       chain.component_[j] = static_cast<std::uint8_t>(k);
       chain.nonzero_.push_back(j);
       const float shrinkage = signal[k] / (1 + signal[k]);
-      chain.set_effect(j, shrinkage * estimate +
-                              std::sqrt(shrinkage / precision) * chain.normal_(chain.random_));
+      chain.set_effect(j, shrinkage * estimate + chain.draw_width_ *
+                                                     std::sqrt(shrinkage / precision) *
+                                                     chain.normal_(chain.random_));
     }
   }
 
-  PGSBAYES_INLINE static void add_details(Chain::Details& totals, const Floats& chance,
-                                          const Floats& kappa, float shrinkage, float estimate,
-                                          float precision) {
+  PGSBAYES_INLINE static void add_details(Chain::Details& totals, float weight,
+                                          const Floats& chance, const Floats& kappa,
+                                          float shrinkage, float estimate, float precision) {
     const Floats nonzero = reinterpret_cast<Floats>(reinterpret_cast<Ints>(chance) & (kappa > 0));
     const Floats gap = (kappa - shrinkage) * estimate;
     const double mean = static_cast<double>(shrinkage) * estimate;
-    totals.mean += mean;
-    totals.square += mean * mean + total(chance * gap * gap) + shrinkage / precision;
-    totals.kappa += shrinkage;
-    totals.inclusion += total(nonzero);
+    totals.mean += weight * mean;
+    totals.square += weight * (mean * mean + total(chance * gap * gap) + shrinkage / precision);
+    totals.kappa += weight * shrinkage;
+    totals.inclusion += weight * total(nonzero);
     // A logistic curve in x and x^3 is within 0.0002 of the normal distribution function.
     Floats x = kappa * precision + 1e-20F, inverse = x;
     inverse_root(inverse);
     x *= inverse * estimate;
     x *= -1.5976F - 0.070566F * x * x;
     exponential(x);
-    totals.positive += total(nonzero / (1 + x));
+    totals.positive += weight * total(nonzero / (1 + x));
   }
 };
 
@@ -268,6 +272,14 @@ void Chain::sweep(const PriorState& prior, Keep keep) {
     sweep_avx2(job);
   }
   if (prior.variance[0] == 0) move_large_effects(by_bin, prior);
+}
+
+void Chain::solve_mean(const PriorState& prior, std::size_t sweeps) {
+  draw_width_ = 0;
+  for (const std::uint32_t j : in_play_)
+    set_effect(j, static_cast<float>(mean_totals_[j] / static_cast<double>(sweeps)));
+  for (std::size_t step = 0; step < sweeps / 10; ++step) sweep(prior, Keep::kNothing);
+  for (const std::uint32_t j : in_play_) mean_totals_[j] = effect_[j] * static_cast<double>(sweeps);
 }
 
 void Chain::rescale(float factor) {

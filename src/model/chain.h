@@ -59,6 +59,9 @@ class Chain {
   // Draws each effect in turn, given the others.
   void sweep(const PriorState& prior, Keep keep);
   void rescale(float factor);
+  // Under one normal the mean solves a linear system, which sweeps with no noise approach. This
+  // replaces the mean totals by the solution times `sweeps`.
+  void solve_mean(const PriorState& prior, std::size_t sweeps);
   EffectCounts count(const PriorState& prior) const;
 
   // Totals, over sweeps, of expectations given the other effects.
@@ -79,6 +82,7 @@ class Chain {
 
   const Segment& segment_;
   double panel_noise_;
+  float draw_width_ = 1;
   SplitMix random_;
   std::normal_distribution<float> normal_;
   std::vector<std::uint32_t> in_play_, nonzero_;

@@ -54,6 +54,13 @@ class Sampler {
                    [&](std::size_t task, std::size_t /*worker*/) { advance(task, sweep); });
       for (std::size_t c = 0; c < kChains; ++c) update_prior(c, sweep);
     }
+    if (result_.prior.share.size() == 1) {
+      std::seed_seq unused;
+      const PriorState mean_prior = PriorSampler(result_.prior, unused).state();
+      parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
+        chains_[task].solve_mean(mean_prior, options_.sweeps);
+      });
+    }
     std::vector<std::array<double, 3>> products(segments_.size());
     parallel_for(segments_.size(), workers,
                  [&](std::size_t s, std::size_t /*worker*/) { products[s] = summarise(s); });

@@ -59,9 +59,10 @@ test_that("an estimated tau maximises the marginal likelihood", {
 test_that("the sampler reaches the closed form", {
   for_each_simd(function() {
     set.seed(2)
-    sampled <- pgs_weights(gwas, prior_normal(0.03), cohort_handle(cohort))
-    expected <- closed_form(gwas, ld, 0.03)
-    expect_gt(cor(sampled$weight, expected$weight), 0.98)
+    sampled <- quietly(pgs_weights(gwas, prior_normal(0.03), cohort_handle(cohort)))
+    used <- variant_log(sampled)$used
+    expected <- closed_form(gwas[used, ], ld[used, used], 0.03)
+    expect_gt(cor(sampled$weight, expected$weight), 0.99)
     expect_equal(sampled$post_sd, sqrt(diag(expected$covariance)), tolerance = 0.1)
     expect_equal(sampled$prob_positive, pnorm(sampled$weight / sampled$post_sd), tolerance = 0.03)
   })

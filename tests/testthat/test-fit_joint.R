@@ -175,7 +175,8 @@ test_that("joint weights keep their draws when sorted or saved, or else give no 
   expect_s3_class(fit(gwas, saved[[2]]), "pgs_weights")
   write_scorefile(clean, file)
   expect_message(
-    read_back <- pgs_score(read_scorefile(file), target_bed, center = TRUE), "posterior draws"
+    read_back <- pgs_score(quietly(read_scorefile(file)), target_bed, center = TRUE),
+    "posterior draws"
   )
   expect_equal(read_back$score, quietly(pgs_score(clean, target_bed, center = TRUE))$score)
   expect_true(all(is.na(c(read_back$sd, sd(clean[c(variant_columns, "weight", "post_sd")])))))
