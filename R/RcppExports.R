@@ -133,8 +133,8 @@ cpp_hash_text <- function(strings) {
     .Call(`_pgsbayes_cpp_hash_text`, strings)
 }
 
-cpp_panel_band <- function(source, people, rows, axes, favoured, most_window, workers) {
-    .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, axes, favoured, most_window, workers)
+cpp_panel_band <- function(source, people, rows, positions, axes, favoured, most_window, workers) {
+    .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, positions, axes, favoured, most_window, workers)
 }
 
 cpp_sample_residuals <- function(segment, stride) {

@@ -1,4 +1,5 @@
 joint_weights <- function(study, prior, ld, level, ambiguous) {
+  if (is.logical(ld) && !is.matrix(ld)) abort("`ld` must be genotypes, an LD reference or NULL.")
   if (is_correlation_matrix(ld)) ld <- ld_reference(ld)
   plan <- if (inherits(ld, "pgs_ld")) {
     plan_from_reference(study, ld, ambiguous)
@@ -18,7 +19,7 @@ joint_weights <- function(study, prior, ld, level, ambiguous) {
   columns <- append(
     columns, list(lower = columns$weight - reach, upper = columns$weight + reach), 3
   )
-  if (!is.null(result$draws)) attr(result$draws, "weight") <- columns$weight
+  if (!is.null(result$draws)) attr(result$draws, "weight") <- columns$weight[order(columns$draw)]
   new_weights(result$study, columns, c(result$fit, joint = TRUE), result$draws)
 }
 

@@ -6,7 +6,8 @@ plan_from_genotypes <- function(study, genotypes, ambiguous) {
   source <- genotype_source(open_genotypes(genotypes), list(study$table))
   study <- restrict_to_ld(study, source, ambiguous, cohort_frequencies(source))
   row_of <- rows_by_variant(study, source_dim(source)[2])
-  panel <- plan_panel(source, which(!is.na(row_of)))
+  shared <- which(!is.na(row_of))
+  panel <- plan_panel(source, shared, lapply(study$table[c("chr", "pos")], `[`, row_of[shared]))
   strong <- abs(study$table$beta) > 5 * study$table$se
   segments <- lapply(panel$chromosomes, function(variants) {
     function() {
@@ -50,10 +51,15 @@ restrict_to_ld <- function(study, source, ambiguous, frequencies) {
   study
 }
 
-restrict_to_matrix <- function(study, variants, ambiguous) {
-  named <- !is.null(variants$pos) || any(variants$id %in% stats::na.omit(study$table$id))
-  if (!named && !all(is.na(variants$effect_allele) | is.na(variants$id))) named <- TRUE
-  if (named) {
+# Whether a matrix's variants can be looked up. Names such as V1 are R's own, and say nothing.
+is_named <- function(variants, gwas_ids) {
+  ids <- stats::na.omit(variants$id)
+  !is.null(variants$pos) || any(ids %in% gwas_ids) ||
+    (!all(is.na(gwas_ids)) && !all(grepl("^[VX]?[0-9]+$", ids)))
+}
+
+restrict_to_matrix <-  function(study, variants, ambiguous) {
+  if (is_named(variants, study$table$id)) {
     restrict <- function(ambiguous) {
       restrict_to_ld(
         study, table_source(variants), ambiguous,

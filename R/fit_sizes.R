@@ -3,10 +3,11 @@
 relative_sizes <- function(study, row, panel_freq, copies) {
   n <- study$table$n[row]
   log_n <- if (all(is.na(n))) numeric(length(row)) else log(fill_with_mean(n))
-  # A large effect lowers its own standard error.
-  log_variance <- log(
-    study$table$se[row]^2 + if (all(is.na(n))) 0 else study$table$beta[row]^2 / exp(log_n)
-  )
+  # A large effect lowers its own standard error. An n under which one variant would explain a third
+  # of the trait is no sample size, and cannot say by how much.
+  explained <- (study$table$beta[row] / study$table$se[row])^2 / exp(log_n)
+  if (all(is.na(n)) || any(explained > 0.5, na.rm = TRUE)) explained <- 0
+  log_variance <- 2 * log(study$table$se[row]) + log1p(explained)
   own <- study$own_het[row]
   log_het <- log(data.table::fcoalesce(own, heterozygosity(panel_freq)))
   if (!follows_frequency(log_variance + log_n, log_het)) {

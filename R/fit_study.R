@@ -50,6 +50,10 @@ restrict_study <- function(study, source, ambiguous, frequencies = cohort_freque
     study$table$freq <- 1 - study$table$freq
     study$own_freq <- 1 - study$own_freq
   }
+  if (holds_minor_frequencies(study$own_freq, match, frequencies)) {
+    study$table$maf <- study$own_freq
+    study$table$freq <- study$own_freq <- NA * study$own_freq
+  }
   study <- set_aside(study, is.na(match$variant), match$status)
   study[c("match", "source")] <- list(match, source)
   unknown <- is.na(study$table$freq) & study$status == "used"
@@ -58,6 +62,16 @@ restrict_study <- function(study, source, ambiguous, frequencies = cohort_freque
     study$table$freq[unknown] <- matched_frequencies(lacking, frequencies)[unknown]
   }
   study
+}
+
+# Whether frequencies that never pass 0.5 often belong to an effect allele that is the major one.
+holds_minor_frequencies <- function(freq, match, frequencies) {
+  if (any(freq > 0.5, na.rm = TRUE)) {
+    return(FALSE)
+  }
+  rows <- evenly(which(freq < 0.35 & !is.na(match$variant)), 300)
+  theirs <- matched_frequencies(lapply(match[c("variant", "swapped")], `[`, rows), frequencies)
+  sum(theirs > 0.6, na.rm = TRUE) > 2 + 0.15 * length(rows)
 }
 
 # Puts effects per genotype SD on the allele scale where frequencies allow, and sets aside the rows

@@ -3,14 +3,23 @@ is_correlation_matrix <- function(x) {
   if (inherits(x, "Matrix")) {
     return(TRUE)
   }
-  is.matrix(x) && is.numeric(x) && nrow(x) == ncol(x) &&
+  if (!(is.matrix(x) || is.data.frame(x)) || nrow(x) != ncol(x)) {
+    return(FALSE)
+  }
+  x <- as.matrix(x)
+  is.numeric(x) &&
     (isTRUE(all(abs(diag(x) - 1) < 1e-6)) || any(x < 0, na.rm = TRUE) || isSymmetric(unname(x)))
 }
 
 matrix_reference <- function(x, variants) {
   if (nrow(x) != ncol(x) || nrow(x) == 0) abort("A correlation matrix must be square.")
-  if (is.null(variants)) {
-    variants <- data.frame(id = rownames(x) %||% colnames(x) %||% rep(NA_character_, nrow(x)))
+  if (is.data.frame(x)) x <- as.matrix(x)
+  ids <- rownames(x) %||% colnames(x) %||% rep(NA_character_, nrow(x))
+  if (is.data.frame(variants) && !anyDuplicated(ids) &&
+    all(ids %in% stats::na.omit(variants[["id"]]))) {
+    variants <- variants[match(ids, variants[["id"]]), , drop = FALSE]
+  } else if (is.null(variants)) {
+    variants <- data.frame(id = ids)
   } else if (!is.data.frame(variants) || nrow(variants) != nrow(x)) {
     abort(
       "`variants` must be a data frame with a row for each of the matrix's ", nrow(x), " variants."

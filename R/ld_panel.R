@@ -5,7 +5,8 @@ max_panel_people <- 4000
 
 # Who and what LD will be measured on: `people`, their `axes` of ancestry, and the source's `rows`
 # in order of position, split into `chromosomes`.
-plan_panel <- function(source, rows) {
+# `places` may give the `chr` and `pos` of the rows, for a source that has none.
+plan_panel <- function(source, rows, places = NULL) {
   size <- source_dim(source)[1]
   if (size < min_panel_people) {
     abort(
@@ -17,15 +18,16 @@ plan_panel <- function(source, rows) {
       class = "pgsbayes_small_panel"
     )
   }
-  rows <- sort(rows)
-  places <- source_variants(source, rows, c("chr", "pos"))
+  own <- source_variants(source, rows, c("chr", "pos"))
+  if (is.null(places) || any(own$pos > 0, na.rm = TRUE) || all(is.na(places$pos))) places <- own
   chr <- convert_distinct(places$chr, plain_chromosome)
-  chr <- match(chr, unique(chr))
-  in_order <- order(chr, places$pos)
+  chr <- match(chr, unique(chr[order(rows)]))
+  in_order <- order(chr, places$pos, rows)
   people <- scattered(seq_len(size), max_panel_people)
   list(
     source = source, people = people, axes = structure_axes(source, people, rows[in_order]),
-    chromosomes = unname(split(rows[in_order], chr[in_order]))
+    chromosomes = unname(split(rows[in_order], chr[in_order])),
+    pos = replace(integer(source_dim(source)[2]), rows, places$pos)
   )
 }
 
@@ -38,7 +40,8 @@ panel_segment <- function(panel, rows, favoured = logical(length(rows))) {
   # A short chromosome is cheap however wide its window.
   most <- max(max_window, 3e7 / length(rows))
   built <- cpp_panel_band(
-    panel$source, panel$people, rows, panel$axes, favoured, most, workers("Measuring LD")
+    panel$source, panel$people, rows, panel$pos[rows], panel$axes, favoured, most,
+    workers("Measuring LD")
   )
   kept <- built$outcome == 1L
   list(

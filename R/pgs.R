@@ -5,6 +5,8 @@
 #' score with a credible interval. Call [set.seed()] first to repeat a result exactly.
 #'
 #' @inheritParams pgs_weights
+#' @param freq Frequencies to centre with, as in [pgs_score()]: named by variant ID, or as a data
+#'   frame. They are needed only for under 50 people, when neither GWAS nor panel has any.
 #' @param genotypes The cohort to score: anything that [open_genotypes()] takes.
 #' @param ld Where LD comes from: the cohort itself by default, which then needs at least 100 people
 #'   and does best with a few thousand; other genotypes; an [ld_reference()]; or `NULL` if the
@@ -20,14 +22,15 @@
 #' fit
 #' @export
 pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
-                effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer") {
+                effects = c("allele", "standardized"), level = 0.95, freq = NULL,
+                ambiguous = "infer") {
   if (missing(sumstats) || missing(genotypes)) abort("`sumstats` and `genotypes` are both needed.")
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
   if (own_ld) ld <- genotypes
   weights <- pgs_weights(sumstats, prior, ld, genotypes, effects, level, ambiguous)
   scores <- suppressMessages(
-    pgs_score(weights, genotypes, center = TRUE, level = level, ambiguous = ambiguous)
+    pgs_score(weights, genotypes, center = TRUE, level = level, freq = freq, ambiguous = ambiguous)
   )
   withheld <- attr(scores, "scoring")$withheld
   if (!is.na(withheld)) inform("No intervals: ", withheld, ".")
@@ -58,3 +61,9 @@ print.pgs_fit <- function(x, n = 6, ...) {
 
 #' @export
 coef.pgs_fit <- function(object, ...) stats::coef(object$weights)
+
+#' @export
+summary.pgs_fit <- function(object, ...) summary(object$weights)
+
+#' @export
+as.data.frame.pgs_fit <- function(x, ...) as.data.frame(x$scores, ...)

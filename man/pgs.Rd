@@ -11,6 +11,7 @@ pgs(
   ld = genotypes,
   effects = c("allele", "standardized"),
   level = 0.95,
+  freq = NULL,
   ambiguous = "infer"
 )
 }
@@ -29,6 +30,9 @@ variants are independent. It should have the ancestry of the GWAS.}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
 
 \item{level}{The probability that the interval holds.}
+
+\item{freq}{Frequencies to centre with, as in \code{\link[=pgs_score]{pgs_score()}}: named by variant ID, or as a data
+frame. They are needed only for under 50 people, when neither GWAS nor panel has any.}
 
 \item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
 \code{"keep"} them as written.}

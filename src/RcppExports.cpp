@@ -391,18 +391,19 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_panel_band
-Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<double>& axes, const std::vector<bool>& favoured, double most_window, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_panel_band(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP axesSEXP, SEXP favouredSEXP, SEXP most_windowSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<int>& positions, const std::vector<double>& axes, const std::vector<bool>& favoured, double most_window, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_panel_band(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP positionsSEXP, SEXP axesSEXP, SEXP favouredSEXP, SEXP most_windowSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type positions(positionsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type axes(axesSEXP);
     Rcpp::traits::input_parameter< const std::vector<bool>& >::type favoured(favouredSEXP);
     Rcpp::traits::input_parameter< double >::type most_window(most_windowSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_panel_band(source, people, rows, axes, favoured, most_window, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_panel_band(source, people, rows, positions, axes, favoured, most_window, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -766,7 +767,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
-    {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 7},
+    {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},

@@ -55,9 +55,9 @@ std::vector<T> pick(const std::vector<T>& values, const std::vector<std::uint32_
 // `loadings` on the axes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
-                          const Rcpp::IntegerVector& rows, const std::vector<double>& axes,
-                          const std::vector<bool>& favoured, double most_window,
-                          const Rcpp::List& workers) {
+                          const Rcpp::IntegerVector& rows, const std::vector<int>& positions,
+                          const std::vector<double>& axes, const std::vector<bool>& favoured,
+                          double most_window, const Rcpp::List& workers) {
   const pgsbayes::GenotypeSource& genotypes = *pgsbayes::as_source(source);
   const pgsbayes::Workers threads = pgsbayes::as_workers(workers);
   const std::vector<std::uint32_t> variants =
@@ -104,10 +104,7 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
     windows = pgsbayes::measure_windows(panel, threads);
   }
 
-  std::vector<int> positions;
-  for (const std::uint32_t variant : pick(variants, kept))
-    positions.push_back(genotypes.variants().pos(variant));
-  const std::vector<double> map = pgsbayes::window_map(windows, positions);
+  const std::vector<double> map = pgsbayes::window_map(windows, pick(positions, kept));
   const pgsbayes::BandShape shape = pgsbayes::band_shape(map);
   std::int16_t* values = nullptr;
   Rcpp::List band = pgsbayes::new_band(shape, values);

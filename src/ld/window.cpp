@@ -101,7 +101,8 @@ std::vector<double> window_map(const std::vector<double>& windows,
   constexpr double kLongestBases = 1e7;  // for a window where no LD was measured
   std::vector<double> map(windows.size());
   for (std::size_t j = 1; j < map.size(); ++j) {
-    const double gap = positions[j - 1] < 0 ? 0 : positions[j] - positions[j - 1];
+    const double gap =
+        std::min(positions[j - 1], positions[j]) < 0 ? 0 : positions[j] - positions[j - 1];
     const double unmeasured = std::max(1 / kNarrowest, gap / kLongestBases);
     map[j] = map[j - 1] +
              (windows[j] > 0 ? 1 / std::clamp(windows[j], kNarrowest, kWidest) : unmeasured);

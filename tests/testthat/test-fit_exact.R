@@ -37,6 +37,18 @@ test_that("a sparse matrix, swapped alleles, another order and a subset are all 
   expect_equal(weights$post_sd, sqrt(diag(expected$covariance)))
 })
 
+test_that("a matrix's names outrank the order of its variants and of the GWAS", {
+  expected <- pgs_weights(gwas, prior_normal(0.03), ld)
+  named <- structure(ld, dimnames = list(gwas$id, gwas$id))[90:1, 90:1]
+  described <- ld_reference(named, cohort_variants(cohort))
+  for (reference in list(named, as.data.frame(named), described)) {
+    weights <- pgs_weights(gwas, prior_normal(0.03), reference)
+    expect_equal(weights$weight, expected$weight)
+    expect_false(anyNA(quietly(pgs_score(weights, cohort))$sd))
+  }
+  expect_refusal(pgs_weights(transform(gwas, id = paste0(id, "x")), ld = named), "ID style")
+})
+
 test_that("with no LD it is the one-variant rule", {
   for (tau in c(0, 0.02, Inf)) {
     expected <- pgs_posterior(gwas$beta, gwas$se, tau)

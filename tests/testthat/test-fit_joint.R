@@ -65,7 +65,7 @@ test_that("alleles are aligned to the panel, and variants keep their order", {
   recoded <- recoded[sample(1200), ]
   weights <- fit(recoded)
   expect_identical(weights$id, intersect(recoded$id, weights$id))
-  expect_equal(accuracy(weights)$r2, baseline$r2, tolerance = 0.01)
+  expect_equal(accuracy(weights), baseline, tolerance = 0.05)
   expect_true(
     all((weights$prob_positive > weights$inclusion / 2)[weights$weight > 0.2 * weights$se])
   )
@@ -100,6 +100,12 @@ test_that("wrong signs and standard errors are set aside", {
   expect_gt(mean(status[strongest] == "z_contradicts_panel"), 0.8)
   expect_identical(status[1:2], rep("se_contradicts_panel", 2))
   expect_accurate(accuracy(weights), 0.95 * baseline$r2)
+})
+
+test_that("minor frequencies, a false n and columns out of order do no harm", {
+  expect_accurate(accuracy(fit(transform(gwas, freq = pmin(freq, 1 - freq)))), 0.98 * baseline$r2)
+  expect_accurate(accuracy(fit(transform(gwas, n = 12))), 0.98 * baseline$r2)
+  expect_accurate(accuracy(fit(gwas, population[501:2500, order(gwas$id)])), 0.98 * baseline$r2)
 })
 
 test_that("duplicated variants share their effect", {

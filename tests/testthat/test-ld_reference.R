@@ -72,7 +72,9 @@ test_that("near-duplicates are thinned where variants are very dense", {
   sparse <- simulate_cohort(120, 700, rho = 0.97)
   dense <- sparse[, rep(1:700, each = 20)]
   source <- genotype_source(open_genotypes(unname(dense)))
-  built <- cpp_panel_band(source, 1:120, 1:14000, numeric(), logical(14000), 300, workers(""))
+  built <- cpp_panel_band(
+    source, 1:120, 1:14000, 1:14000, numeric(), logical(14000), 300, workers("")
+  )
   expect_true(all(built$outcome[-seq(1, 14000, 20)] == 3))
   expect_gt(sum(built$outcome == 1), 350)
 })

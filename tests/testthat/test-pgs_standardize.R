@@ -98,7 +98,7 @@ test_that("a fit is adjusted for ancestry by default, and can be set against a p
   shift <- colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
   gwas <- cbind(cohort$variants, se = 0.01)
   gwas$beta <- withr::with_seed(1, rnorm(1200, 0.01 * shift, 0.02))
-  fit <- withr::with_seed(1, quietly(pgs(gwas, open_cohort(cohort), prior_normal())))
+  fit <- withr::with_seed(1, quietly(pgs(gwas, open_cohort(cohort), prior_normal(), ld = NULL)))
   gap <- function(ranks) abs(diff(tapply(ranks$z, cohort$group, mean)))
   expect_gt(gap(pgs_standardize(fit, pcs = FALSE)), 1)
   expect_lt(gap(pgs_standardize(fit)), 0.05)
