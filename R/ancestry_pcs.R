@@ -32,6 +32,7 @@
 #' @export
 ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 50000,
                          max_people = 5000) {
+  check_given()
   check_count <- function(x, name, least) {
     check_number(x, name, \(x) x >= least && x == round(x), paste("a whole one from", least))
   }

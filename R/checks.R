@@ -1,3 +1,11 @@
+# Refuses a call of the calling function that leaves out an argument with no default.
+check_given <- function(frame = parent.frame(), arguments = formals(sys.function(sys.parent()))) {
+  for (name in setdiff(names(arguments), "...")) {
+    required <- is.symbol(arguments[[name]]) && !nzchar(arguments[[name]])
+    if (required && eval(call("missing", as.symbol(name)), frame)) abort("`", name, "` is needed.")
+  }
+}
+
 check_flag <- function(x, name) {
   if (!isTRUE(x) && !isFALSE(x)) abort("`", name, "` must be TRUE or FALSE.")
 }

@@ -115,7 +115,7 @@ people_table <- function(data, outcome) {
   if (is.data.frame(data)) {
     return(data)
   }
-  if (!is.character(data) || length(data) != 1 || !utils::file_test("-f", data)) {
+  if (!is.character(data) || length(data) != 1 || !is_file(data)) {
     abort("`data` must be a data frame, or the path of a file that exists.")
   }
   read_people(data, outcome)
@@ -170,12 +170,18 @@ id_column <- function(data, ids, argument = "data") {
   which(holds_ids)
 }
 
+# A table of people as a list: `id`, and then every column that names neither them nor their family.
+id_and_values <- function(table, ids, argument) {
+  column <- id_column(table, ids, argument)
+  values <- as.list(table)[-column]
+  c(list(id = id_text(table[[column]])), values[!tolower(names(values)) %in% family_columns])
+}
+
 # A named list of covariates, each in the order of `ids`.
 covariate_terms <- function(covariates, data, rows, ids) {
   if (is.data.frame(covariates)) {
-    if (!"id" %in% names(covariates)) abort("A data frame of `covariates` needs an `id` column.")
-    columns <- as.list(covariates)[names(covariates) != "id"]
-    return(lapply(columns, `[`, match_people(ids, covariates$id, "covariates")))
+    table <- id_and_values(covariates, ids, "covariates")
+    return(lapply(table[-1], `[`, match_people(ids, table$id, "covariates")))
   }
   if (is.list(covariates)) {
     return(do.call(c, lapply(unname(covariates), covariate_terms, data, rows, ids)))
@@ -205,7 +211,7 @@ refuse_stray_text <- function(column, name) {
 with_design <- function(study, terms) {
   n <- length(study$y)
   columns <- lapply(terms, function(x) {
-    if (is.character(x) || is.factor(x)) x else as.numeric(x) - mean(as.numeric(x))
+    if (is_text(x)) x else as.numeric(x) - mean(as.numeric(x))
   })
   width <- vapply(columns, function(x) if (is.numeric(x)) 1 else length(unique(x)) - 1, 0)
   if (n < sum(width) + 5) {

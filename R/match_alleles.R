@@ -41,6 +41,7 @@
 #' match_alleles(variants, genotypes)
 #' @export
 match_alleles <- function(variants, genotypes, ambiguous = c("infer", "drop", "keep")) {
+  check_given()
   ambiguous <- check_ambiguous(ambiguous)
   check_variant_table(variants, "variants")
   source <- genotype_source(open_genotypes(genotypes))
@@ -58,7 +59,10 @@ check_ambiguous <- function(ambiguous) {
 
 check_variant_table <- function(variants, name, needed = NULL) {
   if (!is.data.frame(variants)) {
-    abort("`", name, "` must be a data frame, not ", class(variants)[1], ".")
+    abort(
+      "`", name, "` must be a data frame, not ", class(variants)[1], ".",
+      if (is.character(variants)) " Read a file with read_sumstats() or read_scorefile()."
+    )
   }
   lacking <- setdiff(c("effect_allele", needed), names(variants))
   if (length(lacking) > 0) {
@@ -118,10 +122,8 @@ align_variants <- function(variants, source, ambiguous, frequencies = cohort_fre
 matchable_columns <- function(variants) {
   column <- function(name, convert) if (!is.null(variants[[name]])) convert(variants[[name]], name)
   text <- function(x, name) if (is.character(x)) x else id_text(x)
-  # read.table() takes a column of T alleles for TRUE.
-  allele <- function(x, name) if (is.logical(x)) ifelse(x, "T", NA_character_) else text(x)
   known_allele <- function(x, name) {
-    x <- allele(x)
+    x <- text(spelled_alleles(x))
     blank <- data.table::`%chin%`(x, c("", ".", "0"))
     if (any(blank)) replace(x, blank, NA) else x
   }

@@ -72,6 +72,7 @@
 open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL,
                            dosage_field = NULL, absent = NULL, reference = NULL, male_x = 2,
                            sex = NULL) {
+  check_given()
   if (inherits(x, "pgs_genotypes")) {
     if (nargs() > 1) abort("`x` is already open. Give the options when you first open it.")
     return(x)

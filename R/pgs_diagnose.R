@@ -32,6 +32,7 @@
 #' pgs_diagnose(pgs_weights(gwas, prior_normal(tau = 0.001)))
 #' @export
 pgs_diagnose <- function(x) {
+  check_given()
   table <- if (inherits(x, "pgs_fit")) {
     check_table(c(weight_checks(x$weights), score_checks(x$scores)))
   } else if (inherits(x, "pgs_scores")) {

@@ -35,8 +35,8 @@
 #'   all of them.
 #' @param data A data frame with a row for each person, or the path of such a table.
 #' @param outcome The name of the outcome's column in `data`.
-#' @param covariates Names of columns in `data`; or a data frame of `id` and covariates, such as
-#'   the result of [ancestry_pcs()]; or a list of both.
+#' @param covariates Names of columns in `data`; or a data frame of `id` (or `IID`) and
+#'   covariates, such as the result of [ancestry_pcs()]; or a list of both.
 #' @param prevalence The share of the population who are cases, for `r2_liability`.
 #' @param level The confidence level.
 #' @param id The name of the ID column in `data`. By default `id` or `IID` in any case, or else the
@@ -58,6 +58,7 @@
 #' @export
 pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = NULL, level = 0.95,
                          id = NULL, type = c("auto", "quantitative", "binary"), case = NULL) {
+  check_given()
   check_string(outcome, "outcome")
   check_level(level)
   type <- check_choice(type, "type", c("auto", "quantitative", "binary"))

@@ -18,7 +18,7 @@
 #' pgs_posterior(beta = 0.09, se = 0.03, tau = c(0, 0.03, Inf))
 #' @export
 pgs_posterior <- function(beta, se, tau, level = 0.95) {
-  if (missing(beta) || missing(se) || missing(tau)) abort("`beta`, `se` and `tau` are all needed.")
+  check_given()
   check_numbers(beta, "beta", is.finite, "finite")
   check_numbers(se, "se", function(x) x > 0 & x < Inf, "finite and above 0")
   check_numbers(tau, "tau", function(x) x >= 0, "0 or more")

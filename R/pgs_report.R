@@ -21,7 +21,9 @@
 #' @export
 pgs_report <- function(fit, file, data = NULL, outcome = NULL, ...,
                        title = "Polygenic score report", individuals = FALSE) {
+  check_given()
   check_string(file, "file")
+  if (matches("[.](pdf|docx?)$", file)) abort("The report is an HTML page: end `file` in .html.")
   check_string(title, "title")
   check_flag(individuals, "individuals")
   for (package in c("ggplot2", "htmltools")) check_installed(package, "write a report")
@@ -43,10 +45,14 @@ pgs_report <- function(fit, file, data = NULL, outcome = NULL, ...,
 
 # Everything that the sections draw on.
 report_job <- function(fit) {
+  if (inherits(fit, "pgs_scores") && length(unique(fit[["name"]])) == 1) fit <- unstack_score(fit)
   whole <- inherits(fit, "pgs_fit")
   scores <- if (whole) fit$scores else fit
   if (!inherits(scores, "pgs_scores") || nrow(scoring_of(scores)) != 1) {
-    abort("`fit` must be a result of pgs(), or one score from pgs_score().")
+    abort(
+      "`fit` must be a result of pgs(), or one score from pgs_score().",
+      if (inherits(scores, "pgs_scores")) " Take the rows that have one `name`."
+    )
   }
   weights <- if (whole) fit$weights
   list(
@@ -56,4 +62,13 @@ report_job <- function(fit) {
     # One person has no rank, and the genotype files may be gone. The report then says so.
     ranks = tryCatch(suppressMessages(pgs_standardize(fit)), pgsbayes_error = conditionMessage)
   )
+}
+
+# The rows of one of several stacked scores, as if it had been made alone.
+unstack_score <- function(scores) {
+  name <- scores$name[1]
+  scoring <- scoring_of(scores)[scoring_of(scores)$name == name, ]
+  scoring$name <- "score"
+  scores$name <- NULL
+  with_log(structure(scores, scoring = scoring), attr(scores, "variant_log")[[name]])
 }

@@ -35,9 +35,9 @@
 #' the intervals are `NA`, and a message says why. With under 20 people, independent weights get no
 #' interval if a fifth of them, and at least 10, lie within 50 kb of the next.
 #'
-#' @param weights The result of [pgs_weights()] or [read_scorefile()], the path of a scoring file,
-#'   or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`. A named list of
-#'   these is scored in one pass.
+#' @param weights The result of [pgs_weights()], [pgs()] or [read_scorefile()], the path of a
+#'   scoring file, or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`,
+#'   under these names or a scoring file's. A named list of these is scored in one pass.
 #' @inheritParams match_alleles
 #' @param center Whether to centre the dosages, so that an average person scores 0.
 #' @param level The probability that the interval holds.
@@ -62,6 +62,7 @@
 #' @export
 pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = NULL,
                       ambiguous = "infer", min_overlap = 0.75) {
+  check_given()
   check_flag(center, "center")
   check_level(level)
   check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")

@@ -40,6 +40,7 @@
 #' pgs_standardize(scores, reference = scores$id[1:100])
 #' @export
 pgs_standardize <- function(scores, reference = NULL, pcs = NULL, above = 90) {
+  check_given()
   check_number(above, "above", function(x) x >= 1 && x < 100, "a percentile from 1 to below 100")
   if (inherits(scores, "pgs_standardized")) abort("`scores` is already standardized.")
   sets <- score_sets(scores, "scores")
@@ -124,12 +125,11 @@ pcs_table <- function(pcs, ids) {
     pcs <- data.frame(id = rownames(pcs) %||% ids, unname(pcs))
   }
   if (!is.data.frame(pcs)) abort("`pcs` must be a data frame or a matrix, or FALSE.")
-  column <- id_column(pcs, ids, "pcs")
-  values <- as.list(pcs)[-column]
-  values <- values[!tolower(names(values)) %in% c("fid", "#fid", "x.fid")]
-  if (!all(vapply(values, is.numeric, NA))) abort("`pcs` must have an ID column and numbers only.")
-  table <- list2DF(c(list(id = id_text(pcs[[column]])), values))
-  if (length(values) > 0) structure(table, reference = attr(pcs, "reference"))
+  table <- list2DF(id_and_values(pcs, ids, "pcs"))
+  if (!all(vapply(table[-1], is.numeric, NA))) {
+    abort("`pcs` must have an ID column and numbers only.")
+  }
+  if (ncol(table) > 1) structure(table, reference = attr(pcs, "reference"))
 }
 
 pcs_of <- function(people, pcs, whose) {

@@ -12,7 +12,8 @@
 #' pgs_threshold(gwas, p = 0.05)
 #' @export
 pgs_threshold <- function(sumstats, p, effects = c("allele", "standardized")) {
-  check_number(if (!missing(p)) p, "p", function(x) x > 0 && x <= 1, "above 0 and at most 1")
+  check_given()
+  check_number(p, "p", function(x) x > 0 && x <= 1, "above 0 and at most 1")
   effects <- check_choice(effects, "effects", c("allele", "standardized"))
   study <- convert_study(new_study(sumstats, effects), needs_frequencies = FALSE)
   numbers <- study_numbers(study)

@@ -53,6 +53,7 @@ plot.pgs_fit <- function(x, type = c(
 }
 
 plot_shrinkage <- function(weights) {
+  check_variant_table(weights, "x", c("beta", "se"))
   rows <- visible_rows(weights$beta, weights$weight)
   data <- list2DF(lapply(as.list(weights)[c("beta", "weight", "se")], `[`, rows))
   new_plot(
@@ -105,6 +106,7 @@ plot_genome <- function(weights) {
 plot_prior <- function(weights) {
   fit <- attr(weights, "fit")
   if (!has_proper_prior(fit)) abort("These weights were not shrunk, so they have no prior to plot.")
+  check_variant_table(weights, "x", c("beta", "se"))
   z <- weights$beta / weights$se
   bins <- 2 * min(max(round(sqrt(length(z)) / 2), 5), 40) + 1
   edges <- seq(-1, 1, length.out = bins + 1) * max(abs(z), 4) * 1.001

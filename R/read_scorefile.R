@@ -37,6 +37,7 @@
 #' read_scorefile(file)
 #' @export
 read_scorefile <- function(file, columns = NULL) {
+  check_given()
   columns <- check_columns(
     columns, c(variant_columns, "weight", "odds_ratio", "hazard_ratio", "post_sd", "freq")
   )
@@ -61,12 +62,20 @@ read_scorefile <- function(file, columns = NULL) {
     scores[[1]]$note
   }
   choices <- paste0(describe_effect_allele(fields, layout), "; ", weights)
-  inform(choices, ". ", scores[[1]]$summary, shortfall)
+  inform(choices, ". ", scores[[1]]$summary, shortfall, unshrunk_note(layout, table))
   tables <- lapply(scores, function(score) mark_assumed(score$table, layout, file))
   if (!several) {
     return(tables[[1]])
   }
   stats::setNames(tables, make.unique(fields$name("weight", seq_along(scores))))
+}
+
+# A GWAS reads as a score too, which is seldom what its user meant.
+unshrunk_note <- function(layout, table) {
+  is_estimate <- !"weight" %in% c(layout$chosen, role_of(table$names[layout$roles[["weight"]]]))
+  if (is_estimate && "se" %in% names(layout$roles)) {
+    "\nThese are GWAS estimates, taken as they are. pgs() shrinks them and allows for LD."
+  }
 }
 
 dosage_roles <- paste0("dosage_", 0:2, "_weight")
@@ -111,23 +120,23 @@ read_score_variants <- function(fields, layout) {
   label <- out$id[no_allele] %||% NA
   unnamed <- is.na(label) | matches("^(grand )?(total|sum)", label)
   fields$drop(no_allele[unnamed & is.na(out$pos[no_allele] %||% NA)], "not_a_variant")
-  read_posterior_columns(out, fields)
+  read_described_columns(out, fields)
   out$unscorable <- find_unscorable(out, fields)
   out
 }
 
-read_posterior_columns <- function(out, fields) {
+read_described_columns <- function(out, fields) {
   description <- if (fields$has("description")) fields$text("description")
-  for (role in described_columns) {
+  described <- function(role, convert) {
+    found <- grepl(paste0(role, "="), description, fixed = TRUE, useBytes = TRUE)
     pattern <- paste0("^(?:.*;)?", role, "=([^;]*).*")
-    described <- grepl(paste0(role, "="), description, fixed = TRUE, useBytes = TRUE)
-    if (fields$has(role)) {
-      out[[role]] <- fields$number(role, unreadable = "stop")
-    } else if (any(described)) {
-      values <- sub(pattern, "\\1", replace(description, !described, NA), perl = TRUE)
-      out[[role]] <- as_number(values)
-    }
+    if (any(found)) convert(sub(pattern, "\\1", replace(description, !found, NA), perl = TRUE))
   }
+  for (role in described_columns) {
+    own <- if (fields$has(role)) fields$number(role, unreadable = "stop")
+    out[[role]] <- own %||% described(role, as_number)
+  }
+  out$ref_allele <- out$ref_allele %||% described("ref_allele", as_text)
 }
 
 # Later reasons replace earlier ones, and the file's own flags come last.

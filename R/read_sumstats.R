@@ -51,6 +51,7 @@
 #' variant_log(gwas)
 #' @export
 read_sumstats <- function(file, columns = NULL, n = NULL) {
+  check_given()
   build_sumstats(file, columns, n, quiet = FALSE)
 }
 
@@ -61,7 +62,7 @@ as_sumstats <- function(sumstats) {
     ("effect_allele" %in% present || !any(role_of(present) %in% names(allele_words)))
   # Effects that have been through the reader are not questioned again.
   settled <- ours && !is.null(attr(sumstats, "variant_log"))
-  withCallingHandlers(
+  table <- withCallingHandlers(
     build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, quiet = ours),
     pgsbayes_error = function(error) {
       if (grepl("`(columns|n) =", conditionMessage(error))) {
@@ -69,6 +70,10 @@ as_sumstats <- function(sumstats) {
       }
     }
   )
+  if (nrow(table) == 0) {
+    abort("`sumstats` has no usable row. ", summarise_statuses("Read", variant_log(table)$status))
+  }
+  table
 }
 
 sumstats_choices <- c(

@@ -1,38 +1,3 @@
-# Whatever pgs_score() was given, as a list of checked tables. The list has names only if the
-# result should be stacked.
-as_weight_tables <- function(weights) {
-  if (inherits(weights, "pgs_fit")) weights <- weights$weights
-  if (is.character(weights) && length(weights) == 1) weights <- read_scorefile(weights)
-  if (is.data.frame(weights)) {
-    return(list(check_weights(weights, "weights")))
-  }
-  labels <- names(weights)
-  if (!is.vector(weights) || !are_distinct_names(labels)) {
-    abort("`weights` must be a data frame, a scoring file, or a list of these with distinct names.")
-  }
-  Map(function(table, label) {
-    check_weights(
-      if (is.character(table)) read_scorefile(table) else table, paste0("weights$", label)
-    )
-  }, as.list(weights), labels)
-}
-
-are_distinct_names <- function(x) length(x) > 0 && all(nzchar(x)) && !anyDuplicated(x)
-
-check_weights <- function(weights, name) {
-  check_variant_table(weights, name, "weight")
-  weight <- weights[["weight"]]
-  if (!is.null(weights[["unscorable"]])) weight[!is.na(weights[["unscorable"]])] <- 0
-  check_numbers(weight, paste0(name, "$weight"), is.finite, "finite")
-  post_sd <- weights[["post_sd"]]
-  if (!is.null(post_sd) && !anyNA(post_sd)) {
-    check_numbers(
-      post_sd, paste0(name, "$post_sd"), function(x) x >= 0 & x < Inf, "finite and not negative"
-    )
-  }
-  weights
-}
-
 is_joint <- function(weights) {
   !is.null(weights[["marginal"]]) || isTRUE(attr(weights, "fit", exact = TRUE)$joint)
 }

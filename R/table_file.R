@@ -12,6 +12,7 @@ delimiters <- c("\t", ";", ",", "|", "", " ")
 # `name_columns` may name the columns of a file that has no header, given its sample.
 open_table <- function(x, columns = NULL, name_columns = function(sample) NULL) {
   if (is.data.frame(x)) {
+    if (has_named_rows(x) && !"id" %in% role_of(names(x))) x$id <- row.names(x)
     sample <- lapply(x, utils::head, 200)
     return(list(label = "The data frame", names = names(x), sample = sample, data = x))
   }
@@ -24,10 +25,19 @@ open_table <- function(x, columns = NULL, name_columns = function(sample) NULL) 
   c(filled[c("label", "names", "sample", "comments")], list(files = files))
 }
 
+# Subsetting and rbind() leave row names too, but those begin with a digit.
+has_named_rows <- function(x) {
+  names <- .row_names_info(x, 0L)
+  is.character(names) && any(matches("^[a-z]|:", utils::head(names, 100)))
+}
+
 inspect_file <- function(path, columns, name_columns) {
   label <- paste0("'", path, "'")
   if (!file.exists(path)) abort(label, " does not exist.")
   if (dir.exists(path)) abort(label, " is a folder, not a file.")
+  if (matches("[.](pgen|bgen|bcf)$", path) || is_plink_bed(path)) {
+    abort(label, " holds genotypes, not a table. ", order_hint)
+  }
   path <- enc2native(path.expand(path))
   head <- cpp_head_lines(path, 200L)
   head$text <- iconv(head$text, "UTF-8", "UTF-8", sub = "byte")
@@ -50,6 +60,11 @@ inspect_file <- function(path, columns, name_columns) {
   )
   if (identical(column_key(shape$names[8:9]), c("info", "format"))) spread_vcf(file) else file
 }
+
+# Tables of regions end in .bed too.
+is_plink_bed <- function(path) endsWith(path, ".bed") && is_file(sub("bed$", "bim", path))
+
+order_hint <- "The GWAS or the weights come first in a call, and the genotypes second."
 
 columns_of <- function(rows, width) {
   lapply(seq_len(width), function(j) as_text(vapply(rows, `[`, "", j)))
@@ -138,7 +153,7 @@ spread_vcf <- function(file) {
   keys <- intersect(c("ES", "SE", "LP", "AF", "SS", "EZ", "SI", "NC"), keys)
   traits <- file$names[-(1:9)]
   if (!any(c("ES", "EZ") %in% keys) || length(traits) == 0) {
-    abort(file$label, " is a VCF with no ES field, so it holds no GWAS estimates.")
+    abort(file$label, " is a VCF with no ES field, so it holds no GWAS estimates. ", order_hint)
   }
   parts <- expand.grid(key = keys, trait = seq_along(traits), stringsAsFactors = FALSE)
   fixed <- c(1:5, 7L)

@@ -100,11 +100,12 @@ as_chromosome <- function(x) {
   })
 }
 
+# read.table() takes a column of T for TRUE.
+spelled_alleles <- function(x) if (is.logical(x)) as.character(ifelse(x, "T", "F")) else x
+
 # Letters that differ only by case, such as A and a, are labels and stay as they are.
 as_alleles <- function(alleles) {
-  # read.table() takes a column of T for TRUE.
-  spelled <- function(x) if (is.logical(x)) as.character(ifelse(x, "T", "F")) else x
-  alleles <- lapply(alleles, spelled)
+  alleles <- lapply(alleles, spelled_alleles)
   distinct <- lapply(alleles, distinct_values)
   seen <- stats::na.omit(as_text(unique(unlist(lapply(distinct, as.character)))))
   numbered <- any(c("3", "4") %in% seen) && all(seen %in% 0:4)

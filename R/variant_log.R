@@ -17,6 +17,7 @@ used_statuses <- c("used", "matched", "swapped", "flipped", "flipped_swapped")
 #' variant_log(pgs_weights(gwas, prior_normal(0.1)))
 #' @export
 variant_log <- function(x) {
+  check_given()
   log <- attr(x, "variant_log", exact = TRUE)
   if (is.null(log)) {
     abort("`x` has no variant log. Pass a result of this package, as it was returned.")

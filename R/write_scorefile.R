@@ -11,10 +11,9 @@
 #' `post_sd=0.01`. Independent weights therefore keep their intervals. For weights that were fitted
 #' jointly it also holds `marginal=`, the marginal effect that the fit implies, which marks them as
 #' joint. Read back, they give scores with no intervals, since those need the posterior draws; use
-#' [saveRDS()] to keep these.
+#' [saveRDS()] to keep these. A declared reference allele travels there too, as `ref_allele=A`.
 #'
-#' @param weights Weights from [pgs_weights()] or [read_scorefile()], or any data frame with `id`
-#'   (or `chr` and `pos`), `effect_allele` and `weight`.
+#' @param weights One score's weights, in any form that [pgs_score()] takes.
 #' @param file The path to write. If it ends in `.gz`, the file is compressed.
 #' @param name,trait,genome_build Text for the header's `pgs_name`, `trait_reported` and
 #'   `genome_build`, such as `"GRCh38"`. `"NR"` means not reported.
@@ -28,12 +27,17 @@
 #' read_scorefile(file)
 #' @export
 write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_build = "NR") {
+  check_given()
   check_string(file, "file")
   about <- list(name = name, trait = trait, genome_build = genome_build)
   for (key in names(about)) {
     check_string(about[[key]], key)
     if (grepl("[[:cntrl:]]", about[[key]])) abort("`", key, "` must be one line, with no tabs.")
   }
+  if (is.list(weights) && !inherits(weights, c("data.frame", "pgs_fit"))) {
+    abort("`weights` must be a data frame. Write several scores one by one.")
+  }
+  weights <- as_weights(weights, "weights")
   check_writable_weights(weights)
   header <- c(
     "###PGS CATALOG SCORING FILE - written by pgsbayes", "#format_version=2.0",
@@ -48,12 +52,6 @@ write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_bui
 }
 
 check_writable_weights <- function(weights) {
-  if (!is.data.frame(weights) || nrow(weights) == 0) {
-    abort("`weights` must be a data frame with at least one row. Write several scores one by one.")
-  }
-  absent <- setdiff(c("effect_allele", "weight"), names(weights))
-  if (length(absent) > 0) abort("`weights` has no column `", absent[1], "`.")
-  check_numbers(weights[["weight"]], "weights$weight", is.finite, "finite")
   known <- function(name) if (is.null(weights[[name]])) FALSE else !is.na(weights[[name]])
   if (!any(known("id") | (known("chr") & known("pos")))) {
     abort("`weights` needs `id`, or `chr` and `pos`.")
@@ -88,7 +86,7 @@ catalog_columns <- function(weights) {
     ),
     by_dosage, stats::setNames(lapply(names(unscorable_flags), flagged), unscorable_flags),
     list(
-      variant_description = describe_posterior(weights),
+      variant_description = describe_variants(weights),
       hm_chr = text("alt_chr"), hm_pos = position("alt_pos")
     )
   )
@@ -97,7 +95,7 @@ catalog_columns <- function(weights) {
 
 # The format has no quoting, so text that would break a row is refused rather than changed.
 writable_text <- function(x, name) {
-  x <- enc2utf8(as_text(x))
+  x <- enc2utf8(as_text(spelled_alleles(x)))
   bad <- grep('^[#"]|[\t\r\n]', x, perl = TRUE, useBytes = TRUE)
   if (length(bad) > 0) {
     abort(
@@ -108,12 +106,15 @@ writable_text <- function(x, name) {
   x
 }
 
-describe_posterior <- function(weights) {
+describe_variants <- function(weights) {
   present <- intersect(described_columns, names(weights))
-  if (length(present) > 0) {
-    format <- paste0(present, "=%.15g", collapse = ";")
-    do.call(sprintf, c(format, lapply(present, function(name) as.double(weights[[name]]))))
+  format <- sprintf("%s=%%.15g", present)
+  values <- lapply(present, function(name) as.double(weights[[name]]))
+  if (!all(is.na(weights[["ref_allele"]]))) {
+    format <- c(format, "ref_allele=%s")
+    values <- c(values, list(writable_text(weights[["ref_allele"]], "ref_allele")))
   }
+  if (length(format) > 0) do.call(sprintf, c(paste(format, collapse = ";"), values))
 }
 
 write_table <- function(header, columns, path, compress) {

@@ -25,8 +25,8 @@ all of them.}
 
 \item{outcome}{The name of the outcome's column in \code{data}.}
 
-\item{covariates}{Names of columns in \code{data}; or a data frame of \code{id} and covariates, such as
-the result of \code{\link[=ancestry_pcs]{ancestry_pcs()}}; or a list of both.}
+\item{covariates}{Names of columns in \code{data}; or a data frame of \code{id} (or \code{IID}) and
+covariates, such as the result of \code{\link[=ancestry_pcs]{ancestry_pcs()}}; or a list of both.}
 
 \item{prevalence}{The share of the population who are cases, for \code{r2_liability}.}
 

@@ -15,9 +15,9 @@ pgs_score(
 )
 }
 \arguments{
-\item{weights}{The result of \code{\link[=pgs_weights]{pgs_weights()}} or \code{\link[=read_scorefile]{read_scorefile()}}, the path of a scoring file,
-or any data frame with \code{id} (or \code{chr} and \code{pos}), \code{effect_allele} and \code{weight}. A named list of
-these is scored in one pass.}
+\item{weights}{The result of \code{\link[=pgs_weights]{pgs_weights()}}, \code{\link[=pgs]{pgs()}} or \code{\link[=read_scorefile]{read_scorefile()}}, the path of a
+scoring file, or any data frame with \code{id} (or \code{chr} and \code{pos}), \code{effect_allele} and \code{weight},
+under these names or a scoring file's. A named list of these is scored in one pass.}
 
 \item{genotypes}{Anything that \code{\link[=open_genotypes]{open_genotypes()}} takes.}
 

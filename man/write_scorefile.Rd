@@ -7,8 +7,7 @@
 write_scorefile(weights, file, name = "NR", trait = "NR", genome_build = "NR")
 }
 \arguments{
-\item{weights}{Weights from \code{\link[=pgs_weights]{pgs_weights()}} or \code{\link[=read_scorefile]{read_scorefile()}}, or any data frame with \code{id}
-(or \code{chr} and \code{pos}), \code{effect_allele} and \code{weight}.}
+\item{weights}{One score's weights, in any form that \code{\link[=pgs_score]{pgs_score()}} takes.}
 
 \item{file}{The path to write. If it ends in \code{.gz}, the file is compressed.}
 
@@ -31,7 +30,7 @@ The format has no column for a posterior SD, so \code{variant_description} holds
 \code{post_sd=0.01}. Independent weights therefore keep their intervals. For weights that were fitted
 jointly it also holds \verb{marginal=}, the marginal effect that the fit implies, which marks them as
 joint. Read back, they give scores with no intervals, since those need the posterior draws; use
-\code{\link[=saveRDS]{saveRDS()}} to keep these.
+\code{\link[=saveRDS]{saveRDS()}} to keep these. A declared reference allele travels there too, as \code{ref_allele=A}.
 }
 \examples{
 weights <- data.frame(

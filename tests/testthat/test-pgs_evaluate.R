@@ -200,3 +200,11 @@ test_that("people who were in the GWAS are noticed, whatever the outcome's units
     expect_warning(judge(-train, outcome), NA)
   }
 })
+
+test_that("covariates may come with PLINK's FID and IID", {
+  withr::local_seed(1)
+  people <- data.frame(id = paste0("p", 1:50), score = rnorm(50), y = rnorm(50), pc = rnorm(50))
+  plink <- data.frame(FID = people$id, IID = people$id, pc = people$pc)[50:1, ]
+  estimates <- function(covariates) quietly(pgs_evaluate(people, people, "y", covariates))$estimate
+  expect_equal(estimates(plink), estimates("pc"))
+})

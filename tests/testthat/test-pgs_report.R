@@ -87,3 +87,15 @@ test_that("a failure leaves the old report whole", {
   expect_refusal(pgs_report(scores, file.path(file, "absent", "x.html")), "folder")
   expect_equal(readLines(file), "old")
 })
+
+test_that("one of several stacked scores has a report, which is never called a PDF", {
+  skip_if_not_installed("ggplot2")
+  skip_if_not_installed("htmltools")
+  weights <- data.frame(id = c("a", "b"), effect_allele = "A", weight = 1:2)
+  scores <- quietly(pgs_score(list(one = weights[1, ], two = weights), cbind(a = 0:2, b = 1)))
+  file <- withr::local_tempfile(fileext = ".html")
+  expect_refusal(pgs_report(scores, file), "one `name`")
+  pgs_report(scores[scores$name == "two", ], file)
+  expect_match(readLines(file), "Used 2 of 2 variants", all = FALSE)
+  expect_refusal(pgs_report(scores, "report.pdf"), "HTML")
+})

@@ -166,3 +166,9 @@ test_that("SEs derived from a public file's p-values are those of its twin", {
   given <- public_sumstats("prscs-beta-se.txt")
   expect_equal(derived$se, given$se[match(derived$id, given$id)], tolerance = 1e-6)
 })
+
+test_that("a data frame with no usable row cannot be fitted", {
+  gwas <- data.frame(beta = NA, se = 0.1)
+  expect_refusal(pgs_weights(gwas, prior_normal(0.1)), "no usable row.*1 missing effect")
+  expect_refusal(pgs_threshold(gwas[0, ], 0.1), "no usable row")
+})

@@ -80,9 +80,18 @@ test_that("weights that cannot be written leave the old file as it was", {
   expect_refusal(write_scorefile(transform(good, id = "a\tb"), path), "cannot hold")
   expect_refusal(write_scorefile(transform(good, per_sd = TRUE), path), "per standard deviation")
   expect_refusal(write_scorefile(good[-1], path), "needs `id`")
-  expect_refusal(write_scorefile(good[0, ], path), "at least one row")
+  expect_refusal(write_scorefile(good[0, ], path), "no rows")
   expect_refusal(write_scorefile(good, path, name = "a\n#b"), "one line")
   expect_refusal(write_scorefile(good, file.path(folder, "no", "x")), "Cannot write")
   expect_equal(readLines(path), before)
   expect_equal(list.files(folder), "score.txt")
+})
+
+test_that("the reference allele, and alleles that read.table() made logical, are written", {
+  weights <- data.frame(
+    id = c("a", "b"), effect_allele = TRUE, other_allele = "TA", weight = 1:2,
+    ref_allele = c("TA", NA)
+  )
+  read <- quietly(read_scorefile(write_scorefile(weights, withr::local_tempfile())))
+  expect_columns(read, effect_allele = c("T", "T"), ref_allele = c("TA", NA))
 })

@@ -1,0 +1,65 @@
+# Whatever pgs_score() was given, as a list of checked tables. The list has names only if the
+# result should be stacked.
+as_weight_tables <- function(weights) {
+  weights <- read_weights_given(weights, "weights")
+  if (is.data.frame(weights)) {
+    return(list(check_weights(weights, "weights")))
+  }
+  if (!is.vector(weights) || !are_distinct_names(names(weights))) {
+    abort(
+      "`weights` must be a data frame, a scoring file, or a list of these with distinct names.",
+      if (is.character(weights)) " For one score in several files, use read_scorefile(files)."
+    )
+  }
+  Map(as_weights, as.list(weights), paste0("weights$", names(weights)))
+}
+
+as_weights <- function(x, name) check_weights(read_weights_given(x, name), name)
+
+are_distinct_names <- function(x) length(x) > 0 && all(nzchar(x)) && !anyDuplicated(x)
+
+read_weights_given <- function(x, name) {
+  if (inherits(x, "pgs_fit")) {
+    x$weights
+  } else if (is.character(x) && length(x) == 1) {
+    read_scorefile(x)
+  } else if (is.data.frame(x) && needs_reading(x, name)) {
+    read_scorefile(x)
+  } else {
+    x
+  }
+}
+
+# Whether a data frame of weights names its columns, or spells its flags, as files do. Scored as it
+# is, one whose IDs are under another name would be paired with a matrix's columns in order.
+needs_reading <- function(x, name) {
+  has <- function(columns) all(columns %in% names(x))
+  placed <- has("id") || has(c("chr", "pos"))
+  if (placed && has(c("weight", "effect_allele"))) {
+    return(any(vapply(.subset(x, c("is_dominant", "is_recessive")), is_text, NA)))
+  }
+  roles <- role_of(names(x))
+  if (!"weight" %in% roles && any(effect_roles %in% roles)) {
+    abort(
+      "`", name, "` has no column `weight`. Turn GWAS estimates into weights with pgs() or ",
+      "pgs_weights(), or take them as they are with read_scorefile()."
+    )
+  }
+  "weight" %in% roles && (any(c("id", "pos") %in% roles) || has_named_rows(x))
+}
+
+is_text <- function(x) is.character(x) || is.factor(x)
+
+check_weights <- function(weights, name) {
+  check_variant_table(weights, name, "weight")
+  weight <- weights[["weight"]]
+  if (!is.null(weights[["unscorable"]])) weight[!is.na(weights[["unscorable"]])] <- 0
+  check_numbers(weight, paste0(name, "$weight"), is.finite, "finite")
+  post_sd <- weights[["post_sd"]]
+  if (!is.null(post_sd) && !anyNA(post_sd)) {
+    check_numbers(
+      post_sd, paste0(name, "$post_sd"), function(x) x >= 0 & x < Inf, "finite and not negative"
+    )
+  }
+  weights
+}
