@@ -12,7 +12,7 @@
 #' are left out (status `rare_in_panel`). Where variants are so dense that a window would hold over
 #' 3,000, those under 1% frequency go too, and near-duplicates are `thinned`.
 #'
-#' The reference takes about 4 kB a variant, and holds no person's genotypes.
+#' The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 #'
 #' @section From a correlation matrix:
 #' A dense or sparse matrix is taken as exact: it is not tapered, no allowance is made for noise,

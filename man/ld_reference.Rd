@@ -30,7 +30,7 @@ is needed. Variants with under four copies of an allele, or called in under half
 are left out (status \code{rare_in_panel}). Where variants are so dense that a window would hold over
 3,000, those under 1\% frequency go too, and near-duplicates are \code{thinned}.
 
-The reference takes about 4 kB a variant, and holds no person's genotypes.
+The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 }
 
 \section{From a correlation matrix}{
