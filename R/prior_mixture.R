@@ -30,7 +30,8 @@ format.pgs_prior_mixture <- function(x, ...) "Mixture prior, learned from the da
 fit_mixture <- function(study, level) {
   check_enough_variants(study, "Use `prior_normal(tau = )`")
   het <- mixture_het(study)
-  best <- best_mixture(mixture_cells(study, het), study$z_threshold)
+  cells <- mixture_cells(study, het)
+  best <- refine_mixture(best_mixture(cells, study$z_threshold), cells, study$z_threshold)
   kept <- best$share > 0
   scale <- het^(best$alpha / 2)
   columns <- cpp_mixture_posterior(
@@ -73,10 +74,7 @@ best_mixture <- function(cells, z_threshold, most = 22) {
   at <- function(alpha) {
     sd <- mixture_widths(cells, alpha, z_threshold)
     if (length(sd) > most) sd <- sd[round(seq(1, length(sd), length.out = most))]
-    # The point mass is favoured, as the data cannot tell it from the narrowest normal.
-    pseudo_count <- ifelse(sd == 0, if (z_threshold > 0) 0.01 else 5, 0.05)
-    fit <- cpp_fit_shares(cells, sd, pseudo_count, alpha, z_threshold)
-    c(fit, list(sd = sd, alpha = alpha, merit = fit$log_likelihood + alpha_log_prior(alpha)))
+    fit_shares(cells, sd, alpha, z_threshold)
   }
   if (diff(range(cells$log_het)) < 0.01) {
     return(at(0))
@@ -86,6 +84,25 @@ best_mixture <- function(cells, z_threshold, most = 22) {
       function(alpha) at(alpha)$merit, c(-1.5, 0.5), maximum = TRUE, tol = 0.05
     )$maximum
   )
+}
+
+# The point mass is favoured, as the data cannot tell it from the narrowest normal.
+fit_shares <- function(cells, sd, alpha, z_threshold, pseudo_count = 0.05) {
+  pseudo_count <- ifelse(sd == 0, if (z_threshold > 0) 0.01 else 5, pseudo_count)
+  fit <- cpp_fit_shares(cells, sd, pseudo_count, alpha, z_threshold)
+  c(fit, list(sd = sd, alpha = alpha, merit = fit$log_likelihood + alpha_log_prior(alpha)))
+}
+
+# Doubling SDs are enough to find alpha, but an effect whose SD lies between two is shrunk a little
+# wrongly. This splits each step in `parts`.
+refine_mixture <- function(coarse, cells, z_threshold, parts = 4) {
+  widths <- log(coarse$sd[coarse$sd > 0])
+  if (length(widths) < 2) {
+    return(coarse)
+  }
+  fine <- seq(min(widths), max(widths), length.out = parts * (length(widths) - 1) + 1)
+  sd <- c(coarse$sd[coarse$sd == 0], exp(fine))
+  fit_shares(cells, sd, coarse$alpha, z_threshold, pseudo_count = 0.05 / parts)
 }
 
 # Studies of human traits put alpha between -1 and 0.

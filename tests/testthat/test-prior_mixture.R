@@ -65,3 +65,14 @@ test_that("no signal and huge z values give sane weights", {
   expect_equal(c(huge$weight[1], huge$post_sd[1]), c(5000, 1), tolerance = 1e-3)
   expect_true(all(is.finite(huge$weight) & is.finite(huge$post_sd)))
 })
+
+test_that("effects of one width are shrunk as well as by their true prior, whatever the width", {
+  set.seed(3)
+  for (tau in 2^c(0.75, 1, 1.25, 1.5)) {
+    effect <- rnorm(50000, sd = tau)
+    gwas <- data.frame(beta = rnorm(50000, effect), se = 1)
+    error <- function(weight) sum((weight - effect)^2)
+    best <- error(gwas$beta * tau^2 / (tau^2 + 1))
+    expect_lt(error(pgs_weights(gwas, prior_mixture())$weight), 1.002 * best)
+  }
+})
