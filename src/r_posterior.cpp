@@ -4,6 +4,7 @@
 #include "model/mixture_shares.h"
 #include "model/one_variant.h"
 #include "r_glue.h"
+#include "support/pages.h"
 
 namespace {
 
@@ -15,6 +16,7 @@ pgsbayes::Numbers as_numbers(const Rcpp::NumericVector& x) {
 pgsbayes::PosteriorColumns add_columns(Rcpp::List& table, R_xlen_t rows) {
   const auto add = [&](const char* name) {
     table[name] = Rcpp::NumericVector(Rcpp::no_init(rows));
+    pgsbayes::prefer_huge_pages(REAL(table[name]), rows * sizeof(double));
     return REAL(table[name]);
   };
   return {add("kappa"), add("weight"), add("post_sd"),
