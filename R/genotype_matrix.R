@@ -18,7 +18,7 @@ split_matrix <- function(x) {
     )
   }
   # as.matrix() on a table leaves its ID and pedigree columns among the variants.
-  if (any(tolower(colnames(x)) %in% id_columns)) {
+  if (any(grepl(id_pattern, colnames(x), ignore.case = TRUE, perl = TRUE, useBytes = TRUE))) {
     return(split_data_frame(as.data.frame(x)))
   }
   people <- list(family = NULL, id = rownames(x) %||% seq_len(nrow(x)), sex = NULL)
@@ -31,6 +31,7 @@ is_dosage <- function(x) {
 }
 
 id_columns <- c("iid", "#iid", "x.iid", "id", "eid", "sample", "sample_id", "sample.id", "person")
+id_pattern <- paste0("^(?:", paste0("\\Q", id_columns, "\\E", collapse = "|"), ")$")
 family_columns <- c("fid", "#fid", "x.fid")
 pedigree_columns <- c("sid", "pat", "mat", "sex", "phenotype")
 
@@ -67,6 +68,10 @@ could_be_calls <- function(column) anyDuplicated(column) > 0 || any(column %in% 
 
 # Reads rs1_A, rs1_A(/G), 1:1000:A:G and 1:1000:A:G_A, also as read.table() alters them.
 variants_from_names <- function(names, is_raw) {
+  if (!any(grepl("[:_.]", names, perl = TRUE, useBytes = TRUE))) {
+    blanks <- blank_variant[setdiff(variant_columns, "id")]
+    return(list2DF(c(list(id = names), lapply(blanks, rep_len, length(names)))))
+  }
   allele <- if (is_raw) "[^_(.]+" else "[ACGT]+|[0DI]"
   suffix <- paste0("^(.+)_(", allele, ")(?:[(.][/.](", allele, ")[).])?$")
   site <- paste0(

@@ -86,17 +86,21 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
     job$match <- unmatch(job$match, uncentred, "no_frequency")
     if (length(uncentred) > 0) judge(job) else job
   })
-  results <- lapply(jobs, score_with_interval, source, center, level)
+  results <- lapply(jobs, score_with_interval, source, center, level, blank_scores(source))
   reading <- list(dosage_field = fields_read(genotypes), male_x = genotypes$male_x)
   report_scores(jobs, results, reading$dosage_field)
   assemble_scores(jobs, results, source_ids(source), reading)
 }
 
-score_with_interval <- function(job, source, center, level) {
+blank_scores <- function(source) {
   unknown <- rep(NA_real_, source_dim(source)[1])
-  columns <- list(
+  list(
     score = unknown, sd = unknown, lower = unknown, upper = unknown, n_missing = as.integer(unknown)
   )
+}
+
+score_with_interval <- function(job, source, center, level, blank) {
+  columns <- blank
   about <- list(
     center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
     withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights)
@@ -141,14 +145,28 @@ report_scores <- function(jobs, results, field) {
 }
 
 assemble_scores <- function(jobs, results, ids, reading) {
-  tables <- lapply(results, function(result) list2DF(c(list(id = ids), result$columns)))
   logs <- lapply(jobs, function(job) new_log(job$weights, job$match$status))
   about <- lapply(results, \(result) c(result$about, reading))
   stacked <- !is.null(names(jobs))
-  scores <- if (stacked) stack_named(tables) else tables[[1]]
+  scores <- list2DF(stack_columns(lapply(results, `[[`, "columns"), ids))
   attr(scores, "scoring") <- stack_named(if (stacked) about else list(score = about[[1]]))
   class(scores) <- c("pgs_scores", "data.frame")
   with_log(scores, if (stacked) logs else logs[[1]])
+}
+
+# Hundreds of scores make millions of rows, so columns that are equal, as those of absent intervals
+# are, share their memory.
+stack_columns <- function(scores, ids) {
+  if (is.null(names(scores))) {
+    return(c(list(id = ids), scores[[1]]))
+  }
+  parts <- lapply(stats::setNames(nm = names(scores[[1]])), \(name) lapply(scores, `[[`, name))
+  first <- first_identical(parts)
+  parts[unique(first)] <- lapply(parts[unique(first)], unlist, use.names = FALSE)
+  c(
+    list(name = rep(names(scores), each = length(ids)), id = rep.int(ids, length(scores))),
+    stats::setNames(parts[first], names(parts))
+  )
 }
 
 #' @export

@@ -77,6 +77,11 @@ class MatrixReader final : public GenotypeReader {
     std::visit(read, columns_[variant]);
   }
 
+  const double* stored_dosages(std::uint32_t variant) const override {
+    const auto* column = std::get_if<const double*>(&columns_[variant]);
+    return column != nullptr ? *column : nullptr;
+  }
+
  private:
   [[noreturn]] void refuse(double value, std::size_t person, std::size_t variant) const {
     std::ostringstream message;

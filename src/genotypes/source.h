@@ -23,6 +23,9 @@ class GenotypeReader {
   // Writes each person's copies of the counted allele, from 0 to 2, or NaN where unknown.
   virtual void read_dosages(std::uint32_t variant, double* dosages);
 
+  // The dosages where they lie in memory, with their range unchecked, or null if they do not.
+  virtual const double* stored_dosages(std::uint32_t /*variant*/) const { return nullptr; }
+
   // Writes the ploidy of each person's genotype, or returns false if the file does not give it.
   // Dosages are scaled to a ploidy of 2 whatever it is. Only X and Y need have it.
   virtual bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy);

@@ -1,7 +1,6 @@
 #include "score/block.h"
 
 #include <algorithm>
-
 #include <utility>
 
 #include "score/dosage_kernel.h"
@@ -9,12 +8,14 @@
 namespace pgsbayes {
 namespace {
 
+constexpr std::size_t kMostBytes = std::size_t{32} << 20;
+
 class PackedSums final : public BlockSums {
  public:
   PackedSums(std::size_t people, std::size_t columns)
       : people_(people), sums_(people, columns), missing_(people) {}
 
-  void add(GenotypeBlock& block, const std::vector<std::size_t>& members,
+  void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
     rows_.clear();
     for (const std::size_t k : members) rows_.push_back(block.calls(k));
@@ -49,7 +50,7 @@ class DosageSums final : public BlockSums {
       columns_[column].shape = shapes[column];
   }
 
-  void add(GenotypeBlock& block, const std::vector<std::size_t>& members,
+  void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
     double* sum = sums_.data();
     for (DosageColumnTerms& column : columns_) {
@@ -96,19 +97,18 @@ class DosageSums final : public BlockSums {
 }  // namespace
 
 GenotypeBlock::GenotypeBlock(const GenotypeSource& source, std::size_t capacity)
-    : reader_(source.reader()),
-      people_(source.people().size()),
+    : people_(source.people().size()),
       has_dosages_(source.has_dosages()),
       moments_(capacity),
       calls_(has_dosages_ ? 0 : capacity * packed_bytes(people_) + kTileBytes),
-      dosages_(has_dosages_ ? capacity * people_ : 0),
-      missing_(has_dosages_ ? capacity : 0) {}
+      dosages_(has_dosages_ ? capacity : 0),
+      copies_(dosages_.size()),
+      missing_(dosages_.size()) {}
 
 std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_t columns) {
   constexpr std::size_t kCacheBytes = std::size_t{400} << 10;
   const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
   if (source.has_dosages()) {
-    constexpr std::size_t kMostBytes = std::size_t{32} << 20;
     const std::size_t bytes = people * sizeof(double);
     const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 32 : 2);
     return std::clamp<std::size_t>(kCacheBytes / bytes, least, 32);
@@ -117,18 +117,30 @@ std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_
                                  columns > 4 ? 128 : 32, 256);
 }
 
-void GenotypeBlock::read(const std::uint32_t* variants, std::size_t count) {
-  if (has_dosages_) {
-    for (std::size_t k = 0; k < count; ++k) read_dosages(variants[k], k);
-    return;
-  }
-  reader_->read_calls(variants, count, calls_.data());
-  for (std::size_t k = 0; k < count; ++k) moments_[k] = call_moments(calls(k), people_);
+std::size_t GenotypeBlock::widest_for(const GenotypeSource& source) {
+  const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
+  const std::size_t bytes = source.has_dosages() ? people * sizeof(double) : packed_bytes(people);
+  return std::clamp<std::size_t>(kMostBytes / bytes, capacity_for(source, 1), 16384);
 }
 
-void GenotypeBlock::read_dosages(std::uint32_t variant, std::size_t k) {
-  reader_->read_dosages(variant, dosages(k));
-  moments_[k] = take_missing(dosages(k), people_, missing_[k]);
+void GenotypeBlock::read(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count,
+                         std::size_t at) {
+  if (has_dosages_) {
+    for (std::size_t k = 0; k < count; ++k) read_dosages(reader, variants[k], at + k);
+    return;
+  }
+  reader.read_calls(variants, count, calls_.data() + at * packed_bytes(people_));
+  for (std::size_t k = at; k < at + count; ++k) moments_[k] = call_moments(calls(k), people_);
+}
+
+void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, std::size_t k) {
+  dosages_[k] = reader.stored_dosages(variant);
+  missing_[k].clear();
+  if (dosages_[k] != nullptr && complete_moments(dosages_[k], people_, moments_[k])) return;
+  copies_[k].resize(people_);
+  dosages_[k] = copies_[k].data();
+  reader.read_dosages(variant, copies_[k].data());
+  moments_[k] = take_missing(copies_[k].data(), people_, missing_[k]);
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,

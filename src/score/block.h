@@ -10,7 +10,7 @@
 
 namespace pgsbayes {
 
-// One thread's current block of genotypes, as packed calls or as dosages.
+// A block of genotypes, as packed calls or as dosages.
 class GenotypeBlock {
  public:
   GenotypeBlock(const GenotypeSource& source, std::size_t capacity);
@@ -18,25 +18,30 @@ class GenotypeBlock {
   // A number of variants that stays in cache, yet repays one sweep over `columns` running sums.
   static std::size_t capacity_for(const GenotypeSource& source, std::size_t columns);
 
-  void read(const std::uint32_t* variants, std::size_t count);
+  // The most variants that a block may hold in all.
+  static std::size_t widest_for(const GenotypeSource& source);
+
+  // Fills the places from `at` on. Threads may fill different places at once.
+  void read(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count,
+            std::size_t at = 0);
 
   const DosageMoments& moments(std::size_t k) const { return moments_[k]; }
   const std::uint8_t* calls(std::size_t k) const {
     return calls_.data() + k * packed_bytes(people_);
   }
   // A missing dosage is 0 here, and its person is listed in missing().
-  double* dosages(std::size_t k) { return dosages_.data() + k * people_; }
+  const double* dosages(std::size_t k) const { return dosages_[k]; }
   const std::vector<std::uint32_t>& missing(std::size_t k) const { return missing_[k]; }
 
  private:
-  void read_dosages(std::uint32_t variant, std::size_t k);
+  void read_dosages(GenotypeReader& reader, std::uint32_t variant, std::size_t k);
 
-  std::unique_ptr<GenotypeReader> reader_;
   std::size_t people_;
   bool has_dosages_;
   std::vector<DosageMoments> moments_;
   std::vector<std::uint8_t> calls_;
-  std::vector<double> dosages_;
+  std::vector<const double*> dosages_;  // into `copies_`, or into the source itself
+  std::vector<std::vector<double>> copies_;
   std::vector<std::vector<std::uint32_t>> missing_;
 };
 
@@ -48,7 +53,7 @@ class BlockSums {
   virtual ~BlockSums() = default;
 
   // Adds the block's variants `members`; values[column * members.size() + k] is for members[k].
-  virtual void add(GenotypeBlock& block, const std::vector<std::size_t>& members,
+  virtual void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
                    const CallValues* values) = 0;
   // Adds the sums of `other`, made with the same arguments, and sets them to zero.
   virtual void absorb(BlockSums& other) = 0;

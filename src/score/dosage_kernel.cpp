@@ -1,6 +1,7 @@
 #include "score/dosage_kernel.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -44,6 +45,57 @@ void take_missing_from(std::size_t first, double* dosages, std::size_t people,
   }
   moments = {static_cast<double>(people - missing.size()), moments.sum + sum,
              moments.sum_squares + squares};
+}
+
+// d^2 - 2d is above 0 just where d is out of range, and a missing dosage makes the sum NaN.
+template <typename Vector>
+PGSBAYES_INLINE bool scan_dosages(const double* dosages, std::size_t people,
+                                  DosageMoments& moments) {
+  constexpr std::size_t kLanes = sizeof(Vector) / sizeof(double), kWays = 4;
+  Vector sum[kWays] = {}, squares[kWays] = {}, excess[kWays] = {};
+  const std::size_t whole = people - people % (kWays * kLanes);
+  std::array<double, kWays * kLanes> rest{};
+  for (std::size_t first = 0; first < people; first += kWays * kLanes) {
+    const double* from = dosages + first;
+    if (first == whole) {
+      std::copy(from, dosages + people, rest.begin());
+      from = rest.data();
+    }
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kWays; ++v) {
+      Vector d;
+      std::memcpy(&d, from + v * kLanes, sizeof d);
+      sum[v] += d;
+      squares[v] += d * d;
+      const Vector outside = d * (d - 2);
+      excess[v] = outside > excess[v] ? outside : excess[v];
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t v = 1; v < kWays; ++v) {
+    sum[0] += sum[v];
+    squares[0] += squares[v];
+    excess[0] += excess[v];
+  }
+  moments = {static_cast<double>(people), 0, 0};
+  double outside = 0;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    moments.sum += sum[0][lane];
+    moments.sum_squares += squares[0][lane];
+    outside += excess[0][lane];
+  }
+  return outside == 0 && !std::isnan(moments.sum);
+}
+
+PGSBAYES_AVX2 bool scan_avx2(const double* dosages, std::size_t people, DosageMoments& moments) {
+  using Vector = double __attribute__((vector_size(32)));
+  return scan_dosages<Vector>(dosages, people, moments);
+}
+
+PGSBAYES_AVX512 bool scan_avx512(const double* dosages, std::size_t people,
+                                 DosageMoments& moments) {
+  using Vector = double __attribute__((vector_size(64)));
+  return scan_dosages<Vector>(dosages, people, moments);
 }
 
 #ifdef PGSBAYES_X86
@@ -142,6 +194,13 @@ PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
 #endif
 
 }  // namespace
+
+bool complete_moments(const double* dosages, std::size_t people, DosageMoments& moments) {
+  if (simd() == Simd::kAvx512) return scan_avx512(dosages, people, moments);
+  if (simd() == Simd::kAvx2) return scan_avx2(dosages, people, moments);
+  using Vector = double __attribute__((vector_size(16)));
+  return scan_dosages<Vector>(dosages, people, moments);
+}
 
 DosageMoments take_missing(double* dosages, std::size_t people,
                            std::vector<std::uint32_t>& missing) {

@@ -9,6 +9,9 @@
 
 namespace pgsbayes {
 
+// Sets `moments` and returns true if every dosage is known and from 0 to 2.
+bool complete_moments(const double* dosages, std::size_t people, DosageMoments& moments);
+
 // Sets each missing dosage to 0 and lists its person.
 DosageMoments take_missing(double* dosages, std::size_t people,
                            std::vector<std::uint32_t>& missing);

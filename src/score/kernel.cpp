@@ -147,21 +147,34 @@ std::size_t nibble_slot(std::size_t person) {
 #ifdef PGSBAYES_X86
 constexpr std::size_t kStepPairs = 64;
 
-PGSBAYES_AVX512 inline void add_half_tile(const Tile* nibbles, const __m512d* tables,
-                                          std::size_t pairs, double* out) {
-  __m512d sums[16];
-#pragma GCC unroll 16
-  for (std::size_t s = 0; s < 16; ++s) sums[s] = _mm512_loadu_pd(out + 8 * s);
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
-    const Tile index = nibbles[pair];
-    const __m512d low = tables[2 * pair], high = tables[2 * pair + 1];
-#pragma GCC unroll 16
-    for (std::size_t s = 0; s < 16; ++s) {
-      sums[s] += _mm512_permutex2var_pd(low, reinterpret_cast<__m512i>(index >> (4 * s)), high);
+using PairTables = __m512d[2 * kStepPairs];
+
+// Adds to the half tile at `offset` in each of `outs`. The columns share each shift of the nibbles,
+// which competes with the look-ups for the same ports, and their sums fill the registers.
+template <std::size_t kColumns>
+PGSBAYES_AVX512 void add_half_tile(const Tile* nibbles, const PairTables* tables, std::size_t pairs,
+                                   double* const* outs, std::size_t offset) {
+  constexpr std::size_t kShifts = kColumns == 1 ? 16 : 8;
+#pragma GCC unroll 2
+  for (std::size_t first = 0; first < 16; first += kShifts, offset += 8 * kShifts) {
+    __m512d sums[kColumns * kShifts];
+#pragma GCC unroll 24
+    for (std::size_t k = 0; k < kColumns * kShifts; ++k) {
+      sums[k] = _mm512_loadu_pd(outs[k % kColumns] + offset + k / kColumns * 8);
+    }
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+#pragma GCC unroll 24
+      for (std::size_t k = 0; k < kColumns * kShifts; ++k) {
+        const auto index = reinterpret_cast<__m512i>(nibbles[pair] >> 4 * (first + k / kColumns));
+        const __m512d* table = tables[k % kColumns] + 2 * pair;
+        sums[k] += _mm512_permutex2var_pd(table[0], index, table[1]);
+      }
+    }
+#pragma GCC unroll 24
+    for (std::size_t k = 0; k < kColumns * kShifts; ++k) {
+      _mm512_storeu_pd(outs[k % kColumns] + offset + k / kColumns * 8, sums[k]);
     }
   }
-#pragma GCC unroll 16
-  for (std::size_t s = 0; s < 16; ++s) _mm512_storeu_pd(out + 8 * s, sums[s]);
 }
 
 PGSBAYES_AVX512 void add_avx512(const Block& block, double* sums) {
@@ -171,10 +184,14 @@ PGSBAYES_AVX512 void add_avx512(const Block& block, double* sums) {
   for (std::size_t column = 0; column < block.columns; ++column) {
     if (!block.is_zero(column)) active.push_back(column);
   }
-  __m512d tables[kStepColumns][2 * kStepPairs];
+  PairTables tables[kStepColumns];
+  std::array<double*, kStepColumns> outs{};
   Tile even[kStepPairs], odd[kStepPairs];
   for (std::size_t from = 0; from < active.size(); from += kStepColumns) {
     const std::size_t columns = std::min(kStepColumns, active.size() - from);
+    const auto add = std::array{add_half_tile<1>, add_half_tile<2>, add_half_tile<3>}[columns - 1];
+    for (std::size_t c = 0; c < columns; ++c)
+      outs[c] = sums + active[from + c] * block.tiles * kTilePeople;
     for (std::size_t first = 0; first < block.count; first += 2 * kStepPairs) {
       const std::size_t pairs = std::min(kStepPairs, ceil_div(block.count - first, 2));
       for (std::size_t c = 0; c < columns; ++c) {
@@ -188,17 +205,18 @@ PGSBAYES_AVX512 void add_avx512(const Block& block, double* sums) {
       }
       for (std::size_t tile = 0; tile < block.tiles; ++tile) {
         for (std::size_t pair = 0; pair < pairs; ++pair) {
+          // There are too many rows for the processor to see these coming.
+          const std::size_t ahead = std::min(tile + 2, block.tiles - 1) * kTileBytes;
+          __builtin_prefetch(block.rows[first + 2 * pair] + ahead);
+          __builtin_prefetch(block.row(first + 2 * pair + 1) + ahead);
           Tile a, b;
           std::memcpy(&a, block.rows[first + 2 * pair] + tile * kTileBytes, kTileBytes);
           std::memcpy(&b, block.row(first + 2 * pair + 1) + tile * kTileBytes, kTileBytes);
           even[pair] = (a & kPairs) | (b << 2 & ~kPairs);
           odd[pair] = (a >> 2 & kPairs) | (b & ~kPairs);
         }
-        for (std::size_t c = 0; c < columns; ++c) {
-          double* out = sums + (active[from + c] * block.tiles + tile) * kTilePeople;
-          add_half_tile(even, tables[c], pairs, out);
-          add_half_tile(odd, tables[c], pairs, out + kTilePeople / 2);
-        }
+        add(even, tables, pairs, outs.data(), tile * kTilePeople);
+        add(odd, tables, pairs, outs.data(), tile * kTilePeople + kTilePeople / 2);
       }
     }
   }

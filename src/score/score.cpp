@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 namespace pgsbayes {
 namespace {
@@ -55,55 +57,34 @@ double choose_freq(const ScoreGroup& group, const Match& match, const DosageMome
                                    : std::numeric_limits<double>::quiet_NaN();
 }
 
-// One thread's part of the job.
-class Scorer {
+// The group's matches among `count` ascending variants.
+std::pair<const Match*, const Match*> matches_among(const ScoreGroup& group,
+                                                    const std::uint32_t* variants,
+                                                    std::size_t count) {
+  const Match *all = group.matches.data(), *end = all + group.matches.size();
+  const Match* begin = std::lower_bound(all, end, Match{variants[0], 0, false}, by_variant);
+  return {begin, std::upper_bound(begin, end, Match{variants[count - 1], 0, false}, by_variant)};
+}
+
+// One thread's reader and scratch space.
+class Adder {
  public:
-  Scorer(const GenotypeSource& source, std::vector<ScoreGroup>& groups, const ScoreOptions& options,
-         std::size_t capacity)
-      : source_(source),
-        groups_(groups),
-        options_(options),
-        block_(source, capacity),
-        parts_(groups.size()) {}
+  Adder(const GenotypeSource& source, const ScoreOptions& options)
+      : reader_(source.reader()), options_(options) {}
 
-  void add_block(const std::uint32_t* variants, std::size_t count) {
-    block_.read(variants, count);
-    for (std::size_t g = 0; g < groups_.size(); ++g)
-      add_group(groups_[g], parts_[g], variants, count);
-  }
+  GenotypeReader& reader() { return *reader_; }
 
-  void hand_over() {
-    for (std::size_t g = 0; g < groups_.size(); ++g) {
-      if (parts_[g].touched) groups_[g].sums->absorb(*parts_[g].sums);
-      parts_[g].touched = false;
-    }
-  }
-
- private:
-  struct Part {
-    std::unique_ptr<BlockSums> sums;
-    std::size_t columns = 0;
-    bool touched = false;
-  };
-
-  void add_group(ScoreGroup& group, Part& part, const std::uint32_t* variants, std::size_t count) {
-    const auto begin = std::lower_bound(group.matches.begin(), group.matches.end(),
-                                        Match{variants[0], 0, false}, by_variant);
-    const auto end = std::upper_bound(begin, group.matches.end(),
-                                      Match{variants[count - 1], 0, false}, by_variant);
-    if (begin == end) return;
-    if (!part.sums) {
-      const std::vector<Shape> shapes = shapes_of(group);
-      part = {BlockSums::make(source_, shapes), shapes.size()};
-    }
+  // Adds some matches of `group` to `sums`. Their genotypes are in `block`, which holds `variants`.
+  void add(ScoreGroup& group, const Match* begin, const Match* end, const GenotypeBlock& block,
+           const std::uint32_t* variants, BlockSums& sums) {
     const auto size = static_cast<std::size_t>(end - begin);
-    const std::size_t people = source_.people().size();
-    values_.resize(size * (part.columns + 1));
+    const std::size_t people = reader_->people();
+    values_.resize(size * (group.shapes.size() + 1));
     members_.clear();
     std::size_t k = 0;
-    for (auto match = begin; match != end; ++match) {
+    for (const Match* match = begin; match != end; ++match) {
       while (variants[k] != match->variant) ++k;
-      const DosageMoments& moments = block_.moments(k);
+      const DosageMoments& moments = block.moments(k);
       const RowContext context{match->row, choose_freq(group, *match, moments, options_.min_called),
                                match->swapped, options_.center,
                                moments.called < static_cast<double>(people)};
@@ -113,18 +94,135 @@ class Scorer {
       for (const WeightSet& set : group.sets) out = write_values(set, context, out, size);
       members_.push_back(k);
     }
-    part.sums->add(block_, members_, values_.data());
-    part.touched = true;
+    sums.add(block, members_, values_.data());
   }
 
-  const GenotypeSource& source_;
-  std::vector<ScoreGroup>& groups_;
+ private:
+  std::unique_ptr<GenotypeReader> reader_;
   ScoreOptions options_;
-  GenotypeBlock block_;
-  std::vector<Part> parts_;
   std::vector<std::size_t> members_;
   std::vector<CallValues> values_;
 };
+
+// What both ways of sharing out the work start from.
+struct Job {
+  const GenotypeSource& source;
+  std::vector<ScoreGroup>& groups;
+  ScoreOptions options;
+  std::vector<std::uint32_t> variants;
+};
+
+// One thread's own sums of every group, over the variants of its current task.
+class Scorer {
+ public:
+  Scorer(const Job& job, std::size_t capacity)
+      : job_(job),
+        adder_(job.source, job.options),
+        block_(job.source, capacity),
+        parts_(job.groups.size()) {}
+
+  void add_block(const std::uint32_t* variants, std::size_t count) {
+    block_.read(adder_.reader(), variants, count);
+    for (std::size_t g = 0; g < parts_.size(); ++g) {
+      ScoreGroup& group = job_.groups[g];
+      const auto [begin, end] = matches_among(group, variants, count);
+      if (begin == end) continue;
+      if (!parts_[g].sums) parts_[g].sums = BlockSums::make(job_.source, group.shapes);
+      adder_.add(group, begin, end, block_, variants, *parts_[g].sums);
+      parts_[g].touched = true;
+    }
+  }
+
+  void hand_over() {
+    for (std::size_t g = 0; g < parts_.size(); ++g) {
+      if (std::exchange(parts_[g].touched, false)) job_.groups[g].sums->absorb(*parts_[g].sums);
+    }
+  }
+
+ private:
+  struct Part {
+    std::unique_ptr<BlockSums> sums;
+    bool touched = false;
+  };
+
+  const Job& job_;
+  Adder adder_;
+  GenotypeBlock block_;
+  std::vector<Part> parts_;
+};
+
+void share_by_variant(const Job& job, const Schedule& schedule, const Workers& workers) {
+  std::vector<std::unique_ptr<Scorer>> scorers(workers.threads);
+  parallel_ordered(
+      schedule.tasks(), workers,
+      [&](std::size_t task, std::size_t worker) {
+        if (!scorers[worker]) scorers[worker] = std::make_unique<Scorer>(job, schedule.block);
+        schedule.for_each_block(task, [&](std::size_t first, std::size_t count) {
+          scorers[worker]->add_block(job.variants.data() + first, count);
+        });
+      },
+      [&](std::size_t /*task*/, std::size_t worker) { scorers[worker]->hand_over(); });
+}
+
+std::vector<ScoreGroup*> heaviest_first(std::vector<ScoreGroup>& groups) {
+  std::vector<ScoreGroup*> order(groups.size());
+  std::iota(order.begin(), order.end(), groups.data());
+  std::stable_sort(order.begin(), order.end(), [](const ScoreGroup* a, const ScoreGroup* b) {
+    return a->matches.size() * a->shapes.size() > b->matches.size() * b->shapes.size();
+  });
+  return order;
+}
+
+// The threads fill one wide block together, and then each adds it to the totals of whole groups.
+void share_by_group(const Job& job, const Workers& workers) {
+  const std::size_t total = job.variants.size();
+  const std::size_t width = std::min(total, GenotypeBlock::widest_for(job.source));
+  const std::size_t slice = GenotypeBlock::capacity_for(job.source, 1);
+  const std::vector<ScoreGroup*> order = heaviest_first(job.groups);
+  GenotypeBlock block(job.source, width);
+  std::vector<Adder> adders;
+  while (adders.size() < workers.threads) adders.emplace_back(job.source, job.options);
+  for (std::size_t first = 0; first < total; first += width) {
+    const std::uint32_t* variants = job.variants.data() + first;
+    const std::size_t count = std::min(width, total - first);
+    const double done = static_cast<double>(first) / static_cast<double>(total);
+    const Workers step{workers.threads, [&](double /*share*/) { workers.poll(done); }};
+    parallel_for(ceil_div(count, slice), step, [&](std::size_t task, std::size_t worker) {
+      const std::size_t at = task * slice;
+      block.read(adders[worker].reader(), variants + at, std::min(slice, count - at), at);
+    });
+    parallel_for(order.size(), step, [&](std::size_t task, std::size_t worker) {
+      ScoreGroup& group = *order[task];
+      const auto most =
+          static_cast<std::ptrdiff_t>(GenotypeBlock::capacity_for(job.source, group.shapes.size()));
+      for (auto [begin, end] = matches_among(group, variants, count); begin != end;) {
+        const Match* stop = begin + std::min(most, end - begin);
+        adders[worker].add(group, begin, stop, block, variants, *group.sums);
+        begin = stop;
+      }
+    });
+  }
+}
+
+// A group with few variants in a block pays a whole sweep over its sums for them. Sharing by group
+// saves that, but leaves the heaviest group to one thread. A sample of blocks weighs the two.
+bool has_many_thin_groups(const Job& job, const Schedule& schedule) {
+  const std::size_t blocks = schedule.variants / schedule.block;
+  std::size_t wasted = 0, heaviest = 0;
+  for (std::size_t index = 0; index < blocks; index += ceil_div(blocks, 64)) {
+    const std::uint32_t* variants = job.variants.data() + index * schedule.block;
+    std::size_t most = 0;
+    for (const ScoreGroup& group : job.groups) {
+      const auto [begin, end] = matches_among(group, variants, schedule.block);
+      const auto size = static_cast<std::size_t>(end - begin);
+      if (size > 0 && 4 * size <= schedule.block)
+        wasted += group.shapes.size() * schedule.block / 4;
+      most = std::max(most, group.shapes.size() * size);
+    }
+    heaviest += most;
+  }
+  return wasted > heaviest;
+}
 
 std::vector<std::uint32_t> matched_variants(const std::vector<ScoreGroup>& groups,
                                             std::size_t total) {
@@ -148,23 +246,14 @@ void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups,
     if (!std::is_sorted(group.matches.begin(), group.matches.end(), by_variant)) {
       std::stable_sort(group.matches.begin(), group.matches.end(), by_variant);
     }
-    const std::vector<Shape> shapes = shapes_of(group);
-    columns += shapes.size();
-    group.sums = BlockSums::make(source, shapes);
+    group.shapes = shapes_of(group);
+    columns += group.shapes.size();
+    group.sums = BlockSums::make(source, group.shapes);
   }
-  const std::vector<std::uint32_t> variants = matched_variants(groups, source.variants().size());
-  const Schedule schedule(source, variants.size(), columns);
-  std::vector<std::unique_ptr<Scorer>> scorers(workers.threads);
-  parallel_ordered(
-      schedule.tasks(), workers,
-      [&](std::size_t task, std::size_t worker) {
-        if (!scorers[worker])
-          scorers[worker] = std::make_unique<Scorer>(source, groups, options, schedule.block);
-        schedule.for_each_block(task, [&](std::size_t first, std::size_t count) {
-          scorers[worker]->add_block(variants.data() + first, count);
-        });
-      },
-      [&](std::size_t /*task*/, std::size_t worker) { scorers[worker]->hand_over(); });
+  const Job job{source, groups, options, matched_variants(groups, source.variants().size())};
+  const Schedule schedule(source, job.variants.size(), columns);
+  if (has_many_thin_groups(job, schedule)) return share_by_group(job, workers);
+  share_by_variant(job, schedule, workers);
 }
 
 std::vector<DosageMoments> read_moments(const GenotypeSource& source,
@@ -173,10 +262,14 @@ std::vector<DosageMoments> read_moments(const GenotypeSource& source,
   std::vector<DosageMoments> moments(variants.size());
   const Schedule schedule(source, variants.size(), 1);
   std::vector<std::unique_ptr<GenotypeBlock>> blocks(workers.threads);
+  std::vector<std::unique_ptr<GenotypeReader>> readers(workers.threads);
   parallel_for(schedule.tasks(), workers, [&](std::size_t task, std::size_t worker) {
-    if (!blocks[worker]) blocks[worker] = std::make_unique<GenotypeBlock>(source, schedule.block);
+    if (!blocks[worker]) {
+      blocks[worker] = std::make_unique<GenotypeBlock>(source, schedule.block);
+      readers[worker] = source.reader();
+    }
     schedule.for_each_block(task, [&](std::size_t first, std::size_t count) {
-      blocks[worker]->read(variants.data() + first, count);
+      blocks[worker]->read(*readers[worker], variants.data() + first, count);
       for (std::size_t k = 0; k < count; ++k) moments[first + k] = blocks[worker]->moments(k);
     });
   });

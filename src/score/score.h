@@ -30,6 +30,7 @@ struct ScoreGroup {
   // Results, by row: the frequency that was used, and the variance of the dosage among people.
   double* freq = nullptr;
   double* variance = nullptr;
+  std::vector<Shape> shapes;  // of the columns of all its sets
   std::unique_ptr<BlockSums> sums;
 };
 
