@@ -73,6 +73,10 @@ cpp_derive_source <- function(source, rows, into, sums, variants) {
     .Call(`_pgsbayes_cpp_derive_source`, source, rows, into, sums, variants)
 }
 
+cpp_mark_haploid <- function(source, rows, is_haploid) {
+    .Call(`_pgsbayes_cpp_mark_haploid`, source, rows, is_haploid)
+}
+
 cpp_chromosome_keys <- function(names) {
     .Call(`_pgsbayes_cpp_chromosome_keys`, names)
 }
@@ -147,10 +151,6 @@ cpp_contradictions <- function(segments, people, workers) {
 
 cpp_rows_without_id <- function(id) {
     .Call(`_pgsbayes_cpp_rows_without_id`, id)
-}
-
-cpp_few_distinct <- function(text) {
-    .Call(`_pgsbayes_cpp_few_distinct`, text)
 }
 
 cpp_source_chromosomes <- function(source) {

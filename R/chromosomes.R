@@ -19,9 +19,17 @@ common_chromosomes <- function(ours, theirs) {
   })
 }
 
+names_par <- function(names) matches("(XY|PAR[12]|25)$", names)
+
+# For each of a source's chromosomes, "X", "Y" or "MT", or NA if everyone has two.
+haploid_chromosomes <- function(names) {
+  kinds <- common_chromosomes(character(), names)$theirs
+  replace(kinds, !kinds %in% c("X", "Y", "MT") | names_par(names), NA)
+}
+
 # Numbers the chromosomes of `chr`, and those of the source, alike. NA has no counterpart.
 chromosome_codes <- function(chr, source) {
-  spellings <- cpp_few_distinct(chr)
+  spellings <- distinct_values(chr)
   sets <- common_chromosomes(spellings, cpp_source_chromosomes(source))
   code <- function(names) match(names, sets$theirs, incomparables = NA)
   list(ours = code(sets$ours)[data.table::chmatch(chr, spellings)], theirs = code(sets$theirs))

@@ -42,7 +42,7 @@ any_unlisted <- function(wanted, listed) {
     placed <- function(chr, pos) {
       !is.na(match_places(list(chr = chr %||% NA, pos = pos %||% NA), listed))
     }
-    named <- !is.na(ours$id) & ours$id %in% listed$id
+    named <- !is.na(ours$id) & ours$id %in% c(listed$id, unlist(strsplit(listed$id, ";")))
     !all(named | placed(ours$chr, ours$pos) | placed(ours$alt_chr, ours$alt_pos))
   }, NA))
 }

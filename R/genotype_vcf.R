@@ -31,6 +31,7 @@ scanned_source <- function(handle, opened, wanted) {
   opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
   source <- join_parts(opened, handle)
   if (!is.null(wanted)) source <- with_absent_sites(source, opened, handle, wanted, in_panel)
+  source <- with_diploid_scale(source, handle)
   unlisted <- vapply(scans, \(scan) scan$variants_seen - source_dim(scan$source)[2], 0)
   structure(source, listing = list(
     size = source_dim(source)[2] + sum(unlisted), placed = TRUE,

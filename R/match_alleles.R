@@ -4,6 +4,7 @@
 #' fitting do this themselves; call it to look at the outcome.
 #'
 #' Variants are matched by position and alleles or by ID and alleles, whichever fits more of them.
+#' A variant with several IDs, such as `rs1;rs2`, is found by each.
 #' Chromosome spellings (`chr1`, `01`, `23` for `X`) and letter case do not matter. Indels are
 #' compared without the bases that their alleles share. Alleles may be mere labels, such as 1/2 or
 #' D/d, and the other allele may be missing.

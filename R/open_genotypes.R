@@ -13,7 +13,8 @@
 #' | VCF | plain, gzip or bgzip, and BCF; `DS`, `GP` or `GT` |
 #'
 #' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
-#' and `FILTER` is ignored. `DS` runs from 0 to the ploidy of its `GT`, or to 2 without one.
+#' and `FILTER` is ignored. `DS` runs from 0 to the ploidy of its `GT`. Without a `GT`, the
+#' values show whether haploid genotypes on X, Y and MT run to 1 or to 2; on X this may need `sex`.
 #'
 #' A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 #' in memory up to 128 MB, and beyond that in [tempdir()], at two bits a call or two to four bytes a

@@ -5,11 +5,9 @@
 # has its `rows`, the cohort's `freq` at each, and a `scale` for each person.
 haploid_kinds <- function(source, rows, handle) {
   names <- cpp_source_chromosomes(source)
-  kinds <- common_chromosomes(character(), names)$theirs
-  is_par <- grepl("(XY|PAR[12]|25)$", toupper(names))
+  kinds <- haploid_chromosomes(names)
   # The numbers in a matrix are the copies that its author meant.
-  known <- if (length(genotype_paths(handle)) == 0) "X" else c("X", "Y", "MT")
-  kinds[!kinds %in% known | is_par] <- NA
+  if (length(genotype_paths(handle)) == 0) kinds[kinds != "X"] <- NA
   if (all(is.na(kinds))) {
     return(list())
   }
@@ -18,7 +16,7 @@ haploid_kinds <- function(source, rows, handle) {
   on <- data.frame(row = rows, kind = kinds[chr], coded = grepl("[0-9]$", names)[chr])
   on <- on[!is.na(on$kind), ]
   on$pos <- source_variants(source, on$row, "pos")$pos
-  on$par <- if (any(is_par)) rep(0L, nrow(on)) else par_region(on$pos)
+  on$par <- if (any(names_par(names))) rep(0L, nrow(on)) else par_region(on$pos)
   is_male <- find_males(source, on, handle)
   on <- cbind(on, tally_sexes(source, on$row, is_male))
   on <- on[!is_autosome(on) & !(on$kind == "X" & is_pseudoautosomal(on)), ]
@@ -49,11 +47,9 @@ find_males <- function(source, on, handle) {
   if (!anyNA(sex)) {
     return(sex == 1)
   }
-  signs <- function(where) {
-    signs <- cpp_sex_signs(source, evenly(on$row[where], 100))
-    lapply(c(called = 1L, haploid = 2L, heterozygous = 4L), \(sign) bitwAnd(signs, sign) > 0)
-  }
+  signs <- function(where) sex_signs(source, on$row[where])
   is_x <- on$kind == "X"
+  check_x_scale(source, on$row[is_x & on$par == 0], sex)
   x <- signs(is_x)
   seems_male <- if (any(x$haploid)) x$haploid else signs(on$kind == "Y")$called
   is_guesswork <- all(handle$male_x == 1, any(is_x), is.na(sex), !x$haploid)

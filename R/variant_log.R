@@ -67,7 +67,7 @@ stack_named <- function(tables) {
 
 # "Matched 95 of 100 variants (3 swapped); left out: 4 absent, 1 ambiguous."
 summarise_statuses <- function(verb, status) {
-  kinds <- cpp_few_distinct(status)
+  kinds <- distinct_values(status)
   counts <- stats::setNames(tabulate(data.table::chmatch(status, kinds), length(kinds)), kinds)
   counts <- sort(counts, decreasing = TRUE)
   used <- names(counts) %in% used_statuses

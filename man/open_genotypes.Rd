@@ -63,7 +63,8 @@ people once for several calls.
 
 
 A multiallelic site gives one variant for each ALT allele. A half call such as \code{./1} is missing,
-and \code{FILTER} is ignored. \code{DS} runs from 0 to the ploidy of its \code{GT}, or to 2 without one.
+and \code{FILTER} is ignored. \code{DS} runs from 0 to the ploidy of its \code{GT}. Without a \code{GT}, the
+values show whether haploid genotypes on X, Y and MT run to 1 or to 2; on X this may need \code{sex}.
 
 A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 in memory up to 128 MB, and beyond that in \code{\link[=tempdir]{tempdir()}}, at two bits a call or two to four bytes a

@@ -229,6 +229,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_mark_haploid
+SEXP cpp_mark_haploid(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::LogicalVector& is_haploid);
+RcppExport SEXP _pgsbayes_cpp_mark_haploid(SEXP sourceSEXP, SEXP rowsSEXP, SEXP is_haploidSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type is_haploid(is_haploidSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mark_haploid(source, rows, is_haploid));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_chromosome_keys
 Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names);
 RcppExport SEXP _pgsbayes_cpp_chromosome_keys(SEXP namesSEXP) {
@@ -437,16 +449,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type id(idSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rows_without_id(id));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_few_distinct
-Rcpp::CharacterVector cpp_few_distinct(const Rcpp::CharacterVector& text);
-RcppExport SEXP _pgsbayes_cpp_few_distinct(SEXP textSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_few_distinct(text));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -752,6 +754,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 7},
     {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
     {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
+    {"_pgsbayes_cpp_mark_haploid", (DL_FUNC) &_pgsbayes_cpp_mark_haploid, 3},
     {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
     {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
@@ -771,7 +774,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
-    {"_pgsbayes_cpp_few_distinct", (DL_FUNC) &_pgsbayes_cpp_few_distinct, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
     {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},
     {"_pgsbayes_cpp_pair_by_id", (DL_FUNC) &_pgsbayes_cpp_pair_by_id, 2},

@@ -7,6 +7,7 @@
 #include "genotypes/bgen.h"
 #include "genotypes/chromosomes.h"
 #include "genotypes/derived.h"
+#include "genotypes/haploid.h"
 #include "genotypes/joined.h"
 #include "genotypes/matrix.h"
 #include "genotypes/pgen.h"
@@ -189,6 +190,16 @@ SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows,
     derivations[to[k]].sums = sums.at(k) == TRUE;
   }
   SEXP pointer = wrap_source(derive_source(base, std::move(derivations), std::move(table)));
+  R_SetExternalPtrProtected(pointer, source);
+  return pointer;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_mark_haploid(SEXP source, const Rcpp::IntegerVector& rows,
+                      const Rcpp::LogicalVector& is_haploid) {
+  const SourcePtr& base = as_source(source);
+  SEXP pointer = wrap_source(mark_haploid(base, as_offsets(rows, base->variants().size()),
+                                          {is_haploid.begin(), is_haploid.end()}));
   R_SetExternalPtrProtected(pointer, source);
   return pointer;
 }

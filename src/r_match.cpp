@@ -2,8 +2,9 @@
 #include <functional>
 #include <limits>
 #include <string_view>
-#include <unordered_set>
+#include <utility>
 
+#include "genotypes/lines.h"
 #include "match/join.h"
 #include "r_glue.h"
 #include "r_lazy_text.h"
@@ -107,19 +108,6 @@ std::vector<int> cpp_rows_without_id(SEXP id) {
   return rows;
 }
 
-// unique() for text with few values. R's own sizes its hash table by the length.
-// [[Rcpp::export(rng = false)]]
-Rcpp::CharacterVector cpp_few_distinct(const Rcpp::CharacterVector& text) {
-  const SEXP* strings = STRING_PTR_RO(text);
-  std::unordered_set<SEXP> seen;
-  std::vector<SEXP> distinct;
-  for (R_xlen_t k = 0, size = text.size(); k < size; ++k) {
-    if (k > 0 && strings[k] == strings[k - 1]) continue;
-    if (seen.insert(strings[k]).second) distinct.push_back(strings[k]);
-  }
-  return {distinct.begin(), distinct.end()};
-}
-
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_source_chromosomes(SEXP source) {
   return pgsbayes::as_source(source)->variants().chr_names();
@@ -154,11 +142,25 @@ Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants) {
   const VariantTable& table = pgsbayes::as_source(source)->variants();
   Candidates candidates(variants, table);
   const pgsbayes::TextColumn ids(variants["id"]);
+  const auto row_key = [&](std::size_t row) { return id_key(ids[row]); };
+  // A VCF lists all the IDs of a site, with semicolons between, and so do files made from one.
+  std::vector<std::pair<std::string_view, std::size_t>> listed;
+  const auto variant_key = [&](std::size_t j) {
+    const std::string_view id = table.id(j);
+    if (id.find(';') != std::string_view::npos) {
+      pgsbayes::for_each_piece(id, ';', [&](auto piece) { listed.emplace_back(piece, j); });
+    }
+    return id_key(id);
+  };
+  pgsbayes::join(ids.size(), row_key, table.size(), variant_key,
+                 [&](std::size_t row, std::size_t j) {
+                   if (ids[row] == table.id(j)) candidates.add(row, j);
+                 });
+  if (listed.empty()) return candidates.to_r();
   pgsbayes::join(
-      ids.size(), [&](std::size_t row) { return id_key(ids[row]); }, table.size(),
-      [&](std::size_t j) { return id_key(table.id(j)); },
-      [&](std::size_t row, std::size_t j) {
-        if (ids[row] == table.id(j)) candidates.add(row, j);
+      ids.size(), row_key, listed.size(), [&](std::size_t k) { return id_key(listed[k].first); },
+      [&](std::size_t row, std::size_t k) {
+        if (ids[row] == listed[k].first) candidates.add(row, listed[k].second);
       });
   return candidates.to_r();
 }

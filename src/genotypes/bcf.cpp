@@ -129,7 +129,7 @@ class BcfParser final : public RecordParser {
     if (field.type == kChar || values_of(DosageField::kGT).type > kInt32) {
       refuse_field("a genotype field has the wrong type");
     }
-    row.ploidy.assign(request.keep_ploidy ? people_ : 0, 2);
+    row.ploidy.assign(request.may_be_haploid ? people_ : 0, 2);
     const bool diploid = read_diploid_calls(request.allele, row.calls);
     row.is_packed = diploid && request.field == DosageField::kGT;
     if (row.is_packed) return;
@@ -137,7 +137,7 @@ class BcfParser final : public RecordParser {
     // Most values of DS need no look at GT, once that is known to be diploid.
     const bool is_plain = request.field == DosageField::kDS && field.type == kFloat &&
                           field.size == 1 && site_.alts.size() == 1 &&
-                          (diploid || (!has(DosageField::kGT) && !request.keep_ploidy));
+                          (diploid || (!has(DosageField::kGT) && !request.may_be_haploid));
     ProbabilityReader probabilities(site_.alts.size(), request.allele);
     for (std::size_t i = 0; i < people_; ++i) {
       const float value = is_plain ? little_endian<float>(field.bytes + 4 * i) : -1;
@@ -236,7 +236,7 @@ class BcfParser final : public RecordParser {
                                   call.dosage_ploidy(request))
                   : probabilities.dosage(numbers_, call);
     }
-    if (request.keep_ploidy) row.ploidy[person] = call.ploidy;
+    if (request.may_be_haploid) row.ploidy[person] = call.ploidy;
     return units == kNoDosage ? call.dosage() : units;
   }
 

@@ -27,7 +27,8 @@ class GenotypeReader {
   virtual const double* stored_dosages(std::uint32_t /*variant*/) const { return nullptr; }
 
   // Writes the ploidy of each person's genotype, or returns false if the file does not give it.
-  // Dosages are scaled to a ploidy of 2 whatever it is. Only X and Y need have it.
+  // Dosages are scaled to a ploidy of 2 whatever it is. Only X, Y and MT need have it, and it is 0
+  // for a dosage that comes with no call.
   virtual bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy);
 
   std::size_t people() const { return people_; }

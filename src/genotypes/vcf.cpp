@@ -127,8 +127,7 @@ class SiteDecoder {
   void move_to(std::string_view chr) {
     found_.chromosomes.push_back(chr);
     const std::string key = chromosome_key(chr);
-    is_sex_chromosome_ = key == "X" || key == "Y";
-    may_be_haploid_ = is_sex_chromosome_ || key == "MT";
+    may_be_haploid_ = key == "X" || key == "Y" || key == "MT";
     if (options_.wanted != nullptr) positions_ = &options_.wanted->on(chr);
   }
 
@@ -168,7 +167,7 @@ class SiteDecoder {
       if (!wanted) continue;
       const DosageField field = choose_field();
       found_.fields_used[static_cast<int>(field)] = true;
-      parser_->read_row({k + 1, field, may_be_haploid_, is_sex_chromosome_}, row_);
+      parser_->read_row({k + 1, field, may_be_haploid_}, row_);
       keep(site, site.alts[k], -1);
     }
   }
@@ -180,7 +179,7 @@ class SiteDecoder {
     ++found_.variants_seen;
     const bool wants_block = is_block && wants(site.pos, site.end);
     if (!wants_block && !wants(site)) return;
-    parser_->read_row({1, DosageField::kGT, may_be_haploid_, is_sex_chromosome_}, row_);
+    parser_->read_row({1, DosageField::kGT, may_be_haploid_}, row_);
     if (parser_->has(DosageField::kGT)) found_.fields_used.back() |= is_block;
     const std::vector<bool> unsupported = parser_->unsupported_calls();
     for (std::size_t i = 0; i < people_ && !row_.is_packed; ++i) {
@@ -197,7 +196,7 @@ class SiteDecoder {
   std::size_t people_;
   const VcfOptions& options_;
   const WantedSites::Positions* positions_ = nullptr;
-  bool is_sex_chromosome_ = false, may_be_haploid_ = false;
+  bool may_be_haploid_ = false;
   DecodedRow row_;
   std::vector<std::uint8_t> bytes_;
   Findings found_;
@@ -273,7 +272,7 @@ class Scanner {
 bool all_are_reference(RecordParser& parser, const VcfSite& site, std::size_t people) {
   DecodedRow row;
   for (std::uint32_t k = 0; k < std::max<std::size_t>(site.alts.size(), 1); ++k) {
-    parser.read_row({k + 1, DosageField::kGT, false, false}, row);
+    parser.read_row({k + 1, DosageField::kGT, false}, row);
     for (std::size_t i = 0; i < people; ++i) {
       if (row.is_packed ? call_at(row.calls.data(), i) != kZero : row.dosages[i] != 0) return false;
     }

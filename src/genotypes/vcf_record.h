@@ -31,8 +31,7 @@ struct VcfSite {
 struct RowRequest {
   std::uint32_t allele;  // REF is 0
   DosageField field;     // where a person has no value in it, GT stands in
-  bool may_be_haploid;   // on X, Y and MT, where a lone dot is a haploid missing call
-  bool keep_ploidy;
+  bool may_be_haploid;   // on X, Y and MT: ploidy is kept, and a lone dot is a haploid missing call
 };
 
 // Parses the records of a VCF or of a BCF, and throws Malformed. Each thread needs its own.

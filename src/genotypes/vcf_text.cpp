@@ -144,7 +144,7 @@ class VcfParser final : public RecordParser {
 
   void read_row(const RowRequest& request, DecodedRow& row) override {
     digits_.set(site_.alts.size(), request.allele);
-    row.ploidy.assign(request.keep_ploidy ? people_ : 0, 2);
+    row.ploidy.assign(request.may_be_haploid ? people_ : 0, 2);
     row.is_packed = format_ == "GT" && read_even_calls(row.calls);
     if (row.is_packed) return;
     row.dosages.resize(people_);
@@ -290,7 +290,7 @@ class VcfParser final : public RecordParser {
       DosageUnits units = kNoDosage;
       if (has_value && skip_fields(at, value_position)) units = read_value(at, call);
       dosages[i] = units == kNoDosage ? call.dosage() : units;
-      if (request.keep_ploidy) row.ploidy[i] = call.ploidy;
+      if (request.may_be_haploid) row.ploidy[i] = call.ploidy;
     }
   }
 

@@ -89,9 +89,11 @@ std::vector<std::uint8_t> sex_signs(const GenotypeSource& source,
     reader->read_dosages(variant, dosages.data());
     const bool has_ploidy = reader->read_ploidy(variant, ploidy.data());
     for (std::size_t i = 0; i < signs.size(); ++i) {
-      signs[i] |=
-          (std::isnan(dosages[i]) ? 0 : kCalled | (has_ploidy && ploidy[i] == 1 ? kHaploid : 0)) |
-          (std::abs(dosages[i] - 1) < 0.1 ? kHeterozygous : 0);
+      if (std::isnan(dosages[i])) continue;
+      signs[i] |= kCalled | (has_ploidy && ploidy[i] == 1 ? kHaploid : 0) |
+                  (has_ploidy && ploidy[i] == 0 ? kNoPloidy : 0) |
+                  (std::abs(dosages[i] - 1) < 0.1 ? kHeterozygous : 0) |
+                  (dosages[i] > 1.01 ? kAboveOne : 0);
     }
   }
   return signs;

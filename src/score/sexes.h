@@ -20,7 +20,13 @@ std::vector<SexTally> tally_sexes(const GenotypeSource& source,
                                   const std::vector<std::uint8_t>& is_male, const Workers& workers);
 
 // What each person shows at any of some variants.
-enum SexSign : std::uint8_t { kCalled = 1, kHaploid = 2, kHeterozygous = 4 };
+enum SexSign : std::uint8_t {
+  kCalled = 1,
+  kHaploid = 2,
+  kHeterozygous = 4,
+  kAboveOne = 8,
+  kNoPloidy = 16
+};
 
 std::vector<std::uint8_t> sex_signs(const GenotypeSource& source,
                                     const std::vector<std::uint32_t>& variants);

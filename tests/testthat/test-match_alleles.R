@@ -118,3 +118,11 @@ test_that("tables that cannot be matched are refused", {
   expect_refusal(match_alleles(alleles("A/G", freq = 20), genotypes), "`freq`")
   expect_refusal(match_alleles(alleles("A/G"), genotypes, "guess"), "`ambiguous`")
 })
+
+test_that("a variant with several IDs is found by each of them, and by the whole", {
+  vcf <- small_vcf("1 10 rs1;rs2 A G . GT 0/1 1/1", "1 20 rs3 A G . GT 0/0 0/1")
+  for (id in c("rs1", "rs2", "rs1;rs2")) {
+    weights <- data.frame(id = c("rs3", id), effect_allele = "G", weight = c(10, 1))
+    expect_equal(quietly(pgs_score(weights, vcf))$score, c(1, 12))
+  }
+})
