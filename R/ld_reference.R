@@ -31,6 +31,7 @@
 #' pgs_weights(system.file("extdata", "gwas.tsv.gz", package = "pgsbayes"), prior_mixture(), ld)
 #' @export
 ld_reference <- function(x, variants = NULL) {
+  check_given()
   if (inherits(x, "pgs_ld")) {
     if (!is.null(variants)) abort("`x` is an LD reference already, so it takes no `variants`.")
     return(x)
@@ -41,6 +42,7 @@ ld_reference <- function(x, variants = NULL) {
   if (is.null(variants)) {
     return(panel_reference(genotype_source(open_genotypes(x))))
   }
+  if (is.character(variants)) variants <- as_sumstats(variants)
   check_variant_table(variants, "variants")
   if (is.matrix(x) || is.data.frame(x)) {
     return(panel_reference(genotype_source(open_genotypes(x, variants = variants))))

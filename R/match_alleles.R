@@ -96,8 +96,9 @@ cohort_frequencies <- function(source) {
 # counted allele's frequency at some of the source's variants.
 align_variants <- function(variants, source, ambiguous, frequencies = cohort_frequencies(source)) {
   rows <- nrow(variants)
+  given <- variants
   variants <- matchable_columns(variants)
-  found <- find_pairs(variants, source)
+  found <- find_pairs(variants, source, given)
   pairs <- choose_pairs(found, variants, source, frequencies)
   freq <- trusted_frequencies(pairs, variants, frequencies)
   relation <- settle_strands(pairs, freq, ambiguous, frequencies)

@@ -1,11 +1,10 @@
 # Pairs rows with the source's variants, by whichever key fits best. Gives `row`, `variant` and
 # `relation` for the pairs whose alleles agree, and `seen`, the rows that met any variant at all.
-find_pairs <- function(variants, source) {
-  rows <- length(variants$id)
+find_pairs <- function(variants, source, given) {
   found <- try_keys(variants, source)
   fits <- vapply(found, `[[`, 0, "fits")
-  if (sum(fits) == 0 && pairs_by_order(length(found) > 0, rows, source)) {
-    return(pair_in_order(variants, source))
+  if (sum(fits) == 0 && pairs_by_order(length(found) > 0, source)) {
+    return(pair_in_order(variants, source, given))
   }
   if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
   fill_keyless(found[[which.max(fits)]], found[-which.max(fits)])
@@ -85,28 +84,26 @@ fill_keyless <- function(pairs, others) {
 }
 
 # Order is the last resort, for a matrix when one side names no variant.
-pairs_by_order <- function(named, rows, source) {
+pairs_by_order <- function(named, source) {
   size <- source_dim(source)[2]
   first <- source_variants(source, seq_len(min(size, 100)))
   unnamed <- all(is.na(first$id) & is.na(first$pos))
-  if (size == 0 || !unnamed && (named || !all(is.na(first$effect_allele)))) {
-    return(FALSE)
-  }
-  if (rows != size) {
+  size > 0 && (unnamed || !named && all(is.na(first$effect_allele)))
+}
+
+# A table that a reader or a fit has left rows out of is paired as its input would be.
+pair_in_order <- function(variants, source, given) {
+  rows <- seq_along(variants$id)
+  size <- source_dim(source)[2]
+  columns <- if (length(rows) == size) rows else input_rows(given, size)
+  if (is.null(columns)) {
     abort(
-      "Variants without names are paired in order, but there are ", count_of(rows, "row"),
+      "Variants without names are paired in order, but there are ", count_of(length(rows), "row"),
       " for ", count_of(size, "genotype column"), ". Give IDs to both."
     )
   }
-  TRUE
-}
-
-pair_in_order <- function(variants, source) {
-  rows <- seq_along(variants$id)
-  text <- match("text", base_kinds)
-  compatible_pairs(
-    list(row = rows, variant = rows, kinds = rep(text, length(rows))), variants, source
-  )
+  kinds <- rep(match("text", base_kinds), length(rows))
+  compatible_pairs(list(row = rows, variant = columns, kinds = kinds), variants, source)
 }
 
 # Leaves each row one pair, or none. A direct match beats a flip and an equal ID beats the rest.

@@ -24,7 +24,7 @@
 pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
                 effects = c("allele", "standardized"), level = 0.95, freq = NULL,
                 ambiguous = "infer") {
-  if (missing(sumstats) || missing(genotypes)) abort("`sumstats` and `genotypes` are both needed.")
+  check_given()
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
   if (own_ld) ld <- genotypes

@@ -38,6 +38,7 @@
 #' @export
 pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes = NULL,
                         effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer") {
+  check_given()
   if (!inherits(prior, "pgs_prior")) abort("`prior` must be `prior_normal()` or `prior_mixture()`.")
   effects <- check_choice(effects, "effects", c("allele", "standardized"))
   ambiguous <- check_ambiguous(ambiguous)

@@ -74,6 +74,8 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
       "A/T and C/G variants of unknown strand (if the strands agree, use `ambiguous = \"keep\"`),",
       "or variants that fit several at their position (give `other_allele` and `ref_allele`)"
     )
+  } else if (mostly(match$status == "allele_mismatch" & is.na(ours$effect_allele))) {
+    "no `effect_allele`, without which an effect has no direction"
   } else if (mostly(match$status == "allele_mismatch")) {
     "alleles that are coded differently, or another genome build"
   } else if (mostly(elsewhere)) {

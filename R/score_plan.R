@@ -1,7 +1,12 @@
 # One job for each table: its match, its frequencies and its `set` of arrays for the engine.
 plan_scores <- function(tables, source, freq, ambiguous) {
   inputs <- c(variant_columns, "alt_chr", "alt_pos", "ref_allele", "freq", "unscorable")
-  shared <- first_identical(lapply(tables, function(table) unname(.subset(table, inputs))))
+  key <- function(table) {
+    # Only its log tells where a row with no name belongs.
+    nameless <- all_missing(table[["id"]] %||% NA) && all_missing(table[["pos"]] %||% NA)
+    c(unname(.subset(table, inputs)), if (nameless) list(attr(table, "variant_log")))
+  }
+  shared <- first_identical(lapply(tables, key))
   aligned <- list()
   for (k in unique(shared)) aligned[[k]] <- align_weights(tables[[k]], source, freq, ambiguous)
   Map(function(table, job) {

@@ -61,6 +61,19 @@ expand_log <- function(log) {
   list2DF(c(columns[variant_columns], list(used = used, status = columns$status)))
 }
 
+# The places of a result's rows among the `size` that it was made from. NULL if it was made from
+# another number, or has been subset or sorted since.
+input_rows <- function(x, size) {
+  log <- attr(x, "variant_log", exact = TRUE)
+  if (!inherits(log, "pgs_log") || !identical(attr(x, "row.names"), seq_len(nrow(x)))) {
+    return(NULL)
+  }
+  log <- expand_log(log)
+  rows <- which(log$used)
+  same <- function(name) identical(log[[name]][rows], x[[name]])
+  if (nrow(log) == size && all(vapply(variant_columns, same, NA))) rows
+}
+
 stack_named <- function(tables) {
   data.table::setDF(data.table::rbindlist(tables, idcol = "name"))
 }

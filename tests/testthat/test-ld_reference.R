@@ -88,3 +88,9 @@ test_that("bad panels and matrices are refused", {
   withr::local_options(pgsbayes.memory = 1e5)
   expect_refusal(ld_reference(cohort), "needs about 0.0024 GB")
 })
+
+test_that("the variants to keep may be the path of a GWAS", {
+  study <- function(file) system.file("extdata", file, package = "pgsbayes")
+  gwas <- withr::local_tempfile(lines = readLines(study("gwas.tsv.gz"), 51))
+  expect_equal(nrow(variant_log(quietly(ld_reference(study("cohort.bed"), gwas)))), 50)
+})

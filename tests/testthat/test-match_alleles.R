@@ -126,3 +126,16 @@ test_that("a variant with several IDs is found by each of them, and by the whole
     expect_equal(quietly(pgs_score(weights, vcf))$score, c(1, 12))
   }
 })
+
+test_that("weights that lost rows in the fit are paired with the columns of their input", {
+  fit <- function(beta) quietly(pgs_weights(data.frame(beta = beta, se = 1), prior_normal(Inf)))
+  weights <- list(a = fit(c(1, NA, 100)), b = fit(c(NA, 10, 100)))
+  expect_equal(quietly(pgs_score(weights, c(1, 0, 2)))$score, c(201, 200))
+  expect_refusal(pgs_score(weights$a[2:1, ], c(1, 0, 2)), "paired in order")
+  expect_refusal(pgs_score(weights$a, c(1, 0, 2, 1)), "paired in order")
+})
+
+test_that("a GWAS with no alleles is told so", {
+  gwas <- data.frame(id = "rs1", beta = 1, se = 1)
+  expect_refusal(pgs_weights(gwas, genotypes = c(rs1_A = 1)), "no `effect_allele`")
+})
