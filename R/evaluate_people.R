@@ -133,7 +133,7 @@ read_people <- function(file, outcome) {
   commas <- !grepl(",", lines[1]) && any(grepl("[0-9],([0-9]{1,2}\\b|[0-9]{4})", lines))
   table <- tryCatch(
     data.table::fread(
-      text = lines, header = TRUE, dec = if (commas) "," else ".",
+      text = paste(lines, collapse = "\n"), header = TRUE, dec = if (commas) "," else ".",
       keepLeadingZeros = TRUE, integer64 = "character", encoding = "UTF-8", data.table = FALSE
     ),
     warning = identity, error = identity

@@ -6,16 +6,25 @@ replace_file <- function(file, write) {
   }
   draft <- tempfile("draft", dirname(target))
   on.exit(unlink(draft))
-  outcome <- tryCatch(
-    {
-      write(draft)
-      if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
-      file.rename(draft, target)
-    },
-    error = identity,
-    warning = identity
-  )
-  if (inherits(outcome, "condition")) {
-    abort("Cannot write '", file, "': ", conditionMessage(outcome))
-  }
+  problem <- first_problem(write(draft)) %||% first_problem({
+    if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+    file.rename(draft, target)
+  })
+  if (!is.null(problem)) abort("Cannot write '", file, "': ", problem)
 }
+
+# R reports a failed write with a warning, and leaving at that point would leak the connection.
+first_problem <- function(expr) {
+  problem <- NULL
+  note <- function(condition) problem <<- problem %||% conditionMessage(condition)
+  tryCatch(
+    withCallingHandlers(expr, warning = function(warning) {
+      note(warning)
+      invokeRestart("muffleWarning")
+    }),
+    error = note
+  )
+  problem
+}
+
+check_whole <- function(whole) if (!whole) stop("it came out incomplete. Is the disk full?")

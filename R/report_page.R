@@ -27,17 +27,25 @@ report_page <- function(title, summary, sections) {
 package_version_text <- function() paste("pgsbayes", utils::packageVersion("pgsbayes"))
 
 write_page <- function(page, path) {
-  text <- enc2utf8(paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page), "\n"))
-  bytes <- charToRaw(iconv(text, "UTF-8", "UTF-8", sub = "byte"))
+  bytes <- charToRaw(valid_text(paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page), "\n")))
   writeBin(bytes, path)
-  if (file.size(path) != length(bytes)) stop("it came out incomplete.")
+  check_whole(file.size(path) == length(bytes))
 }
 
 report_figure <- function(plot, caption, height = 300) {
-  image <- htmltools::plotTag(
-    print(plot), caption,
-    width = 620, height = height, pixelratio = 2.5, suppressSize = "xy"
+  force(plot)
+  refuse <- function(why) abort("Cannot draw the report's figures in '", tempdir(), "': ", why)
+  image <- tryCatch(
+    htmltools::plotTag(
+      print(plot), caption,
+      width = 620, height = height, pixelratio = 2.5, suppressSize = "xy"
+    ),
+    error = function(error) refuse(conditionMessage(error))
   )
+  # A device leaves a cut file on a full disk. These are a PNG's last bytes, as base 64 spells them.
+  if (!any(endsWith(image$attribs$src, c("RK5CYII=", "SuQmCC", "rkJggg==")))) {
+    refuse("one came out incomplete. Is the disk full?")
+  }
   html("figure", image, html("figcaption", caption))
 }
 

@@ -127,17 +127,28 @@ write_table <- function(header, columns, path, compress) {
     append = TRUE, sep = "\t", dec = ".", eol = "\n", quote = FALSE, logical01 = FALSE,
     scipen = 0, showProgress = FALSE, nThread = thread_count()
   )
+  # Neither fwrite() nor gzfile() reports a disk that fills during its last write.
+  check_whole(count_lines(plain) == length(header) + max(lengths(columns)))
   if (compress) {
     gzip_copy(plain, path)
-    # gzfile() does not report a disk that fills as it closes, but reading to the end does.
-    cpp_pick_lines(enc2native(path), .Machine$integer.max)
+    check_whole(is.null(first_problem(cpp_pick_lines(enc2native(path), .Machine$integer.max))))
   }
 }
 
+count_lines <- function(path) {
+  lines <- 0
+  for_each_chunk(path, function(bytes) lines <<- lines + sum(bytes == as.raw(10)))
+  lines
+}
+
 gzip_copy <- function(from, to) {
-  input <- file(from, "rb")
-  on.exit(close(input))
   output <- gzfile(to, "wb")
-  on.exit(close(output), add = TRUE)
-  while (length(bytes <- readBin(input, "raw", 2^22)) > 0) writeBin(bytes, output)
+  on.exit(close(output))
+  for_each_chunk(from, function(bytes) writeBin(bytes, output))
+}
+
+for_each_chunk <- function(path, use) {
+  input <- file(path, "rb")
+  on.exit(close(input))
+  while (length(bytes <- readBin(input, "raw", 2^22)) > 0) use(bytes)
 }

@@ -28,3 +28,13 @@ for_each_simd <- function(check) {
     check()
   }
 }
+
+# What a new R process prints when it runs `code` with this package, after the shell's `setup`.
+run_apart <- function(code, setup = ":") {
+  testthat::skip_on_os("windows")
+  testthat::skip_if_not(nzchar(system.file("Meta", package = "pgsbayes")), "not installed")
+  script <- withr::local_tempfile(lines = c("library(pgsbayes)", deparse(code)))
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
+  system(paste(setup, "&&", rscript, shQuote(script)), intern = TRUE, ignore.stderr = TRUE)
+}
