@@ -37,8 +37,18 @@ sample_batch <- function(screened, model, people) {
   )
 }
 
-# The mean r^2 that the taper takes from a pair of variants in one window.
-tapered_ld <- 0.001
+# The variance of the error in one correlation: from sampling, from the taper, and from a panel that
+# does not fit.
+panel_noise <- function(segments, people, misfit) {
+  if (people == Inf) {
+    return(0)
+  }
+  bands <- lapply(segments, `[[`, "band")
+  tapered <- stats::weighted.mean(
+    vapply(bands, `[[`, 0, "tapered_r2"), lengths(lapply(bands, `[[`, "first"))
+  )
+  1 / people + 1.2 * max(tapered, 0) + 0.02 * misfit
+}
 
 run_sampler <- function(segments, model, people, misfit, doubt) {
   segments <- lapply(segments, function(segment) {
@@ -50,7 +60,7 @@ run_sampler <- function(segments, model, people, misfit, doubt) {
   draws <- draw_count(model$variants) / 2 # for each of two chains
   options <- list(
     burn_in = 2 * draws, sweeps = 4 * draws, draws = draws, seed = random_seed(),
-    panel_noise = if (people == Inf) 0 else 1 / people + tapered_ld + 0.02 * (misfit + doubt)
+    panel_noise = panel_noise(segments, people, misfit + doubt)
   )
   cpp_sample_joint(segments, model, options, workers("Sampling"))
 }

@@ -33,7 +33,7 @@ screen_batch <- function(study, segments, people) {
     measure_misfit(distribute(segments, data)), divergence(study$own_freq[row], freq, people)
   )
   data$tolerance <- data$tolerance + misfit
-  data$slack <- 0.005 + 0.5 / copies + misfit
+  data$slack <- 0.003 + 0.5 / copies + misfit
   bad <- cpp_contradictions(distribute(segments, data), people, workers("Checking z against LD"))
   bad <- which(unlist(bad))
   check_contradictions(length(bad), sum(!is.na(data$z)), misfit)

@@ -36,8 +36,9 @@ in batches of chromosomes, each of which learns the mixture anew.
 
 \itemize{
 \item \strong{Noise.} A panel's correlations have errors, and \code{\link[=ld_reference]{ld_reference()}} tapers them. A residual z
-is given the variance \eqn{1 + (1/n + 0.001) u'Ru}, for a panel of \eqn{n} people and the
-effects nearby. A small ridge is added to \eqn{R}, more for rare alleles.
+is given the variance \eqn{1 + (1/n + 1.2 t) u'Ru}, for a panel of \eqn{n} people, the mean
+squared correlation \eqn{t} that the taper discards, and the effects nearby. A small ridge is
+added to \eqn{R}, more for rare alleles.
 \item \strong{Unequal samples.} A variant's sample size relative to its neighbours is read from its
 standard error and frequency. One with a smaller sample borrows strength from its seven closest
 partners in LD. One with under a quarter of the sample is set aside.

@@ -52,7 +52,7 @@ std::vector<T> pick(const std::vector<T>& values, const std::vector<std::uint32_
 
 // The LD among one chromosome's variants, which are in order of position. `outcome` is 1 for those
 // in the band, 2 for those too rare and 3 for those thinned. The band also has its variants'
-// `loadings` on the axes.
+// `loadings` on the axes, and its `tapered_r2`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                           const Rcpp::IntegerVector& rows, const std::vector<int>& positions,
@@ -115,6 +115,7 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
       loadings(j, axis) = panel.loading(j, axis);
   }
   band["loadings"] = loadings;
+  band["tapered_r2"] = pgsbayes::tapered_r2(panel, map);
   return Rcpp::List::create(Rcpp::_["band"] = band, Rcpp::_["outcome"] = outcome,
                             Rcpp::_["freq"] = freq, Rcpp::_["called"] = called);
 }

@@ -106,6 +106,21 @@ void fill_band(const Panel& panel, const std::vector<double>& map, const BandSha
       });
 }
 
+double tapered_r2(const Panel& panel, const std::vector<double>& map) {
+  constexpr std::size_t kStride = 3;
+  double sum = 0, pairs = 0;
+  std::array<float, kPanelLanes> correlations{};
+  for (std::size_t j = 0; j < map.size(); j += kStride) {
+    const auto far = static_cast<std::size_t>(
+        std::lower_bound(map.begin(), map.end(), map[j] + 0.5) - map.begin());
+    if (far + 2 * kPanelLanes > map.size()) break;
+    panel.correlate(panel, j, ceil_div(far, kPanelLanes), 1, correlations.data());
+    for (const double r : correlations) sum += r * r;
+    pairs += kPanelLanes;
+  }
+  return pairs == 0 ? 0 : sum / pairs - 1 / static_cast<double>(panel.people() - panel.axes() - 1);
+}
+
 std::vector<std::uint32_t> thin_variants(const Panel& panel, double share,
                                          const std::vector<bool>& favoured) {
   const std::size_t trial = std::min<std::size_t>(panel.size(), 10000),

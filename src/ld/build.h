@@ -16,6 +16,9 @@ BandShape band_shape(const std::vector<double>& map);
 void fill_band(const Panel& panel, const std::vector<double>& map, const BandShape& shape,
                std::int16_t* values, const Workers& workers);
 
+// The mean r^2, beyond chance, of variants half a window apart, which the taper mostly discards.
+double tapered_r2(const Panel& panel, const std::vector<double>& map);
+
 // Keeps about `share` of the variants, by leaving out those in the strongest LD with one that is
 // kept. A `favoured` variant goes only if it is nearly a duplicate.
 std::vector<std::uint32_t> thin_variants(const Panel& panel, double share,
