@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: The whole job
-    contents: [pgs, pgs_model, example_study]
+    contents: [pgs, pgs_model, example_study, size_limits]
   - title: Read and write
     contents: [read_sumstats, read_scorefile, write_scorefile, file_formats, open_genotypes]
   - title: Match

@@ -7,10 +7,7 @@
 #' | `pgsbayes.worker_genotypes` | 1e9 | the least work for a worker; see `vignette("cluster")` |
 #'
 #' @section Size limits:
-#' Genotype files may be larger than memory. Counts of variants and positions go up to
-#' 2,147,483,647. In genotype files, a line of text, a VCF record, a header or an index may take
-#' 256 MB, and one variant of a BGEN file 1 GB once decompressed. A GWAS or scoring file is held in
-#' memory.
+#' See [size_limits].
 #'
 #' @section Conditions:
 #' Errors have the class `pgsbayes_error`, warnings `pgsbayes_warning` and messages

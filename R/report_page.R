@@ -34,11 +34,15 @@ write_page <- function(page, path) {
 
 report_figure <- function(plot, caption, height = 300) {
   force(plot)
+  # plotTag() would leave its own file behind after an interrupt.
+  file <- tempfile(fileext = ".png")
+  on.exit(unlink(file))
   refuse <- function(why) abort("Cannot draw the report's figures in '", tempdir(), "': ", why)
   image <- tryCatch(
     htmltools::plotTag(
       print(plot), caption,
-      width = 620, height = height, pixelratio = 2.5, suppressSize = "xy"
+      width = 620, height = height, pixelratio = 2.5, suppressSize = "xy",
+      deviceArgs = list(filename = file)
     ),
     error = function(error) refuse(conditionMessage(error))
   )

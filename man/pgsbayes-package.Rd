@@ -20,10 +20,7 @@ Shrinks the effect estimates of a genome-wide association study to their posteri
 
 \section{Size limits}{
 
-Genotype files may be larger than memory. Counts of variants and positions go up to
-2,147,483,647. In genotype files, a line of text, a VCF record, a header or an index may take
-256 MB, and one variant of a BGEN file 1 GB once decompressed. A GWAS or scoring file is held in
-memory.
+See \link{size_limits}.
 }
 
 \section{Conditions}{

@@ -1,0 +1,30 @@
+#' Size limits
+#'
+#' How large an input can be, and what it takes in memory and on disk. Beyond a limit, a call stops
+#' with an error.
+#'
+#' @section Fixed limits:
+#' | what | at most |
+#' | --- | --- |
+#' | variants in a cohort, and a position | 2,147,483,647 |
+#' | a line, VCF record, header or index of a genotype file | 256 MB |
+#' | one variant of a BGEN file, decompressed | 1 GB |
+#' | ploidy | 63 |
+#' | principal components | 200 |
+#'
+#' @section Memory and disk:
+#' | what | takes |
+#' | --- | --- |
+#' | .bed, .pgen and BGEN files | only their tables of variants and people in memory |
+#' | a VCF or BCF | the job's genotypes: 128 MB in memory, and the rest in [tempdir()] |
+#' | a GWAS or scoring file | all its rows in memory; while it is read, a copy in [tempdir()] |
+#' | [ld_reference()] of genotypes | about 4 kB a variant, from at most 4,000 people |
+#' | LD within [pgs()] | batches of chromosomes, each closed once it passes 600 MB |
+#' | a correlation matrix | 32 bytes an entry of its lower band |
+#' | scores with joint intervals | about 3 kB a person with 2 threads; 13 kB for a small GWAS |
+#'
+#' An LD reference, a correlation matrix or a set of scores that would not fit in memory is refused
+#' before the work starts. The options in [pgsbayes-package] set the memory that a job may take.
+#'
+#' @name size_limits
+NULL
