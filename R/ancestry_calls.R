@@ -26,32 +26,20 @@ load_thinned <- function(source, people, variants, wanted, frame = parent.frame(
   load_calls(source, people, evenly(screen$variants[screen$usable], wanted), frame)
 }
 
-evenly <- function(x, wanted) {
-  if (length(x) <= wanted) x else x[ceiling((seq_len(wanted) - 0.5) * length(x) / wanted)]
-}
+sum_by_variant <- function(calls, axes) cpp_sum_by_variant(calls$pointer, axes, quiet_workers())
 
-# Steps of the golden ratio follow no period that a file's order of people might have.
-scattered <- function(x, wanted) {
-  if (length(x) <= wanted) x else x[sort(order((seq_along(x) * 0.618033988749895) %% 1)[1:wanted])]
-}
-
-sum_by_variant <- function(calls, axes) cpp_sum_by_variant(calls$pointer, axes, pca_workers())
-
-sum_by_person <- function(calls, loadings) cpp_sum_by_person(calls$pointer, loadings, pca_workers())
+sum_by_person <- function(calls, loadings) cpp_sum_by_person(calls$pointer, loadings, quiet_workers())
 
 gram_product <- function(calls, axes) sum_by_person(calls, sum_by_variant(calls, axes))
 
 principal_axes <- function(calls, count, max_steps) {
-  cpp_principal_axes(calls$pointer, count, max_steps, pca_workers())
+  cpp_principal_axes(calls$pointer, count, max_steps, quiet_workers())
 }
-
-# Each product is short, so a bar would only flicker.
-pca_workers <- function() list(threads = thread_count(), progress = function(done) NULL)
 
 # Sex would otherwise become a component.
 autosomal <- function(chr) {
-  kinds <- unique(chr)
-  !chr %in% kinds[grepl("^(chr)?(x|y|xy|z|w|m|mt|par[12]|2[3-6])$", kinds, ignore.case = TRUE)]
+  names <- unique(chr)
+  !chr %in% names[common_chromosomes(names, character())$ours %in% c("X", "Y", "Z", "W", "MT")]
 }
 
 # The rows of a source's autosomal variants, in genome order.

@@ -107,6 +107,5 @@ sum_share <- function(job) {
   threads <- min(job$threads, future::availableCores())
   old <- options(pgsbayes.threads = threads)
   on.exit(options(old))
-  silent <- list(threads = threads, progress = function(done) NULL)
-  cpp_sum_scores(genotype_source(job$handle), job$groups, job$center, min_called, silent)
+  cpp_sum_scores(genotype_source(job$handle), job$groups, job$center, min_called, quiet_workers())
 }

@@ -103,12 +103,7 @@ all_known <- function(columns, ids) {
 
 describe_people <- function(people) {
   lost <- people[-1][people[-1] > 0]
-  paste0(
-    "Joined ", count_of(people[["used"]], "person", "people"), " by ID",
-    if (length(lost) > 0) {
-      paste0("; left out: ", toString(paste(format_count(lost), chartr("_", " ", names(lost)))))
-    }, "."
-  )
+  paste0("Joined ", count_of(people[["used"]], "person", "people"), " by ID", left_out(lost), ".")
 }
 
 people_table <- function(data, outcome) {

@@ -93,13 +93,6 @@ describe_model <- function(model) {
   )
 }
 
-describe_parameters <- function(weights) {
-  parameters <- stats::coef(weights)
-  values <- toString(paste(names(parameters), format_estimate(parameters)))
-  unit <- if (attr(weights, "fit")$alpha == 0) " per allele" else " per standardized genotype"
-  paste0("The model had ", values, if ("tau" %in% names(parameters)) unit, ".")
-}
-
 diagnostics_section <- function(job) {
   checks <- job$checks
   result <- ifelse(is.na(checks$passed), "Not run", ifelse(checks$passed, "Passed", "Failed"))
@@ -183,7 +176,9 @@ methods_section <- function(job) {
       " were computed with ", package_version_text(), " in R ", getRversion(), ", from ",
       format_count(sum(job$log$used)), " of ", count_of(nrow(job$log), "variant"), "."
     ),
-    if (!is.null(job$model)) c(describe_model(job$model), describe_parameters(job$weights)),
+    if (!is.null(job$model)) {
+      c(describe_model(job$model), paste0("The model had ", describe_parameters(job$model), "."))
+    },
     if (is_measured(job$model$panel_people)) {
       paste0("LD was estimated in ", count_of(job$model$panel_people, "person", "people"), ".")
     },

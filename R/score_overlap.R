@@ -38,8 +38,6 @@ variance_shares <- function(job) {
   load / sum(load)
 }
 
-fill_with_mean <- function(x) if (anyNA(x)) replace(x, is.na(x), mean(x, na.rm = TRUE)) else x
-
 variant_labels <- function(variants, rows) {
   column <- function(name) variants[[name]][rows] %||% rep(NA, length(rows))
   place <- ifelse(

@@ -38,12 +38,6 @@ align_weights <- function(weights, source, freq, ambiguous) {
   )
 }
 
-# The first frequency that is known for each row, or NULL if there is no source of any.
-first_known <- function(...) {
-  known <- Filter(Negate(is.null), list(...))
-  if (length(known) > 0) data.table::fcoalesce(known)
-}
-
 # The frequency of each row's effect allele in the cohort, or NA.
 matched_frequencies <- function(match, frequencies) {
   rows <- which(!is.na(match$variant))

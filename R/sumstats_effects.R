@@ -117,7 +117,7 @@ read_effects <- function(out, fields, layout) {
 
 # How far the |z| of `beta` and `se` typically is from that of the table's own p-value.
 z_mismatch <- function(beta, se, log_p) {
-  rows <- spread_sample(which(is.finite(beta / se) & is.finite(log_p) & log_p < log(0.5)))
+  rows <- evenly(which(is.finite(beta / se) & is.finite(log_p) & log_p < log(0.5)), 10000)
   stats::median(abs(log(abs(beta[rows] / se[rows]) / z_of_log_p(log_p[rows]))))
 }
 
@@ -146,7 +146,7 @@ se_on_log_scale <- function(out, fields, logs, se) {
   if (is.null(se) || is.null(out$log_p)) {
     return(se)
   }
-  rows <- spread_sample(cpp_which_outside(logs, -0.05, 0.05))
+  rows <- evenly(cpp_which_outside(logs, -0.05, 0.05), 10000)
   mismatch <- function(scale) z_mismatch(logs[rows], se[rows] / scale, out$log_p[rows])
   if (length(rows) < 5 || !isTRUE(mismatch(exp(logs[rows])) < mismatch(1) / 3)) {
     return(se)
@@ -214,7 +214,7 @@ effects_from_z <- function(out, fields, se) {
     add_note(out, "effect: from ", fields$name("z"), " and the sample size")
     freq <- fill_missing(out$freq, out$maf) %||% rep(NA_real_, fields$rows)
     per_sd <- is.na(freq)
-    se <- 1 / sqrt((out$n + z^2) * replace(2 * freq * (1 - freq), per_sd, 1))
+    se <- 1 / sqrt((out$n + z^2) * replace(heterozygosity(freq), per_sd, 1))
     if (any(per_sd)) out$per_sd <- per_sd
   }
   out$beta <- z * se

@@ -96,13 +96,3 @@ dropped_rows <- function(fields) {
 release_memory <- function(rows, full = FALSE) {
   if (rows > 2e6) gc(verbose = FALSE, full = full)
 }
-
-# Replaces the missing values of `x` by those of `more`, which is evaluated only if there are any.
-fill_missing <- function(x, more) {
-  if (is.null(x)) {
-    return(more)
-  }
-  gaps <- which_na(x)
-  if (length(gaps) > 0 && !is.null(more)) x[gaps] <- more[gaps]
-  x
-}

@@ -31,8 +31,7 @@ as_text <- function(x) {
   if (cpp_is_lazy(x)) {
     return(x)
   }
-  # as.character() would write the ID 100000 as 1e+05.
-  x <- if (is.double(x) && !is.object(x)) sprintf("%.15g", x) else as.character(x)
+  x <- if (is.double(x) && !is.object(x)) id_text(x) else as.character(x)
   blank <- which(data.table::`%chin%`(x, c("", missing_words)))
   if (length(blank) > 0) x[blank] <- NA
   x
@@ -130,15 +129,11 @@ log_of_text <- function(text, decimal) {
 
 # Effects lie on both sides of 0, or close above it. Ratios gather around 1.
 looks_like_ratios <- function(x) {
-  x <- spread_sample(x)
+  x <- evenly(x, 10000)
   x <- x[is.finite(x)]
   length(unique(x)) >= 5 && all_positive(x) && any(x != round(x)) &&
     abs(log(stats::median(x))) < log(1.5) && stats::quantile(x, 0.1) > 0.3
 }
 
 # A few values such as -9 may be codes.
-all_positive <- function(x) isTRUE(mean(spread_sample(x) < 0, na.rm = TRUE) <= 0.01)
-
-spread_sample <- function(x, size = 10000) {
-  if (length(x) <= size) x else x[round(seq(1, length(x), length.out = size))]
-}
+all_positive <- function(x) isTRUE(mean(evenly(x, 10000) < 0, na.rm = TRUE) <= 0.01)

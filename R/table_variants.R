@@ -163,11 +163,7 @@ use_minor_frequency <- function(out, maf) {
 finish_table <- function(out, fields, always, optional) {
   skipped <- dropped_rows(fields)
   kept <- if (length(skipped$row) > 0) seq_len(fields$rows)[-skipped$row]
-  blanks <- c(
-    list(id = NA_character_, chr = NA_character_, pos = NA_integer_),
-    list(effect_allele = NA_character_, other_allele = NA_character_),
-    stats::setNames(rep(list(NA_real_), length(always)), always)
-  )
+  blanks <- c(blank_variant[variant_columns], lapply(stats::setNames(nm = always), \(x) NA_real_))
   present <- Filter(function(name) !is.null(out[[name]]), optional)
   for (name in c(names(blanks), present)) {
     values <- out[[name]] %||% rep(blanks[[name]], fields$rows)
@@ -180,16 +176,10 @@ finish_table <- function(out, fields, always, optional) {
   with_log(result, new_log(result, "used", if (!is.null(kept)) list2DF(skipped)))
 }
 
-# "Read 95 of 100 variants; left out: 5 duplicate." A status for every row, which
-# summarise_statuses() takes, would cost a tenth of the reading time.
+# A status for every row, which summarise_statuses() takes, would cost a tenth of the reading time.
 summarise_reading <- function(fields) {
   dropped <- dropped_rows(fields)$status
-  counts <- sort(table(dropped), decreasing = TRUE)
-  reasons <- paste(vapply(counts, format_count, ""), chartr("_", " ", names(counts)))
-  paste0(
-    "Read ", format_count(fields$rows - length(dropped)), " of ", count_of(fields$rows, "variant"),
-    if (length(dropped) > 0) paste0("; left out: ", paste(reasons, collapse = ", ")), "."
-  )
+  summarise_counts("Read", c(used = fields$rows - length(dropped), c(table(dropped))))
 }
 
 # Matching stops if the frequencies of an effect allele that was only assumed run backwards.

@@ -40,10 +40,7 @@ with_log <- function(x, log) {
 }
 
 expand_log <- function(log) {
-  blank <- list(
-    id = NA_character_, chr = NA_character_, pos = NA_integer_,
-    effect_allele = NA_character_, other_allele = NA_character_, status = NA_character_
-  )
+  blank <- c(blank_variant[variant_columns], status = NA_character_)
   kept <- c(log$variants, list(status = log$status))
   skipped <- log$skipped$row
   total <- log$rows + length(skipped)
@@ -81,14 +78,20 @@ stack_named <- function(tables) {
 # "Matched 95 of 100 variants (3 swapped); left out: 4 absent, 1 ambiguous."
 summarise_statuses <- function(verb, status) {
   kinds <- distinct_values(status)
-  counts <- stats::setNames(tabulate(data.table::chmatch(status, kinds), length(kinds)), kinds)
+  counts <- tabulate(data.table::chmatch(status, kinds), length(kinds))
+  summarise_counts(verb, stats::setNames(counts, kinds))
+}
+
+summarise_counts <- function(verb, counts) {
   counts <- sort(counts, decreasing = TRUE)
   used <- names(counts) %in% used_statuses
-  listed <- function(n) paste(format_count(n), chartr("_", " ", names(n)), collapse = ", ")
   changed <- counts[used & !names(counts) %in% c("used", "matched")]
   paste0(
-    verb, " ", format_count(sum(counts[used])), " of ", count_of(length(status), "variant"),
-    if (length(changed) > 0) paste0(" (", listed(changed), ")"),
-    if (!all(used)) paste0("; left out: ", listed(counts[!used])), "."
+    verb, " ", format_count(sum(counts[used])), " of ", count_of(sum(counts), "variant"),
+    if (length(changed) > 0) paste0(" (", list_counts(changed), ")"), left_out(counts[!used]), "."
   )
 }
+
+list_counts <- function(n) toString(paste(format_count(n), chartr("_", " ", names(n))))
+
+left_out <- function(counts) if (length(counts) > 0) paste0("; left out: ", list_counts(counts))

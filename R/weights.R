@@ -45,14 +45,17 @@ coef.pgs_weights <- function(object, ...) attr(object, "fit")$coefficients
 
 describe_fit <- function(weights) {
   fit <- attr(weights, "fit")
-  values <- paste(names(fit$coefficients), "=", signif(fit$coefficients, 3), collapse = ", ")
-  unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
   model <- if (fit$prior == "threshold") "hard threshold" else paste(fit$prior, "prior")
   paste0(
     if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"),
-    "; ",
-    model, if (fit$estimated) " (estimated)", ": ", values, if (fit$prior == "normal") unit
+    "; ", model, if (fit$estimated) " (estimated)", ": ", describe_parameters(fit)
   )
+}
+
+describe_parameters <- function(fit) {
+  values <- toString(paste(names(fit$coefficients), "=", signif(fit$coefficients, 3)))
+  unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
+  paste0(values, if (fit$prior == "normal") unit)
 }
 
 #' @export

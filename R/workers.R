@@ -22,3 +22,6 @@ workers <- function(label, frame = parent.frame()) {
   }
   list(threads = thread_count(), progress = progress)
 }
+
+# For a job that is too short for a progress bar, or that nobody watches.
+quiet_workers <- function() list(threads = thread_count(), progress = function(done) NULL)

@@ -18,8 +18,6 @@ expect_columns <- function(table, ..., tolerance = 1e-8) {
 
 statuses <- function(x) variant_log(x)$status
 
-file_bytes <- function(path) readBin(path, "raw", file.size(path))
-
 bytes_file <- function(bytes) {
   path <- tempfile()
   writeBin(bytes, path)

@@ -41,7 +41,7 @@ test_that("rows that cannot be scored stay, and count against the overlap", {
 test_that("a damaged scoring file is refused", {
   lines <- c("#variants_number=3", "rsID effect_allele effect_weight", "rs1 A 0.1", "rs2 A 0.25")
   expect_message(read_scorefile(text_file(lines)), "header counts 3, so this is only a part")
-  cut <- bytes_file(head(file_bytes(text_file(lines)), -2))
+  cut <- bytes_file(head(read_bytes(text_file(lines)), -2))
   expect_refusal(read_scorefile(cut), "is truncated")
   expect_refusal(score_of(lines, "rs3 A O.5"), "'O.5' in data row 3")
   expect_refusal(score_of("effect_allele effect_weight", "A 0.1"), "neither variant IDs nor")

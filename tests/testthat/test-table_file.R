@@ -50,7 +50,7 @@ test_that("compressed files are read across blocks and members, and refused when
   set.seed(3)
   cells <- gwas_cells(90000)
   lines <- join_cells(cells)
-  halves <- lapply(split(lines, seq_along(lines) > 1000), function(x) file_bytes(gzip_file(x)))
+  halves <- lapply(split(lines, seq_along(lines) > 1000), function(x) read_bytes(gzip_file(x)))
   bytes <- unlist(halves, use.names = FALSE)
   for (threads in 1:2) {
     withr::local_options(pgsbayes.threads = threads)
@@ -71,7 +71,7 @@ test_that("bgzip files must have their last block", {
   path <- text_file(join_cells(gwas_cells()))
   clean <- quietly(read_sumstats(path))
   run_tool("bgzip", path)
-  bytes <- file_bytes(paste0(path, ".gz"))
+  bytes <- read_bytes(paste0(path, ".gz"))
   expect_equal(quietly(read_sumstats(bytes_file(bytes))), clean)
   expect_refusal(read_sumstats(bytes_file(head(bytes, -28))), "is truncated")
 })
@@ -79,7 +79,7 @@ test_that("bgzip files must have their last block", {
 test_that("zstd files are read, and refused when cut", {
   path <- text_file(join_cells(gwas_cells()))
   run_tool("zstd", "-q", path)
-  bytes <- file_bytes(paste0(path, ".zst"))
+  bytes <- read_bytes(paste0(path, ".zst"))
   gwas <- tryCatch(quietly(read_sumstats(bytes_file(bytes))), pgsbayes_error = conditionMessage)
   skip_if(is.character(gwas) && grepl("built without", gwas), "built without zstd")
   expect_equal(gwas, quietly(read_sumstats(path)))
@@ -108,7 +108,7 @@ test_that("what is not a whole table is an error that says why", {
 
 test_that("damaged text is read or refused, and leaves no temporary file", {
   set.seed(4)
-  bytes <- file_bytes(text_file(join_cells(gwas_cells(6))))
+  bytes <- read_bytes(text_file(join_cells(gwas_cells(6))))
   noise <- c(charToRaw('\t\n\r",;#-.e 0A'), as.raw(c(0xe9, 0xff)))
   for (round in 1:150) {
     path <- bytes_file(replace(bytes, sample(length(bytes), 3), sample(noise, 3)))
