@@ -7,7 +7,10 @@ matrix_part <- function(x, variants) {
   named <- variants_from_names(part$names %||% rep(NA_character_, count), isTRUE(part$is_raw))
   if (!is.null(variants)) named <- variants_by_column(variants, named, part$names)
   people <- lapply(part$people, \(column) rep_len(id_text(column %||% NA), nrow(x)))
-  list(format = "matrix", values = part$values, variants = typed_variants(named), people = people)
+  list(
+    format = "matrix", values = part$values, variants = typed_variants(named), people = people,
+    numbered = is.null(part$people$id)
+  )
 }
 
 split_matrix <- function(x) {
@@ -21,7 +24,7 @@ split_matrix <- function(x) {
   if (any(grepl(id_pattern, colnames(x), ignore.case = TRUE, perl = TRUE, useBytes = TRUE))) {
     return(split_data_frame(as.data.frame(x)))
   }
-  people <- list(family = NULL, id = rownames(x) %||% seq_len(nrow(x)), sex = NULL)
+  people <- list(family = NULL, id = rownames(x), sex = NULL)
   list(values = x, names = colnames(x), people = people)
 }
 

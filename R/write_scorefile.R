@@ -68,7 +68,10 @@ check_writable_weights <- function(weights) {
 catalog_columns <- function(weights) {
   column <- function(name) if (!all(is.na(weights[[name]]))) weights[[name]]
   text <- function(name) if (!is.null(column(name))) writable_text(column(name), name)
-  position <- function(name) if (!is.null(column(name))) as_text(column(name))
+  position <- function(name) {
+    values <- column(name)
+    if (is.null(values) || is.integer(values)) values else as_text(values)
+  }
   id <- text("id")
   flagged <- function(reason) {
     if (reason %in% weights[["unscorable"]]) weights[["unscorable"]] %in% reason

@@ -70,11 +70,13 @@ VariantTable as_variant_table(const Rcpp::List& table) {
   return variants;
 }
 
-PersonTable as_person_table(const Rcpp::List& table) {
+PersonTable as_person_table(const Rcpp::List& table, bool numbered) {
   const Rcpp::CharacterVector family = table["family"], id = table["id"], sex = table["sex"];
   PersonTable people;
   for (R_xlen_t i = 0; i < id.size(); ++i) {
-    people.push_back(text_at(family, i), text_at(id, i), parse_sex(text_at(sex, i)));
+    const std::string number = numbered ? std::to_string(i + 1) : std::string();
+    people.push_back(text_at(family, i), numbered ? number : text_at(id, i),
+                     parse_sex(text_at(sex, i)));
   }
   return people;
 }
@@ -211,9 +213,10 @@ Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names) {
 
 // `values` is a matrix or a list of columns. The pointer keeps it alive, so nothing is copied.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people,
+                     bool numbered) {
   VariantTable variant_table = as_variant_table(variants);
-  PersonTable person_table = as_person_table(people);
+  PersonTable person_table = as_person_table(people, numbered);
   std::vector<DosageColumn> columns;
   for (std::size_t j = 0; j < variant_table.size(); ++j) {
     columns.push_back(TYPEOF(values) == VECSXP

@@ -248,12 +248,14 @@ cases$people <- list(
   ),
   case(
     people <- random_people(5e5 * k),
-    "`pgs_evaluate()`, a trait, 500,000" = pgs_evaluate(people[1:3], people[-(2:3)], "trait", "age"),
+    "`pgs_evaluate()`, a trait, 500,000" =
+      pgs_evaluate(people[1:3], people[-(2:3)], "trait", "age"),
     peer = peer("two `lm()`", lapply(c(trait ~ age, trait ~ age + score), lm, people))
   ),
   case(
     people <- random_people(5e5 * k),
-    "`pgs_evaluate()`, a disease, 500,000" = pgs_evaluate(people[1:3], people[-(2:3)], "ill", "age"),
+    "`pgs_evaluate()`, a disease, 500,000" =
+      pgs_evaluate(people[1:3], people[-(2:3)], "ill", "age"),
     peer = peer("two `glm()`", lapply(c(ill ~ age, ill ~ age + score), glm, binomial, people))
   ),
   case(
