@@ -16,7 +16,7 @@ copies <- round(variants / stretch)
 studied <- 1:10000
 scored <- 10001:12000
 
-write_genome <- function() {
+if (!file.exists("truth.rds")) {
   set.seed(1)
   simulate_cohort("stretch", 12000, 1, stretch, cm_per_variant = 3300 / variants)
   # A stretch gets its share of the signal of a genome with a million variants.
@@ -47,7 +47,6 @@ write_genome <- function() {
   saveRDS(list(truth = truth, traits = traits[1:3]), "truth.rds")
 }
 
-if (!file.exists("truth.rds")) write_genome()
 code <- quote({
   seconds <- system.time(fit <- pgsbayes::pgs("genome.tsv", "genome.bed"))[["elapsed"]]
   status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
