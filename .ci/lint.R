@@ -1,13 +1,29 @@
-# Runs lintr on the files given. The package's functions and the tests' helpers are attached from
-# source, so that lintr knows them without a build.
+# Runs lintr on the files given. What each may call is attached from source, so that lintr knows it
+# without a build.
 library(testthat)
-known <- attach(list(.data = NULL), name = "sources")
-for (file in Sys.glob(c("R/*.R", "tests/testthat/helper-*.R"))) sys.source(file, known)
 
-lints <- do.call(c, lapply(commandArgs(trailingOnly = TRUE), function(file) {
+# The names that files assign at their top level. Only functions are evaluated.
+definitions <- function(patterns) {
+  code <- do.call(c, lapply(Sys.glob(patterns), parse))
+  is_call_to <- function(x, name) is.call(x) && identical(x[[1]], as.name(name))
+  known <- list()
+  for (line in Filter(\(x) is_call_to(x, "<-") && is.name(x[[2]]), code)) {
+    value <- if (is_call_to(line[[3]], "function")) eval(line[[3]]) else function(...) NULL
+    known[[as.character(line[[2]])]] <- value
+  }
+  known
+}
+
+lint_file <- function(file) {
+  neighbours <- if (startsWith(file, "inst/bench/")) "inst/bench/*.R" else "tests/testthat/helper*"
+  attach(definitions(neighbours), name = "neighbours", warn.conflicts = FALSE)
+  on.exit(detach("neighbours"))
   vapply(lintr::lint(file), function(lint) {
     sprintf("%s:%d:%d: %s", file, lint$line_number, lint$column_number, lint$message)
   }, "")
-}))
-writeLines(as.character(lints))
+}
+
+attach(c(definitions("R/*.R"), list(.data = NULL)), name = "sources", warn.conflicts = FALSE)
+lints <- as.character(unlist(lapply(commandArgs(trailingOnly = TRUE), lint_file)))
+writeLines(lints)
 quit(status = as.integer(length(lints) > 0))
