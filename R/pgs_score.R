@@ -103,13 +103,15 @@ score_with_interval <- function(job, source, center, level, blank) {
   columns <- blank
   about <- list(
     center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
-    withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights)
+    withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights),
+    origin = NA_real_
   )
   if (!is.null(job$shortfall)) {
     return(list(columns = columns, about = about))
   }
   columns[c("score", "n_missing")] <- list(job$sums[, 1], job$n_missing)
   about$variance_ratio <- variance_ratio(job)
+  if (center) about$origin <- centring_origin(job)
   if (!is.null(job$set$post_sd)) {
     about$withheld <- interval_objection(job, about$variance_ratio, source)
   }
@@ -119,6 +121,12 @@ score_with_interval <- function(job, source, center, level, blank) {
     columns[c("sd", "lower", "upper")] <- list(sd, columns$score - reach, columns$score + reach)
   }
   list(columns = columns, about = about)
+}
+
+# What centring took from each score, or NA unless that is a sum of 2f times the weights.
+centring_origin <- function(job) {
+  plain <- is.null(job$set$by_dosage) && identical(job$sums[, 1], job$unscaled)
+  if (plain) 2 * sum((job$freq * job$set$weight)[!is.na(job$match$variant)]) else NA_real_
 }
 
 report_scores <- function(jobs, results, field) {

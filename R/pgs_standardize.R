@@ -63,9 +63,11 @@ pgs_standardize <- function(scores, reference = NULL, pcs = NULL, above = 90) {
   )
 }
 
-scoring_field <- function(scores, name) {
-  attr(if (inherits(scores, "pgs_fit")) scores$scores else scores, "scoring")[[name]][1]
+scoring_table <- function(scores) {
+  attr(if (inherits(scores, "pgs_fit")) scores$scores else scores, "scoring")
 }
+
+scoring_field <- function(scores, name) scoring_table(scores)[[name]][1]
 
 is_centred <- function(scores) scoring_field(scores, "center")
 
@@ -92,7 +94,31 @@ reference_groups <- function(reference, sets, scores) {
   } else {
     check_same_origin(sets[[1]], groups[[1]], is_centred(scores), is_centred(reference))
   }
-  lapply(groups, structure, apart = TRUE)
+  Map(function(group, set, name) {
+    own <- if (!all(is.na(set$score))) scoring_row(scores, name)
+    shift <- origin_shift(own, scoring_row(reference, name))
+    structure(replace(group, "score", group$score + shift), apart = TRUE)
+  }, groups, sets, names(sets))
+}
+
+# What pgs_score() recorded of one score, or NULL. A lone score need not have that name.
+scoring_row <- function(scores, name) {
+  scoring <- scoring_table(scores)
+  if (NROW(scoring) > 1) scoring[match(name, scoring$name), ] else scoring
+}
+
+# Moves the reference group's scores to the centre of `own`, as each may have been centred on other
+# frequencies. Uncentred sums over different variants have no common origin.
+origin_shift <- function(own, group) {
+  gap <- abs(own$overlap - group$overlap)
+  if (isTRUE(gap > 0.005) && !group$center) {
+    abort(
+      "`scores` and `reference` add up different variants, which shifts one against the other. ",
+      "Score both on the variants that they share, or both with `center = TRUE` and one `freq =`."
+    )
+  }
+  shift <- group$origin - own$origin
+  if (isTRUE(gap < 1e-9 & !is.na(shift))) shift else 0
 }
 
 # What centring took from a fit's scores. Without posterior SDs, scoring again needs no draws.

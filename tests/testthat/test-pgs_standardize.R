@@ -105,3 +105,16 @@ test_that("a fit is adjusted for ancestry by default, and can be set against a p
   panel <- quietly(pgs_score(fit$weights, open_cohort(cohort, cohort$group == 1)))
   expect_equal(pgs_standardize(fit, panel)$z[cohort$group == 1], as.numeric(scale(panel$score)))
 })
+
+test_that("one person is ranked alike however they and the panel were centred", {
+  panel <- withr::with_seed(1, matrix(rbinom(2000, 2, 0.3), 100))
+  dimnames(panel) <- list(paste0("p", 1:100), paste0("v", 1:20))
+  weights <- data.frame(id = colnames(panel), effect_allele = "A", weight = 1:20, freq = 0.5)
+  score <- function(genotypes, ...) quietly(pgs_score(weights, genotypes, ...))
+  sums <- c(panel %*% weights$weight)
+  z <- (sums[1] - mean(sums)) / sd(sums)
+  for (center in c(FALSE, TRUE)) {
+    expect_equal(pgs_standardize(score(panel[1, ], center), score(panel, center))$z, z)
+  }
+  expect_refusal(pgs_standardize(score(panel[1, -20]), score(panel)), "different variants")
+})
