@@ -4,7 +4,7 @@ sample_batch <- function(screened, model, people) {
   if (all(vapply(screened$segments, function(segment) all(is.na(segment$z)), NA))) {
     return(screened["study"])
   }
-  for (doubt in if (people == Inf) 0 else c(0, 0, 0, 0.1, 0.5)) {
+  for (doubt in c(0, if (people == Inf) 0.02 else c(0, 0), 0.1, 0.5)) {
     screened$segments <- Filter(function(segment) !all(is.na(segment$z)), screened$segments)
     result <- run_sampler(screened$segments, model, people, screened$misfit, doubt)
     outliers <- Map(
@@ -12,6 +12,9 @@ sample_batch <- function(screened, model, people) {
       people < Inf && length(model$share) > 1
     )
     if (all(lengths(outliers) == 0)) {
+      if (doubt > 0) {
+        inform("The LD did not fit the GWAS as it stood, so the effects were shrunk more.")
+      }
       result$segments <- Map(posterior_columns, screened$segments, result$segments)
       result$variants <- sum(vapply(result$segments, function(x) ncol(x$draws), 0))
       result$structure <- structure_of_kept(screened)
@@ -20,14 +23,14 @@ sample_batch <- function(screened, model, people) {
       )
       return(list(study = screened$study, result = result))
     }
-    for (s in which(lengths(outliers) > 0)) {
+    for (s in which(lengths(outliers) > 0 & people < Inf)) {
       rows <- screened$segments[[s]]$row[outliers[[s]]]
       screened$study <- set_rows_aside(screened$study, rows, "z_contradicts_panel")
       screened$segments[[s]]$z[outliers[[s]]] <- NA
     }
   }
   cause <- if (people == Inf) {
-    "The correlation matrix is not positive semi-definite, or is not this GWAS's."
+    "The correlation matrix is too noisy to be taken as exact. Give `ld` the genotypes instead."
   } else {
     "The LD panel does not describe this GWAS. Use one of its ancestry."
   }
@@ -40,13 +43,8 @@ sample_batch <- function(screened, model, people) {
 # The variance of the error in one correlation: from sampling, from the taper, and from a panel that
 # does not fit.
 panel_noise <- function(segments, people, misfit) {
-  if (people == Inf) {
-    return(0)
-  }
-  bands <- lapply(segments, `[[`, "band")
-  tapered <- stats::weighted.mean(
-    vapply(bands, `[[`, 0, "tapered_r2"), lengths(lapply(bands, `[[`, "first"))
-  )
+  tapered <- vapply(segments, function(segment) segment$band$tapered_r2 %||% 0, 0)
+  tapered <- stats::weighted.mean(tapered, lengths(lapply(segments, `[[`, "z")))
   1 / people + 1.2 * max(tapered, 0) + 0.02 * misfit
 }
 

@@ -9,7 +9,8 @@ screen_batch <- function(study, segments, people) {
   study <- set_rows_aside(study, column("asked"), column("status"))
   row <- column("row")
   row[which(study$status[row] != "used")] <- NA
-  scale <- study$table$se[row] * ld_signs(study, row)
+  se <- if (people == Inf) study$table$se[row] else null_errors(study, row)
+  scale <- se * ld_signs(study, row)
   data <- list(row = row, z = study$table$beta[row] / scale, scale = scale)
   if (people == Inf) {
     # The slack covers the rounding of the correlations to 16 bits.
@@ -19,7 +20,7 @@ screen_batch <- function(study, segments, people) {
 
   freq <- abs(column("freq") - (scale < 0))
   copies <- 2 * column("called") * pmin(freq, 1 - freq)
-  sizes <- relative_sizes(study, row, freq, copies)
+  sizes <- relative_sizes(study, row, se, freq, copies)
   study <- set_rows_aside(study, row, size_status(study, row, sizes, freq))
   data$z[which(study$status[row] != "used")] <- NA
   loadings <- batch_loadings(segments)

@@ -1,13 +1,28 @@
+# A variant that explains much of the trait lowers its own standard error, so that its z is no
+# longer linear in the LD. This gives the standard errors that such variants would have with no
+# effect.
+null_errors <- function(study, row) {
+  se <- study$table$se[row]
+  z2 <- (study$table$beta[row] / se)^2
+  n <- fill_with_mean(study$table$n[row])
+  # So small an n counts studies, not people.
+  if (!isTRUE(stats::median(n) >= 100)) n <- implied_size(z2, se^2 * study$own_het[row])
+  se * sqrt(1 + z2 / n)
+}
+
+# The sample size shows in how far the strongest signals' variances fall short. Inf if they do not.
+implied_size <- function(z2, variance) {
+  strongest <- which(z2 > max(900, z2 / 2, na.rm = TRUE))
+  shortfall <- stats::median(variance, na.rm = TRUE) / variance[strongest] - 1
+  if (isTRUE(stats::median(shortfall) > 0.1)) 1 / stats::median(shortfall / z2[strongest]) else Inf
+}
+
 # Each variant's sample size, over that of its region.  A standard
 # error tells the size, as 1 / (se^2 2f(1 - f)), and also what poor imputation has cost.
-relative_sizes <- function(study, row, panel_freq, copies) {
+relative_sizes <- function(study, row, se, panel_freq, copies) {
   n <- study$table$n[row]
   log_n <- if (all(is.na(n))) numeric(length(row)) else log(fill_with_mean(n))
-  # A large effect lowers its own standard error. An n under which one variant would explain a third
-  # of the trait is no sample size, and cannot say by how much.
-  explained <- (study$table$beta[row] / study$table$se[row])^2 / exp(log_n)
-  if (all(is.na(n)) || any(explained > 0.5, na.rm = TRUE)) explained <- 0
-  log_variance <- 2 * log(study$table$se[row]) + log1p(explained)
+  log_variance <- 2 * log(se)
   own <- study$own_het[row]
   log_het <- log(data.table::fcoalesce(own, heterozygosity(panel_freq)))
   if (!follows_frequency(log_variance + log_n, log_het)) {

@@ -5,8 +5,9 @@
 #' @section Likelihood:
 #' Let \eqn{b} be the GWAS estimates, \eqn{s} their standard errors and \eqn{R} the correlations
 #' among variants. With \eqn{z = b/s}, and \eqn{u} each true effect over its standard error,
-#' \deqn{z \sim N(Ru, R).} This needs no sample size, and holds while no variant explains much of
-#' the trait. The weights are the posterior means of \eqn{su}.
+#' \deqn{z \sim N(Ru, R).} This needs no sample size. With a panel, \eqn{s^2 + b^2/n} stands
+#' for \eqn{s^2} where \eqn{n} is known, which matters when one variant explains much of the trait.
+#' The weights are the posterior means of \eqn{su}.
 #'
 #' @section Priors:
 #' Under [prior_normal()] the posterior of \eqn{u} is normal, with precision

@@ -94,7 +94,7 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
     keep_only(common, 2);
   };
   keep_common(0);
-  std::vector<double> windows = pgsbayes::measure_windows(panel, threads);
+  pgsbayes::Windows windows = pgsbayes::measure_windows(panel, threads);
   if (const double window = pgsbayes::typical_window(windows); window > most_window) {
     const auto wanted = static_cast<double>(kept.size()) * most_window / window;
     keep_common(0.01);

@@ -16,8 +16,9 @@ constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
 // LD is followed down to this mean r^2, and the window is this many times a lag with perfect LD.
 constexpr double kFaintest = 0.005, kWindowPerLag = 17;
 
-// The bounds of a window, in variants.
-constexpr double kNarrowest = 400, kWidest = 10000;
+// The bounds of a window, in variants. Where LD is short all along the chromosome, a wide window
+// would hold only noise.
+constexpr double kNarrowest = 400, kNarrowestIfShort = 120, kWidest = 10000;
 
 Panel representatives(const Panel& panel) {
   constexpr std::size_t kChoice = kBlock / kPanelLanes;
@@ -55,7 +56,7 @@ std::vector<Powers> lagged_powers(const Panel& sample, std::size_t lag) {
 
 }  // namespace
 
-std::vector<double> measure_windows(const Panel& panel, const Workers& workers) {
+Windows measure_windows(const Panel& panel, const Workers& workers) {
   const Panel sample = representatives(panel);
   std::vector<std::vector<Powers>> totals(kLags.size());
   parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
@@ -87,25 +88,28 @@ std::vector<double> measure_windows(const Panel& panel, const Workers& workers) 
                   : windows.end(),
               window);
   }
-  return windows;
+  const double next_block =
+      totals[0].back().r2 / static_cast<double>(std::max<std::size_t>(totals[0].size(), 2) - 1) -
+      noise;
+  const bool is_short = totals[0].size() > 2 && next_block < kFaintest;
+  return {windows, is_short ? kNarrowestIfShort : kNarrowest};
 }
 
-double typical_window(const std::vector<double>& windows) {
+double typical_window(const Windows& windows) {
   double length = 0;
-  for (const double window : windows) length += 1 / std::max(window, kNarrowest);
-  return static_cast<double>(windows.size()) / length;
+  for (const double window : windows.measured) length += 1 / std::max(window, windows.narrowest);
+  return static_cast<double>(windows.measured.size()) / length;
 }
 
-std::vector<double> window_map(const std::vector<double>& windows,
-                               const std::vector<int>& positions) {
+std::vector<double> window_map(const Windows& windows, const std::vector<int>& positions) {
   constexpr double kLongestBases = 1e7;  // for a window where no LD was measured
-  std::vector<double> map(windows.size());
+  std::vector<double> map(positions.size());
   for (std::size_t j = 1; j < map.size(); ++j) {
-    const double gap =
-        std::min(positions[j - 1], positions[j]) < 0 ? 0 : positions[j] - positions[j - 1];
-    const double unmeasured = std::max(1 / kNarrowest, gap / kLongestBases);
+    const double window = windows.measured[j];
+    const bool by_distance = window == 0 && std::min(positions[j - 1], positions[j]) >= 0;
+    const double gap = by_distance ? positions[j] - positions[j - 1] : 0;
     map[j] = map[j - 1] +
-             (windows[j] > 0 ? 1 / std::clamp(windows[j], kNarrowest, kWidest) : unmeasured);
+             std::max(1 / std::clamp(window, windows.narrowest, kWidest), gap / kLongestBases);
   }
   return map;
 }

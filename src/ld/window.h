@@ -8,15 +8,19 @@
 namespace pgsbayes {
 
 // How many variants to each side of each variant its LD deserves, from the decay that the panel
-// shows there. It is wide in a region of long-range LD and narrow at a recombination hotspot, and
-// needs no genetic map. 0 means that no LD reaches beyond a variant's immediate neighbours.
-std::vector<double> measure_windows(const Panel& panel, const Workers& workers);
+// shows there. That is many in a region of long-range LD and few at a recombination hotspot, and
+// needs no genetic map.
+struct Windows {
+  std::vector<double> measured;  // 0 where no LD reaches beyond the immediate neighbours
+  double narrowest;
+};
+
+Windows measure_windows(const Panel& panel, const Workers& workers);
 
 // The variants for each window's length of the whole chromosome.
-double typical_window(const std::vector<double>& windows);
+double typical_window(const Windows& windows);
 
 // Places the variants on a line where a window has length 1. A position is negative if unknown.
-std::vector<double> window_map(const std::vector<double>& windows,
-                               const std::vector<int>& positions);
+std::vector<double> window_map(const Windows& windows, const std::vector<int>& positions);
 
 }  // namespace pgsbayes

@@ -80,6 +80,17 @@ test_that("a small panel copes with a GWAS of half a million, and with z above 1
   expect_accurate(accuracy(fit(huge, small_panel), effect), 0.85)
 })
 
+test_that("one variant may explain most of the trait", {
+  set.seed(10)
+  effect <- replace(numeric(1200), 600, sqrt(0.7 / var(population[, 600])))
+  trait <- population %*% effect + rnorm(4000, sd = sqrt(0.3))
+  spread <- apply(population, 2, var)
+  gwas$beta <- drop(cov(population, trait)) / spread
+  gwas[c("se", "n")] <- list(sqrt((drop(var(trait)) / spread - gwas$beta^2) / 3998), 4000)
+  expect_accurate(accuracy(fit(gwas), effect), 0.98, slope = 0.05)
+  expect_accurate(accuracy(fit(gwas[names(gwas) != "n"]), effect), 0.98, slope = 0.05)
+})
+
 test_that("unequal sample sizes cost little", {
   set.seed(6)
   halves <- replicate(2, simulate_gwas(population, effect, 1.5e4), simplify = FALSE)
