@@ -28,7 +28,9 @@ load_thinned <- function(source, people, variants, wanted, frame = parent.frame(
 
 sum_by_variant <- function(calls, axes) cpp_sum_by_variant(calls$pointer, axes, quiet_workers())
 
-sum_by_person <- function(calls, loadings) cpp_sum_by_person(calls$pointer, loadings, quiet_workers())
+sum_by_person <- function(calls, loadings) {
+  cpp_sum_by_person(calls$pointer, loadings, quiet_workers())
+}
 
 gram_product <- function(calls, axes) sum_by_person(calls, sum_by_variant(calls, axes))
 

@@ -18,7 +18,11 @@ prior_sample <- function(weights, fit, rows = evenly(seq_len(nrow(weights)), 500
 
 # The chance that each variant's |z| exceeds `limit`, if it passed the table's threshold.
 prior_tail <- function(sample, limit) {
-  beyond <- function(x) drop(stats::pnorm(-x / sqrt(1 + sample$variance)) %*% sample$share)
+  beyond <- function(x) {
+    # pnorm() drops the dimensions of a matrix with no rows.
+    tails <- stats::pnorm(-x / sqrt(1 + sample$variance))
+    drop(matrix(tails, ncol = length(sample$share)) %*% sample$share)
+  }
   pmin(beyond(limit) / beyond(sample$threshold), 1)
 }
 

@@ -40,7 +40,7 @@ check_x_scale <- function(source, rows, sex) {
     return(invisible())
   }
   moments <- source_moments(source, evenly(rows, 300))
-  if (sum(moments$variance, na.rm = TRUE) < 1.25 * sum(heterozygosity(moments$freq), na.rm = TRUE)) {
+  if (sum(moments$variance - 1.25 * heterozygosity(moments$freq), na.rm = TRUE) < 0) {
     abort(
       "The VCF has DS but no GT on X, so it does not say whether a dosage of 1 is a male's only ",
       "copy or one of a female's two. Say who is male with `open_genotypes(sex = )`."

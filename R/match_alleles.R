@@ -137,9 +137,11 @@ matchable_columns <- function(variants) {
     whole
   }
   unknown <- function() rep(NA_character_, nrow(variants))
-  chr <- column("chr", chromosome_text)
+  id <- column("id", text) %||% unknown()
+  packed <- if (is.null(variants[["pos"]]) && holds_positions(id)) cpp_unpack_ids(id)
+  chr <- column("chr", chromosome_text) %||% packed$chr
   list(
-    id = column("id", text) %||% unknown(), chr = chr, pos = column("pos", position),
+    id = id, chr = chr, pos = column("pos", position) %||% packed$pos,
     alt_chr = column("alt_chr", text) %||% chr,
     alt_pos = column("alt_pos", position),
     effect_allele = column("effect_allele", known_allele) %||% unknown(),

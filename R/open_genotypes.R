@@ -96,7 +96,8 @@ new_handle <- function(parts, people = NULL, male_x = 2) {
 
 # For a job that reads its variants once. Checking a matrix beforehand would double its time.
 open_for_one_pass <- function(x) {
-  if (is.numeric(x) || is.data.frame(x)) new_handle(list(matrix_part(x, NULL))) else open_genotypes(x)
+  in_memory <- is.numeric(x) || is.data.frame(x)
+  if (in_memory) new_handle(list(matrix_part(x, NULL))) else open_genotypes(x)
 }
 
 find_parts <- function(x, variants, sample_file) {

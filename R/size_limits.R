@@ -21,7 +21,7 @@
 #' | [ld_reference()] of genotypes | about 4 kB a variant, from at most 4,000 people |
 #' | LD within [pgs()] | batches of chromosomes, each closed once it passes 600 MB |
 #' | a correlation matrix | 32 bytes an entry of its lower band |
-#' | scores with joint intervals | about 3 kB a person with 2 threads; up to 32 kB for a small GWAS |
+#' | scores with joint intervals | 3 kB a person with 2 threads; up to 32 kB for a small GWAS |
 #'
 #' An LD reference, a correlation matrix or a set of scores that would not fit in memory is refused
 #' before the work starts. The options in [pgsbayes-package] set the memory that a job may take.

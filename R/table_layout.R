@@ -82,12 +82,16 @@ harmonised_keys <- function(keys, sample) {
   replace(plain, keys %in% c(plain[plain != keys], directed), "")
 }
 
+holds_positions <- function(ids) {
+  isTRUE(mean(!is.na(cpp_unpack_ids(utils::head(ids, 200))$pos)) > 0.5)
+}
+
 # The first ID column that holds positions, and whether it holds alleles too.
 packed_column <- function(table, keys) {
   for (j in which(pattern_roles[match_keys(keys)] %in% c("id", "pos"))) {
-    parts <- cpp_unpack_ids(as_text(table$sample[[j]]))
-    if (isTRUE(mean(!is.na(parts$pos)) > 0.5)) {
-      return(list(column = j, has_alleles = mean(!is.na(parts$alt)) > 0.5))
+    ids <- as_text(table$sample[[j]])
+    if (holds_positions(ids)) {
+      return(list(column = j, has_alleles = mean(!is.na(cpp_unpack_ids(ids)$alt)) > 0.5))
     }
   }
 }

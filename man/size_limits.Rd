@@ -27,7 +27,7 @@ with an error.
    \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab about 4 kB a variant, from at most 4,000 people \cr
    LD within \code{\link[=pgs]{pgs()}} \tab batches of chromosomes, each closed once it passes 600 MB \cr
    a correlation matrix \tab 32 bytes an entry of its lower band \cr
-   scores with joint intervals \tab about 3 kB a person with 2 threads; up to 32 kB for a small GWAS \cr
+   scores with joint intervals \tab 3 kB a person with 2 threads; up to 32 kB for a small GWAS \cr
 }
 
 

@@ -23,7 +23,8 @@ test_that("haploid dosages with no GT give the same scores on either scale", {
     expect_equal(sums_of(weights, vcf, sex = sex, male_x = 1), sums(copies))
   }
   expect_equal(sums_of(weights, dosage_vcf(doubled)), sums(counted))
-  expect_equal(sums_of(weights, as_bcf(dosage_vcf(copies)), sex = sex), sums(counted), tolerance = 1e-6)
+  bcf <- as_bcf(dosage_vcf(copies))
+  expect_equal(sums_of(weights, bcf, sex = sex), sums(counted), tolerance = 1e-6)
 })
 
 test_that("dosages on X that may be males' single copies need the sexes", {

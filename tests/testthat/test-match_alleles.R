@@ -139,3 +139,9 @@ test_that("a GWAS with no alleles is told so", {
   gwas <- data.frame(id = "rs1", beta = 1, se = 1)
   expect_refusal(pgs_weights(gwas, genotypes = c(rs1_A = 1)), "no `effect_allele`")
 })
+
+test_that("a data frame's positions may be in its IDs, as a file's may", {
+  vcf <- small_vcf("1 10 rs1 A G . GT 0/1 1/1", "1 20 rs2 A G . GT 0/0 0/1")
+  weights <- data.frame(id = c("chr1:20:A:G", "1:10"), effect_allele = "G", weight = c(10, 1))
+  expect_equal(quietly(pgs_score(weights, vcf))$score, c(1, 12))
+})

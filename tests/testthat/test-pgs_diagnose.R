@@ -140,3 +140,9 @@ test_that("faults of a joint fit are caught, and a clean one raises none", {
   attr(fit$weights, "fit")$chain_agreement <- 0.6
   expect_equal(failures(fit), "chains")
 })
+
+test_that("a mixture fitted to a GWAS with no large z value can be diagnosed", {
+  gwas <- data.frame(beta = stats::qnorm(stats::ppoints(100)), se = 1)
+  checks <- pgs_diagnose(pgs_weights(gwas, prior_mixture()))
+  expect_true(checks$passed[checks$check == "prior_fit"])
+})
