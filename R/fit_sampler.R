@@ -7,9 +7,10 @@ sample_batch <- function(screened, model, people) {
   for (doubt in c(0, if (people == Inf) 0.02 else c(0, 0), 0.1, 0.5)) {
     screened$segments <- Filter(function(segment) !all(is.na(segment$z)), screened$segments)
     result <- run_sampler(screened$segments, model, people, screened$misfit, doubt)
+    strict <- length(model$share) > 1 && (people < Inf || doubt > 0)
     outliers <- Map(
       implausible_effects, screened$segments, result$segments,
-      people < Inf && length(model$share) > 1
+      strict
     )
     if (all(lengths(outliers) == 0)) {
       if (doubt > 0) {
