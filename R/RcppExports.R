@@ -81,8 +81,8 @@ cpp_chromosome_keys <- function(names) {
     .Call(`_pgsbayes_cpp_chromosome_keys`, names)
 }
 
-cpp_open_matrix <- function(values, variants, people, numbered) {
-    .Call(`_pgsbayes_cpp_open_matrix`, values, variants, people, numbered)
+cpp_open_matrix <- function(values, variants, people) {
+    .Call(`_pgsbayes_cpp_open_matrix`, values, variants, people)
 }
 
 cpp_table_source <- function(variants) {

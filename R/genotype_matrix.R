@@ -6,11 +6,11 @@ matrix_part <- function(x, variants) {
   if (nrow(x) == 0 || count == 0) abort("`genotypes` must have a person and a variant at least.")
   named <- variants_from_names(part$names %||% rep(NA_character_, count), isTRUE(part$is_raw))
   if (!is.null(variants)) named <- variants_by_column(variants, named, part$names)
-  people <- lapply(part$people, \(column) rep_len(id_text(column %||% NA), nrow(x)))
-  list(
-    format = "matrix", values = part$values, variants = typed_variants(named), people = people,
-    numbered = is.null(part$people$id)
-  )
+  people <- lapply(part$people, function(column) {
+    if (!is.null(column)) rep_len(id_text(column), nrow(x))
+  })
+  people$count <- nrow(x)
+  list(format = "matrix", values = part$values, variants = typed_variants(named), people = people)
 }
 
 split_matrix <- function(x) {

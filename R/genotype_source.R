@@ -25,15 +25,13 @@ opened_parts <- function(handle) {
 open_part <- function(part) {
   files <- enc2native(as.character(part$files))
   source <- switch(part$format,
-    matrix = cpp_open_matrix(part$values, part$variants, part$people, part$numbered),
+    matrix = cpp_open_matrix(part$values, part$variants, part$people),
     bed = cpp_open_bed(files[1], files[2], files[3]),
     pgen = cpp_open_pgen(files[1], files[2], files[3]),
     bgen = cpp_open_bgen(files[1], c(files, "")[2], part$sample_overrides, workers("Opening")),
     vcf = cpp_vcf_people(files[1])
   )
   if (source_dim(source)[1] == 0) abort("'", part$files[[1]], "' holds no people.")
-  # R puts off making these strings, which would cost as much as scoring.
-  if (isTRUE(part$numbered)) attr(source, "ids") <- as.character(seq_len(source_dim(source)[1]))
   source
 }
 
@@ -55,7 +53,7 @@ source_listing <- function(source) {
   attr(source, "listing") %||% list(size = size, id = some$id, placed = !all(is.na(some$pos)))
 }
 
-source_ids <- function(source) attr(source, "ids") %||% cpp_source_people(source, "id")
+source_ids <- function(source) cpp_source_people(source, "id")
 
 source_variants <- function(source, rows = NULL, columns = names(blank_variant)) {
   rows <- rows %||% seq_len(source_dim(source)[2])

@@ -252,15 +252,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_open_matrix
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people, bool numbered);
-RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP, SEXP numberedSEXP) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people);
+RcppExport SEXP _pgsbayes_cpp_open_matrix(SEXP valuesSEXP, SEXP variantsSEXP, SEXP peopleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type people(peopleSEXP);
-    Rcpp::traits::input_parameter< bool >::type numbered(numberedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people, numbered));
+    rcpp_result_gen = Rcpp::wrap(cpp_open_matrix(values, variants, people));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -757,7 +756,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
     {"_pgsbayes_cpp_mark_haploid", (DL_FUNC) &_pgsbayes_cpp_mark_haploid, 3},
     {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
-    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 4},
+    {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
     {"_pgsbayes_cpp_table_source", (DL_FUNC) &_pgsbayes_cpp_table_source, 1},
     {"_pgsbayes_cpp_join_sources", (DL_FUNC) &_pgsbayes_cpp_join_sources, 2},
     {"_pgsbayes_cpp_source_is_open", (DL_FUNC) &_pgsbayes_cpp_source_is_open, 1},

@@ -14,6 +14,7 @@
 #include "genotypes/plink_tables.h"
 #include "genotypes/vcf.h"
 #include "r_glue.h"
+#include "r_lazy_text.h"
 #include "support/error.h"
 
 using namespace pgsbayes;
@@ -70,13 +71,16 @@ VariantTable as_variant_table(const Rcpp::List& table) {
   return variants;
 }
 
-PersonTable as_person_table(const Rcpp::List& table, bool numbered) {
-  const Rcpp::CharacterVector family = table["family"], id = table["id"], sex = table["sex"];
+// A column may be null. People without IDs are numbered.
+PersonTable as_person_table(const Rcpp::List& table) {
+  SEXP family = table["family"], id = table["id"], sex = table["sex"];
+  const auto at = [](SEXP column, int i) {
+    return column == R_NilValue ? std::string_view() : text_at(column, i);
+  };
   PersonTable people;
-  for (R_xlen_t i = 0; i < id.size(); ++i) {
-    const std::string number = numbered ? std::to_string(i + 1) : std::string();
-    people.push_back(text_at(family, i), numbered ? number : text_at(id, i),
-                     parse_sex(text_at(sex, i)));
+  for (int i = 0, count = table["count"]; i < count; ++i) {
+    const std::string number = id == R_NilValue ? std::to_string(i + 1) : std::string();
+    people.push_back(at(family, i), id == R_NilValue ? number : at(id, i), parse_sex(at(sex, i)));
   }
   return people;
 }
@@ -213,10 +217,9 @@ Rcpp::CharacterVector cpp_chromosome_keys(const Rcpp::CharacterVector& names) {
 
 // `values` is a matrix or a list of columns. The pointer keeps it alive, so nothing is copied.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people,
-                     bool numbered) {
+SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& people) {
   VariantTable variant_table = as_variant_table(variants);
-  PersonTable person_table = as_person_table(people, numbered);
+  PersonTable person_table = as_person_table(people);
   std::vector<DosageColumn> columns;
   for (std::size_t j = 0; j < variant_table.size(); ++j) {
     columns.push_back(TYPEOF(values) == VECSXP
@@ -266,6 +269,7 @@ SEXP cpp_source_people(SEXP source, const std::string& column) {
     });
   }
   const StringColumn& text = column == "family" ? people.family : people.id;
+  if (SEXP lazy = try_lazy_text(text); lazy != R_NilValue) return lazy;
   return text_column(people.size(), [&](R_xlen_t i) { return text[i]; });
 }
 

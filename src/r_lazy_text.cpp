@@ -98,6 +98,19 @@ SEXP lazy_subset(SEXP x, SEXP rows, SEXP /*call*/) {
 
 }  // namespace
 
+SEXP try_lazy_text(const StringColumn& text) {
+  Rcpp::NumericVector starts = Rcpp::no_init(static_cast<R_xlen_t>(text.size()));
+  std::string lines;
+  std::size_t row = 0;
+  for (double& start : starts) {
+    start = static_cast<double>(lines.size());
+    lines.append(text[row++]).push_back('\n');
+  }
+  const auto ends = static_cast<std::size_t>(std::count(lines.begin(), lines.end(), '\n'));
+  if (row == 0 || ends != row || lines.find('\0') != std::string::npos) return R_NilValue;
+  return new_lazy(Rcpp::RawVector(lines.begin(), lines.end()), starts);
+}
+
 TextColumn::TextColumn(SEXP strings) : size_(Rf_xlength(strings)) {
   if (TYPEOF(strings) != STRSXP) throw Error("Expected a character vector.");
   if (is_lazy(strings)) {

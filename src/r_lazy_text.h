@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "genotypes/tables.h"
+
 namespace pgsbayes {
 
 // Making ten million R strings takes longer than all the rest of reading a GWAS, and slows every
@@ -26,5 +28,9 @@ class TextColumn {
   std::string_view bytes_;
   const double* starts_ = nullptr;
 };
+
+// A lazy vector of `text`, in which empty text is NA. It is null if any has a line end or a zero
+// byte.
+SEXP try_lazy_text(const StringColumn& text);
 
 }  // namespace pgsbayes

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <string_view>
@@ -21,19 +23,16 @@ std::string_view text_of(SEXP string) {
 
 // The order is that of `base_kinds` in R/alleles.R.
 int allele_kind(std::string_view allele) {
+  // Bases come in no order that a branch could predict.
+  static constexpr auto kKinds = [] {
+    std::array<std::uint8_t, 256> kinds{};
+    for (std::uint8_t& kind : kinds) kind = 5;
+    for (std::uint8_t base = 0; base < 4; ++base)
+      kinds[static_cast<std::uint8_t>("ACGT"[base])] = base;
+    return kinds;
+  }();
   if (allele.size() != 1) return allele.empty() ? 4 : 5;
-  switch (allele[0]) {
-    case 'A':
-      return 0;
-    case 'C':
-      return 1;
-    case 'G':
-      return 2;
-    case 'T':
-      return 3;
-    default:
-      return 5;
-  }
+  return kKinds[static_cast<std::uint8_t>(allele[0])];
 }
 
 // Rows of a table paired with variants of a source, and the kinds of their four alleles.
@@ -43,7 +42,10 @@ class Candidates {
       : effect_(STRING_PTR_RO(variants["effect_allele"])),
         other_(STRING_PTR_RO(variants["other_allele"])),
         table_(table),
-        limit_(20 * (Rf_xlength(variants["effect_allele"]) + table.size()) + 1000000) {}
+        limit_(20 * (Rf_xlength(variants["effect_allele"]) + table.size()) + 1000000) {
+    rows_.reserve(std::min<std::size_t>(Rf_xlength(variants["effect_allele"]), table.size()));
+    variants_.reserve(rows_.capacity());
+  }
 
   void add(std::size_t row, std::size_t variant) {
     if (rows_.size() == limit_)

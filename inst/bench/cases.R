@@ -206,8 +206,8 @@ cases$match <- list(
       genotypes <- open_genotypes(matrix(0, 1, nrow(typed)), variants = typed)
     },
     "`match_alleles()`, 5 million rows to 500,000" = match_alleles(gwas, genotypes),
-    peer = peer("`snp_match()`", bigsnpr::snp_match(gwas, typed), "bigsnpr", {
-      loadNamespace("bigsnpr")
+    peer = peer("`snp_match()`", bigsnpr::snp_match(gwas, typed), c("bigsnpr", "dplyr"), {
+      lapply(c("bigsnpr", "dplyr"), loadNamespace)
       names(gwas)[3:4] <- names(typed)[3:4] <- c("a1", "a0")
     })
   )

@@ -7,12 +7,14 @@ case <- function(setup, ..., peer = NULL, before = NULL) {
   list(setup = substitute(setup), ours = ours, peer = peer, before = substitute(before))
 }
 
-# `needs` is the package or program without which the peer is skipped.
+# `needs` has the packages or programs without which the peer is skipped.
 peer <- function(name, call, needs = "base", setup = NULL) {
   list(name = name, call = substitute(call), needs = needs, setup = substitute(setup))
 }
 
-is_installed <- function(name) nzchar(system.file(package = name)) || nzchar(Sys.which(name))
+is_installed <- function(names) {
+  all(names %in% .packages(all.available = TRUE) | nzchar(Sys.which(names)))
+}
 
 rscript <- function(...) {
   stopifnot(system2(file.path(R.home("bin"), "Rscript"), shQuote(c(...))) == 0)

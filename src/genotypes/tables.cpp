@@ -81,6 +81,7 @@ Sex parse_sex(std::string_view code) {
 }
 
 void PersonTable::qualify_repeated_ids() {
+  if (family.is_blank()) return;
   // An open hash table of rows, counted from 1.
   std::size_t slots = 2;
   while (slots < 2 * size()) slots *= 2;

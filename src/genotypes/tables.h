@@ -21,6 +21,7 @@ class StringColumn {
     return {text_.data() + begin, ends_[row] - begin};
   }
   std::size_t size() const { return ends_.size(); }
+  bool is_blank() const { return text_.empty(); }
   void reserve_times(double factor);
 
  private:
