@@ -2,8 +2,8 @@
 #
 #   Rscript all.R [--folder=FOLDER] [--small | --prepare] [GROUP...]
 #
-# With no GROUP, all run: those of cases.R, and the scripts below. FOLDER keeps the inputs, about
-# 15 GB, between runs. --prepare only makes them, and --small runs only the smaller size.
+# With no GROUP, all run: those of cases.R, and the scripts below. FOLDER keeps the inputs, many
+# gigabytes, between runs. --prepare only makes them, and --small runs the smaller size.
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 here <- normalizePath(gsub("~+~", " ", here, fixed = TRUE))
 source(file.path(here, "measure.R"))
@@ -29,17 +29,23 @@ if (!all(groups %in% known)) {
   stop("Unknown: ", toString(setdiff(groups, known)), ". The groups are ", toString(known), ".")
 }
 
-for (group in if (length(groups) > 0) groups else known) {
-  cat("\n##", group, "\n\n")
-  script <- scripts[[group]]
-  if ("--prepare" %in% flags) {
-    for (case in cases[[group]]) lapply(scales, \(k) measure(case$setup, NULL, k, here, folder))
-  } else if (is.null(script)) {
-    print_heading()
-    for (case in cases[[group]]) print_case(case, scales, here, folder)
-  } else if (is_installed(script$needs)) {
-    rscript(file.path(here, paste0(group, ".R")), script$arguments)
+run_script <- function(name) {
+  script <- scripts[[name]]
+  if (is_installed(script$needs)) {
+    rscript(file.path(here, paste0(name, ".R")), script$arguments)
   } else {
     cat("Skipped:", script$needs, "is not installed.\n")
+  }
+}
+
+for (group in if (length(groups) > 0) groups else known) {
+  cat("\n##", group, "\n\n")
+  if ("--prepare" %in% flags) {
+    for (case in cases[[group]]) lapply(scales, \(k) measure(case$setup, NULL, k, here, folder))
+  } else if (group %in% names(cases)) {
+    print_heading()
+    for (case in cases[[group]]) print_case(case, scales, here, folder)
+  } else {
+    run_script(group)
   }
 }
