@@ -1,5 +1,5 @@
 plain_chromosome <- function(name) {
-  name <- sub("^0+", "", sub("^CHR(OM|OMOSOME)?_?", "", toupper(trimws(name))))
+  name <- sub("^0+", "", sub("^CHR(OM|OMOSOME)?_?", "", toupper(trimws(valid_text(name)))))
   name[name %in% c("XY", "PAR1", "PAR2")] <- "X"
   name[name %in% "M"] <- "MT"
   replace(name, name %in% c("", ".", "NA"), NA)
