@@ -118,11 +118,11 @@ variants_by_column <- function(variants, named, names) {
     variants <- variants[rows, , drop = FALSE]
   } else if (nrow(variants) != nrow(named)) {
     abort(
-      "`variants` has ", count_of(nrow(variants), "row"), ", but `genotypes` has ",
+      "`variants` has ", count_of(nrow(variants), "row"), ", but the matrix has ",
       count_of(nrow(named), "variant"), "."
     )
   } else if (any(named$id != ids & !is.na(rows) & names != ids, na.rm = TRUE)) {
-    abort("`variants$id` and the column names of `genotypes` list different variants.")
+    abort("`variants$id` and the matrix's column names list different variants.")
   }
   for (column in setdiff(names(named), names(variants))) variants[[column]] <- named[[column]]
   variants

@@ -14,20 +14,17 @@ is_correlation_matrix <- function(x) {
 matrix_reference <- function(x, variants) {
   if (nrow(x) != ncol(x) || nrow(x) == 0) abort("A correlation matrix must be square.")
   if (is.data.frame(x)) x <- as.matrix(x)
-  ids <- rownames(x) %||% colnames(x) %||% rep(NA_character_, nrow(x))
-  if (is.data.frame(variants) && !anyDuplicated(ids) &&
-    all(ids %in% stats::na.omit(variants[["id"]]))) {
-    variants <- variants[match(ids, variants[["id"]]), , drop = FALSE]
-  } else if (is.null(variants)) {
-    variants <- data.frame(id = ids)
-  } else if (!is.data.frame(variants) || nrow(variants) != nrow(x)) {
-    abort(
-      "`variants` must be a data frame with a row for each of the matrix's ", nrow(x), " variants."
-    )
-  }
+  variants <- matrix_variants(rownames(x) %||% colnames(x), nrow(x), variants)
   columns <- matchable_columns(variants)[c(variant_columns, "freq")]
   variants <- list2DF(Filter(Negate(is.null), columns))
   new_reference(variants, new_log(variants), envelope = matrix_envelope(x))
+}
+
+# The names of a matrix made from a .raw file, such as rs1_A, say which alleles it counts.
+matrix_variants <- function(names, count, variants) {
+  named <- variants_from_names(names %||% rep(NA_character_, count), is_raw = FALSE)
+  if (is.null(names) || all(equal(named$id, names))) named <- named["id"]
+  if (is.null(variants)) named else variants_by_column(variants, named, names)
 }
 
 # The lower triangle, as src/model/exact.h lays it out.

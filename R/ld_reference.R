@@ -12,17 +12,21 @@
 #' are left out (status `rare_in_panel`). Where variants are so dense that a window would hold over
 #' 3,000, those under 1% frequency go too, and near-duplicates are `thinned`.
 #'
+#' A matrix whose variants have no positions, here or in the GWAS, must have its columns in the
+#' order of the genome.
+#'
 #' The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 #'
 #' @section From a correlation matrix:
 #' A dense or sparse matrix is taken as exact: it is not tapered, no allowance is made for noise,
 #' and no variant is filtered. Without `variants`, it must count the GWAS's effect alleles, and is
-#' matched to the GWAS by its row names, or else by order.
+#' matched to the GWAS by its row names, or else by order. Names such as `rs1_A`, from PLINK's .raw
+#' files, give the counted alleles.
 #'
 #' @param x Genotypes, as [open_genotypes()] takes them, or a correlation matrix.
 #' @param variants For a matrix, a data frame that describes its columns: `id` or `chr` and `pos`,
 #'   `effect_allele` (the counted one) and `other_allele`. For genotype files, the variants to keep,
-#'   such as a GWAS; all by default.
+#'   such as a GWAS or its path; all by default.
 #' @return An object of class `pgs_ld`, which survives [saveRDS()].
 #' @seealso [pgs_model]
 #' @examples

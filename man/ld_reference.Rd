@@ -11,7 +11,7 @@ ld_reference(x, variants = NULL)
 
 \item{variants}{For a matrix, a data frame that describes its columns: \code{id} or \code{chr} and \code{pos},
 \code{effect_allele} (the counted one) and \code{other_allele}. For genotype files, the variants to keep,
-such as a GWAS; all by default.}
+such as a GWAS or its path; all by default.}
 }
 \value{
 An object of class \code{pgs_ld}, which survives \code{\link[=saveRDS]{saveRDS()}}.
@@ -30,6 +30,9 @@ is needed. Variants with under four copies of an allele, or called in under half
 are left out (status \code{rare_in_panel}). Where variants are so dense that a window would hold over
 3,000, those under 1\% frequency go too, and near-duplicates are \code{thinned}.
 
+A matrix whose variants have no positions, here or in the GWAS, must have its columns in the
+order of the genome.
+
 The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 }
 
@@ -37,7 +40,8 @@ The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 
 A dense or sparse matrix is taken as exact: it is not tapered, no allowance is made for noise,
 and no variant is filtered. Without \code{variants}, it must count the GWAS's effect alleles, and is
-matched to the GWAS by its row names, or else by order.
+matched to the GWAS by its row names, or else by order. Names such as \code{rs1_A}, from PLINK's .raw
+files, give the counted alleles.
 }
 
 \examples{

@@ -94,3 +94,15 @@ test_that("the variants to keep may be the path of a GWAS", {
   gwas <- withr::local_tempfile(lines = readLines(study("gwas.tsv.gz"), 51))
   expect_equal(nrow(variant_log(quietly(ld_reference(study("cohort.bed"), gwas)))), 50)
 })
+
+test_that("a correlation matrix counts the alleles that its names give", {
+  gwas <- data.frame(
+    id = c("rs1", "rs2"), effect_allele = "A", other_allele = "G", beta = c(0.1, 0.2), se = 0.1
+  )
+  fit <- function(ld) pgs_weights(gwas, prior_normal(0.1), ld)$weight
+  expected <- 0.1 * solve(matrix(c(2, 0.5, 0.5, 2), 2), 1:2)
+  ld <- matrix(c(1, -0.5, -0.5, 1), 2, dimnames = list(c("rs2_G", "rs1_A"), NULL))
+  expect_equal(fit(ld), expected)
+  variants <- data.frame(id = gwas$id, effect_allele = c("A", "G"))
+  expect_equal(fit(ld_reference(ld, variants)), expected)
+})
