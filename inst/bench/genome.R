@@ -9,6 +9,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c("1.1", "dense", tempdir()), seq_along(arguments), arguments)
 source(system.file("bench", "simulate.R", package = "pgsbayes"))
 suppressMessages(library(pgsbayes))
+dir.create(arguments[3], showWarnings = FALSE, recursive = TRUE)
 setwd(arguments[3])
 variants <- 1e6 * as.numeric(arguments[1])
 stretch <- 25000

@@ -8,6 +8,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c(tempdir(), "20", "1", "peer,calibration"), seq_along(arguments), arguments)
 source(system.file("bench", "simulate.R", package = "pgsbayes"))
 suppressMessages(library(pgsbayes))
+dir.create(arguments[1], showWarnings = FALSE, recursive = TRUE)
 setwd(arguments[1])
 set.seed(as.integer(arguments[3]))
 
