@@ -168,6 +168,22 @@ test_that("in a list, a score that falls short is NA and the others go on", {
   expect_identical(nrow(variant_log(found)), 305L)
 })
 
+test_that("a variant past 4 GB into a file is found", {
+  skip_on_cran()
+  skip_on_os("windows") # which would write out the hole
+  prefix <- withr::local_tempfile()
+  withr::defer(unlink(paste0(prefix, c(".bed", ".bim", ".fam"))))
+  writeLines(sprintf("f p%d 0 0 2 -9", 1:100000), paste0(prefix, ".fam"))
+  writeLines(sprintf("1 v%d 0 %d A G", 1:180000, 1:180000), paste0(prefix, ".bim"))
+  file <- file(paste0(prefix, ".bed"), "wb")
+  writeBin(as.raw(c(108, 27, 1)), file)
+  seek(file, 3 + 179999 * 25000, rw = "write")
+  writeBin(rep(as.raw(0xF8), 25000), file)
+  close(file)
+  last <- data.frame(id = "v180000", effect_allele = "A", weight = 1)
+  expect_equal(score(last, prefix)$score, rep(c(2, 1, 0, 0), 25000))
+})
+
 test_that("bad arguments are refused", {
   expect_refusal(pgs_score(weights[1:6], bed), "no column `weight`")
   expect_refusal(
