@@ -30,9 +30,9 @@ void climb(const arma::mat& likelihood, const arma::vec& count, const arma::vec&
     if (!arma::solve(step, curvature, gradient, arma::solve_opts::likely_sympd) ||
         arma::dot(step, gradient) < 1e-3)
       return;
-    for (double length = std::min(1.0, 0.99 / std::max(-step.min(), 0.99)); length > 1e-6;
-         length /= 2) {
-      const arma::vec trial = x % (1 + length * step);
+    const double longest = std::min(1.0, 0.99 / std::max(-step.min(), 0.99));
+    for (int halvings = 0; halvings < 20; ++halvings) {
+      const arma::vec trial = x % (1 + std::ldexp(longest, -halvings) * step);
       const double reached = objective(trial);
       if (reached > value) {
         x = trial;
