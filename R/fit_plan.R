@@ -58,7 +58,7 @@ is_named <- function(variants, gwas_ids) {
     (!all(is.na(gwas_ids)) && !all(grepl("^[VX]?[0-9]+$", ids)))
 }
 
-restrict_to_matrix <-  function(study, variants, ambiguous) {
+restrict_to_matrix <- function(study, variants, ambiguous) {
   if (is_named(variants, study$table$id)) {
     restrict <- function(ambiguous) {
       restrict_to_ld(

@@ -8,10 +8,7 @@ sample_batch <- function(screened, model, people) {
     screened$segments <- Filter(function(segment) !all(is.na(segment$z)), screened$segments)
     result <- run_sampler(screened$segments, model, people, screened$misfit, doubt)
     strict <- length(model$share) > 1 && (people < Inf || doubt > 0)
-    outliers <- Map(
-      implausible_effects, screened$segments, result$segments,
-      strict
-    )
+    outliers <- Map(implausible_effects, screened$segments, result$segments, strict)
     if (all(lengths(outliers) == 0)) {
       if (doubt > 0) {
         inform("The LD did not fit the GWAS as it stood, so the effects were shrunk more.")

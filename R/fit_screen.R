@@ -5,9 +5,8 @@
 # * `noise` and `tolerance`, the variances by which its z may stray, as in src/ld/consistency.h;
 # * `slack`, added to its diagonal entry for the sampler.
 screen_batch <- function(study, segments, people) {
-  column <- function(name) unlist(lapply(segments, `[[`, name))
-  study <- set_rows_aside(study, column("asked"), column("status"))
-  row <- column("row")
+  study <- set_rows_aside(study, collect(segments, "asked"), collect(segments, "status"))
+  row <- collect(segments, "row")
   row[which(study$status[row] != "used")] <- NA
   se <- if (people == Inf) study$table$se[row] else null_errors(study, row)
   scale <- se * ld_signs(study, row)
@@ -18,8 +17,8 @@ screen_batch <- function(study, segments, people) {
     return(list(study = study, segments = distribute(segments, data), misfit = 0))
   }
 
-  freq <- abs(column("freq") - (scale < 0))
-  copies <- 2 * column("called") * pmin(freq, 1 - freq)
+  freq <- abs(collect(segments, "freq") - (scale < 0))
+  copies <- 2 * collect(segments, "called") * pmin(freq, 1 - freq)
   sizes <- relative_sizes(study, row, se, freq, copies)
   study <- set_rows_aside(study, row, size_status(study, row, sizes, freq))
   data$z[which(study$status[row] != "used")] <- NA
@@ -46,6 +45,9 @@ screen_batch <- function(study, segments, people) {
   )
 }
 
+# The field `name` of each of the `parts`, end to end.
+collect <- function(parts, name) unlist(lapply(parts, `[[`, name))
+
 # Adds to each segment its stretch of each of the `columns`.
 distribute <- function(segments, columns) {
   sizes <- lengths(lapply(segments, `[[`, "row"))
@@ -68,8 +70,8 @@ correlation <- function(x, y) {
 measure_misfit <- function(segments) {
   stride <- max(1, sum(lengths(lapply(segments, `[[`, "z"))) %/% 3000)
   parts <- lapply(segments, cpp_sample_residuals, stride)
-  squared <- unlist(lapply(parts, `[[`, "squared"))
-  expected <- unlist(lapply(parts, `[[`, "expected"))
+  squared <- collect(parts, "squared")
+  expected <- collect(parts, "expected")
   if (length(squared) < 50) {
     return(0)
   }
@@ -85,7 +87,7 @@ divergence <- function(gwas, panel, people) {
   min(max(typical / stats::qchisq(0.5, 1) - 1 / people, 0, na.rm = TRUE), 0.2)
 }
 
-check_contradictions <-  function(bad, total, misfit) {
+check_contradictions <- function(bad, total, misfit) {
   if (total == 0) {
     return(invisible())
   }

@@ -17,8 +17,8 @@ implied_size <- function(z2, variance) {
   if (isTRUE(stats::median(shortfall) > 0.1)) 1 / stats::median(shortfall / z2[strongest]) else Inf
 }
 
-# Each variant's sample size, over that of its region.  A standard
-# error tells the size, as 1 / (se^2 2f(1 - f)), and also what poor imputation has cost.
+# Each variant's sample size, over that of its region. A standard error tells the size, as
+# 1 / (se^2 2f(1 - f)), and also what poor imputation has cost.
 relative_sizes <- function(study, row, se, panel_freq, copies) {
   n <- study$table$n[row]
   log_n <- if (all(is.na(n))) numeric(length(row)) else log(fill_with_mean(n))
@@ -75,7 +75,7 @@ equalise_sizes <- function(data, sizes) {
   data
 }
 
-size_status <-  function(study, row, sizes, panel_freq) {
+size_status <- function(study, row, sizes, panel_freq) {
   status <- rep("used", length(row))
   status[which(sizes < 0.25)] <- "small_sample"
   gap <- abs(study$own_freq[row] - panel_freq)

@@ -36,12 +36,12 @@ structure_of_kept <- function(screened) {
   if (length(screened$structure) < family_axes) {
     return(NULL)
   }
-  column <- function(name) unlist(lapply(screened$segments, `[[`, name))
-  loadings <- batch_loadings(screened$segments)
-  at <- which(!is.na(column("z")))
-  se <- column("scale") * sqrt(1 - rowSums(loadings^2))
+  segments <- screened$segments
+  loadings <- batch_loadings(segments)
+  at <- which(!is.na(collect(segments, "z")))
+  se <- collect(segments, "scale") * sqrt(1 - rowSums(loadings^2))
   list(
-    along = screened$structure, row = column("row")[at], se = se[at],
+    along = screened$structure, row = collect(segments, "row")[at], se = se[at],
     loadings = loadings[at, , drop = FALSE]
   )
 }
@@ -53,8 +53,8 @@ restore_relatedness <- function(result, parts) {
     return(result)
   }
   every <- function(name) lapply(parts, `[[`, name)
-  at <- match(unlist(every("row")), which(result$study$status == "used"))
-  se <- unlist(every("se"))
+  at <- match(collect(parts, "row"), which(result$study$status == "used"))
+  se <- collect(parts, "se")
   loadings <- do.call(rbind, every("loadings"))
   u <- result$columns$weight[at] / se
   variance <- mean((result$columns$post_sd[at] / se)^2)

@@ -63,11 +63,10 @@ panel_reference <- function(source, match = NULL, given = source_variants(source
   panel <- plan_panel(source, wanted[!is.na(wanted)])
   check_memory(4000 * min(sum(!is.na(wanted)), 2e6), "This LD reference")
   segments <- lapply(panel$chromosomes, function(rows) panel_segment(panel, rows))
-  every <- function(name) unlist(lapply(segments, `[[`, name))
-  status[match(unlist(panel$chromosomes), wanted)] <- every("status")
+  status[match(unlist(panel$chromosomes), wanted)] <- collect(segments, "status")
   if (!any(status == "used")) abort("No variant varies enough in the panel to measure its LD.")
-  variants <- source_variants(source, every("variant"), variant_columns)
-  variants[c("freq", "called")] <- list(every("freq"), every("called"))
+  variants <- source_variants(source, collect(segments, "variant"), variant_columns)
+  variants[c("freq", "called")] <- list(collect(segments, "freq"), collect(segments, "called"))
   bands <- Filter(function(band) length(band$first) > 0, lapply(segments, `[[`, "band"))
   new_reference(
     variants, new_log(given, status), bands = bands, people = length(panel$people),
