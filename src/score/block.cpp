@@ -113,6 +113,9 @@ std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_
     const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 32 : 2);
     return std::clamp<std::size_t>(kCacheBytes / bytes, least, 32);
   }
+  // Powers of two would put the values of all columns in the same sets of the cache.
+  if (columns > 16)
+    return std::clamp<std::size_t>(kMostBytes / packed_bytes(people) / 96, 2, 10) * 96;
   return std::clamp<std::size_t>(kCacheBytes / packed_bytes(people) / 32 * 32,
                                  columns > 4 ? 128 : 32, 256);
 }

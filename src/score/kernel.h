@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/cpu.h"
+#include "support/pages.h"
 
 namespace pgsbayes {
 
@@ -22,7 +23,7 @@ class CallSums {
   CallSums(std::size_t people, std::size_t columns);
 
   // rows[k] points to variant k's packed calls, and values[column * count + k] to its values.
-  // Blocks of 32 to 256 variants are fastest.
+  // The more columns there are, the more a large block saves.
   void add(const std::uint8_t* const* rows, std::size_t count, const CallValues* values);
 
   // Adds the sums of `other`, which has the same shape, and sets them to zero.
@@ -32,10 +33,12 @@ class CallSums {
   void copy_column(std::size_t column, double* out) const;
 
  private:
+  bool permutes() const { return simd_ == Simd::kAvx512 && width_ == 1; }
+
   std::size_t people_, tiles_, columns_;
   Simd simd_;
   std::size_t width_;  // columns stored side by side
-  std::vector<double> sums_;
+  AlignedVector<double> sums_;
   std::vector<std::uint8_t> index_;
 };
 
