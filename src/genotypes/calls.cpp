@@ -76,6 +76,13 @@ BitCounts count_bits_widest(const std::uint8_t* calls, std::size_t people) {
   return simd() == Simd::kAvx2 ? count_bits_avx2(calls, people) : count_bits(calls, people);
 }
 
+DosageMoments moments_of(const BitCounts& bits, std::size_t people) {
+  const auto called = static_cast<double>(people - (bits.low - bits.both));
+  const auto ones = static_cast<double>(bits.high - bits.both);
+  const double twos = called - static_cast<double>(bits.high);
+  return {called, ones + 2 * twos, ones + 4 * twos};
+}
+
 }  // namespace
 
 void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages) {
@@ -100,11 +107,19 @@ void pack_dosages(const double* dosages, std::size_t people, std::uint8_t* calls
 }
 
 DosageMoments call_moments(const std::uint8_t* calls, std::size_t people) {
-  const BitCounts bits = count_bits_widest(calls, people);
-  const auto called = static_cast<double>(people - (bits.low - bits.both));
-  const auto ones = static_cast<double>(bits.high - bits.both);
-  const double twos = called - static_cast<double>(bits.high);
-  return {called, ones + 2 * twos, ones + 4 * twos};
+  return moments_of(count_bits_widest(calls, people), people);
+}
+
+DosageMoments call_moments(const SparseCalls& calls, std::size_t people) {
+  BitCounts bits;
+  const auto count = [&bits](unsigned call, std::uint64_t times) {
+    bits.low += (call & 1U) * times;
+    bits.high += (call >> 1U) * times;
+    bits.both += (call & call >> 1U) * times;
+  };
+  count(calls.usual, people - calls.exceptions.size());
+  for (const SparseCalls::Exception& exception : calls.exceptions) count(exception.call, 1);
+  return moments_of(bits, people);
 }
 
 }  // namespace pgsbayes

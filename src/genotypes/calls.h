@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace pgsbayes {
 
@@ -34,6 +35,16 @@ void pack_calls(std::size_t people, std::uint8_t* calls, CallOf call_of) {
   for (; i < people; ++i) calls[i / 4] |= call_of(i) << (2 * (i % 4));
 }
 
+// The calls of a variant at which few people differ from the rest.
+struct SparseCalls {
+  struct Exception {
+    std::uint32_t person;
+    Call call;
+  };
+  Call usual = kZero;
+  std::vector<Exception> exceptions;  // each person at most once
+};
+
 // A missing call is a NaN dosage.
 void unpack_calls(const std::uint8_t* calls, std::size_t people, double* dosages);
 
@@ -48,5 +59,6 @@ struct DosageMoments {
 };
 
 DosageMoments call_moments(const std::uint8_t* calls, std::size_t people);
+DosageMoments call_moments(const SparseCalls& calls, std::size_t people);
 
 }  // namespace pgsbayes

@@ -44,6 +44,11 @@ class JoinedReader final : public GenotypeReader {
     for (std::size_t i = 0; i < people(); ++i) dosages[i] = all_dosages_[order()[i]];
   }
 
+  bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
+    move_to(variant);
+    return order().empty() && reader_->read_sparse(local_row(variant), most, calls);
+  }
+
   bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
     move_to(variant);
     if (order().empty()) return reader_->read_ploidy(local_row(variant), ploidy);

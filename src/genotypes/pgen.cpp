@@ -65,6 +65,16 @@ class PgenReader final : public GenotypeReader {
     read(variant, calls_.data(), dosages);
   }
 
+ bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
+    const SiteIndex::Place place = records_.sites[variant];
+    if (place.alts > 1 || !PgenRecord::is_sparse(records_.types[place.site])) return false;
+    try {
+      return record_at(place.site).read_sparse(most, calls);
+    } catch (const Malformed& problem) {
+      throw corrupt_site(place.site, problem);
+    }
+  }
+
  private:
   void read(std::uint32_t variant, std::uint8_t* calls, double* dosages) {
     const SiteIndex::Place place = records_.sites[variant];
@@ -75,8 +85,12 @@ class PgenReader final : public GenotypeReader {
       unpack_calls(calls, people(), dosages);
       record.read_dosages(calls, dosages);
     } catch (const Malformed& problem) {
-      throw corrupt_file(records_.path, "variant " + std::to_string(place.site + 1), problem);
+      throw corrupt_site(place.site, problem);
     }
+  }
+
+  Error corrupt_site(std::size_t site, const Malformed& problem) const {
+    return corrupt_file(records_.path, "variant " + std::to_string(site + 1), problem);
   }
 
   bool is_relative(std::size_t site) const {

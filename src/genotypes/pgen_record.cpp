@@ -44,8 +44,16 @@ void zero_all_but_missing(std::uint8_t* calls, std::size_t bytes) {
 }
 
 PGSBAYES_INLINE std::uint32_t read_varint(ByteCursor& bytes) {
+  // The gaps between carriers take one byte or two, in no order that a branch could predict.
+  if (bytes.left() >= 2) {
+    const std::uint32_t pair = ByteCursor(bytes).read<std::uint16_t>(), more = pair >> 7 & 1;
+    if ((pair & 0x8080) != 0x8080) {
+      bytes.take(1 + more);
+      return (pair & 0x7F) | (pair >> 1 & 0x3F80) * more;
+    }
+  }
   std::uint32_t byte = *bytes.take(1), number = byte;
-  for (unsigned shift = 7; __builtin_expect(byte >= 0x80, 0); shift += 7) {
+  for (unsigned shift = 7; byte >= 0x80; shift += 7) {
     if (shift > 28) throw Malformed("a number is too long");
     byte = *bytes.take(1);
     number += (byte - 1) << shift;  // the 1 cancels the last byte's continuation bit
@@ -135,6 +143,20 @@ void PgenRecord::read_calls(std::uint8_t* calls) {
   for_each_listed<true>(
       [calls](std::uint32_t person, unsigned code) { set_call(calls, person, kCallOfCode[code]); });
   if (storage == 3) swap_homozygotes(calls, bytes);
+}
+
+bool PgenRecord::read_sparse(std::size_t most, SparseCalls& calls) {
+  ByteCursor start = bytes_;
+  const std::size_t count = read_varint(start);
+  if (count > most) return false;
+  calls.usual = kCallOfCode[type_ & 3];
+  calls.exceptions.resize(count);
+  for_each_listed<true>([out = calls.exceptions.data(), next = std::uint32_t{0}](std::uint32_t person, unsigned code) mutable {
+    if (person < next) throw Malformed("a list of people is out of order");
+    next = person + 1;
+    *out++ = {person, kCallOfCode[code]};
+  });
+  return true;
 }
 
 // The people, of those with the call `among`, who carry an ALT allele after the first.

@@ -20,6 +20,11 @@ class PgenRecord {
   // Whether the record holds only its differences from the last one that does not.
   static bool is_relative(std::uint8_t type) { return (type & 6) == 2; }
   static bool has_dosages(std::uint8_t type) { return (type & 0x60) != 0; }
+  // Whether it has no more than phase and a list of those who differ from one homozygote.
+  static bool is_sparse(std::uint8_t type) { return (type & 0x6D) == 4; }
+
+  // For a sparse record, in place of the others. Returns false if it lists over `most` people.
+  bool read_sparse(std::size_t most, SparseCalls& calls);
 
   // Counts all ALT alleles together. For a relative record, `calls` must hold its base.
   void read_calls(std::uint8_t* calls);

@@ -23,6 +23,9 @@ class GenotypeReader {
   // Writes each person's copies of the counted allele, from 0 to 2, or NaN where unknown.
   virtual void read_dosages(std::uint32_t variant, double* dosages);
 
+  // Returns false unless the file stores the variant as at most `most` exceptions to a known call.
+  virtual bool read_sparse(std::uint32_t /*variant*/, std::size_t /*most*/, SparseCalls& /*calls*/) { return false; }
+
   // The dosages where they lie in memory, with their range unchecked, or null if they do not.
   virtual const double* stored_dosages(std::uint32_t /*variant*/) const { return nullptr; }
 

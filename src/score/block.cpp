@@ -13,18 +13,27 @@ constexpr std::size_t kMostBytes = std::size_t{32} << 20;
 class PackedSums final : public BlockSums {
  public:
   PackedSums(std::size_t people, std::size_t columns)
-      : people_(people), sums_(people, columns), missing_(people) {}
+      : people_(people), columns_(columns), sums_(people, columns), missing_(people) {}
 
   void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
     rows_.clear();
-    for (const std::size_t k : members) rows_.push_back(block.calls(k));
-    sums_.add(rows_.data(), rows_.size(), values);
-    rows_.clear();
-    for (const std::size_t k : members) {
-      if (block.moments(k).called < static_cast<double>(people_)) rows_.push_back(block.calls(k));
+    incomplete_.clear();
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      const std::size_t k = members[m];
+      const bool is_incomplete = block.moments(k).called < static_cast<double>(people_);
+      if (const SparseCalls* const sparse = block.sparse(k)) {
+        sums_.add(*sparse, values + m, members.size());
+        if (is_incomplete) missing_.add(*sparse);
+      } else {
+        rows_.push_back(block.calls(k));
+        if (is_incomplete) incomplete_.push_back(block.calls(k));
+      }
     }
-    missing_.add(rows_.data(), rows_.size());
+    if (rows_.empty()) return;
+    if (rows_.size() < members.size()) values = without_sparse(block, members, values);
+    sums_.add(rows_.data(), rows_.size(), values);
+    missing_.add(incomplete_.data(), incomplete_.size());
   }
   void absorb(BlockSums& other) override {
     sums_.absorb(static_cast<PackedSums&>(other).sums_);
@@ -36,10 +45,22 @@ class PackedSums final : public BlockSums {
   void copy_missing(std::int32_t* out) const override { missing_.copy(out); }
 
  private:
-  std::size_t people_;
+  const CallValues* without_sparse(const GenotypeBlock& block, const std::vector<std::size_t>& members, const CallValues* values) {
+    packed_values_.clear();
+    for (std::size_t column = 0; column < columns_; ++column) {
+      for (const std::size_t k : members) {
+        if (block.sparse(k) == nullptr) packed_values_.push_back(*values);
+        ++values;
+      }
+    }
+    return packed_values_.data();
+  }
+
+  std::size_t people_, columns_;
   CallSums sums_;
   MissingCounts missing_;
-  std::vector<const std::uint8_t*> rows_;
+  std::vector<const std::uint8_t*> rows_, incomplete_;
+  std::vector<CallValues> packed_values_;
 };
 
 class DosageSums final : public BlockSums {
@@ -101,7 +122,9 @@ GenotypeBlock::GenotypeBlock(const GenotypeSource& source, std::size_t capacity)
       has_dosages_(source.has_dosages()),
       moments_(capacity),
       calls_(has_dosages_ ? 0 : capacity * packed_bytes(people_) + kTileBytes),
-      dosages_(has_dosages_ ? capacity : 0),
+      is_sparse_(capacity),
+ sparse_(capacity),
+ dosages_(has_dosages_ ? capacity : 0),
       copies_(dosages_.size()),
       missing_(dosages_.size()) {}
 
@@ -132,7 +155,22 @@ void GenotypeBlock::read(GenotypeReader& reader, const std::uint32_t* variants, 
     for (std::size_t k = 0; k < count; ++k) read_dosages(reader, variants[k], at + k);
     return;
   }
-  reader.read_calls(variants, count, calls_.data() + at * packed_bytes(people_));
+  // Adding up an exception costs about as much as this many packed calls.
+  constexpr std::size_t kCallsPerException = 64;
+  std::size_t unread = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    const bool is_sparse = reader.read_sparse(variants[k], people_ / kCallsPerException, sparse_[at + k]);
+    is_sparse_[at + k] = is_sparse ? 1 : 0;
+    if (!is_sparse) continue;
+    moments_[at + k] = call_moments(sparse_[at + k], people_);
+    read_calls(reader, variants + unread, k - unread, at + unread);
+    unread = k + 1;
+  }
+  read_calls(reader, variants + unread, count - unread, at + unread);
+}
+
+void GenotypeBlock::read_calls(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count, std::size_t at) {
+  if (count > 0) reader.read_calls(variants, count, calls_.data() + at * packed_bytes(people_));
   for (std::size_t k = at; k < at + count; ++k) moments_[k] = call_moments(calls(k), people_);
 }
 

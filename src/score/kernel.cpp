@@ -68,7 +68,20 @@ CallSums::CallSums(std::size_t people, std::size_t columns)
       columns_(columns),
       simd_(simd()),
       width_(side_by_side(simd_, columns)),
-      sums_(ceil_div(columns, width_) * width_ * tiles_ * kTilePeople) {}
+      sums_(ceil_div(columns, width_) * width_ * tiles_ * kTilePeople),
+ shared_(columns) {
+  for (std::size_t i = 0; i < kTilePeople; ++i) {
+    tile_offsets_[i] = static_cast<std::uint16_t>(width_ * (permutes() ? nibble_slot(i) : quarter_slot(i)));
+  }
+}
+
+std::size_t CallSums::column_offset(std::size_t column) const {
+  return (column - column % width_) * tiles_ * kTilePeople + column % width_;
+}
+
+std::size_t CallSums::person_offset(std::size_t person) const {
+  return (person - person % kTilePeople) * width_ + tile_offsets_[person % kTilePeople];
+}
 
 void CallSums::add(const std::uint8_t* const* rows, std::size_t count, const CallValues* values) {
   const CallBlock block{rows, count, values, columns_, tiles_};
@@ -78,14 +91,25 @@ void CallSums::add(const std::uint8_t* const* rows, std::size_t count, const Cal
   add_by_tables(block, simd_, width_, index_, sums_.data());
 }
 
-void CallSums::absorb(CallSums& other) { move_sums(other.sums_, sums_); }
+void CallSums::add(const SparseCalls& calls, const CallValues* values, std::size_t stride) {
+  for (std::size_t column = 0; column < columns_; ++column) {
+    const CallValues& value = values[column * stride];
+    if (value == CallValues{}) continue;
+    const double usual = value[calls.usual];
+    shared_[column] += usual;
+    double* const sums = sums_.data() + column_offset(column);
+    for (const auto [person, call] : calls.exceptions) sums[person_offset(person)] += value[call] - usual;
+  }
+}
+
+void CallSums::absorb(CallSums& other) {
+  move_sums(other.sums_, sums_);
+  move_sums(other.shared_, shared_);
+}
 
 void CallSums::copy_column(std::size_t column, double* out) const {
-  const double* sums =
-      sums_.data() + (column - column % width_) * tiles_ * kTilePeople + column % width_;
-  for (std::size_t i = 0; i < people_; ++i) {
-    out[i] = sums[width_ * (permutes() ? nibble_slot(i) : quarter_slot(i))];
-  }
+  const double* const sums = sums_.data() + column_offset(column);
+  for (std::size_t i = 0; i < people_; ++i) out[i] = sums[person_offset(i)] + shared_[column];
 }
 
 MissingCounts::MissingCounts(std::size_t people)
@@ -96,6 +120,10 @@ void MissingCounts::add(const std::uint8_t* const* rows, std::size_t count) {
   if (simd() == Simd::kAvx512) return count_missing_avx512(rows, count, tiles, counts_.data());
   if (simd() == Simd::kAvx2) return count_missing_avx2(rows, count, tiles, counts_.data());
   count_missing(rows, count, tiles, counts_.data());
+}
+
+void MissingCounts::add(const SparseCalls& calls) {
+  for (const auto [person, call] : calls.exceptions) counts_[quarter_slot(person)] += call == kMissing ? 1 : 0;
 }
 
 void MissingCounts::absorb(MissingCounts& other) { move_sums(other.counts_, counts_); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "genotypes/calls.h"
 #include "support/cpu.h"
 #include "support/pages.h"
 
@@ -26,6 +27,9 @@ class CallSums {
   // The more columns there are, the more a large block saves.
   void add(const std::uint8_t* const* rows, std::size_t count, const CallValues* values);
 
+  // Adds one variant, whose values for the columns are `stride` apart.
+  void add(const SparseCalls& calls, const CallValues* values, std::size_t stride);
+
   // Adds the sums of `other`, which has the same shape, and sets them to zero.
   void absorb(CallSums& other);
 
@@ -34,11 +38,16 @@ class CallSums {
 
  private:
   bool permutes() const { return simd_ == Simd::kAvx512 && width_ == 1; }
+  // A sum lies at the total of these two.
+  std::size_t column_offset(std::size_t column) const;
+  std::size_t person_offset(std::size_t person) const;
 
   std::size_t people_, tiles_, columns_;
   Simd simd_;
   std::size_t width_;  // columns stored side by side
   AlignedVector<double> sums_;
+  std::vector<double> shared_;  // by column: what is yet to be added for everyone
+  std::array<std::uint16_t, kTilePeople> tile_offsets_{};
   std::vector<std::uint8_t> index_;
 };
 
@@ -47,6 +56,7 @@ class MissingCounts {
  public:
   explicit MissingCounts(std::size_t people);
   void add(const std::uint8_t* const* rows, std::size_t count);
+  void add(const SparseCalls& calls);
   void absorb(MissingCounts& other);
   void copy(std::int32_t* out) const;
 
