@@ -61,8 +61,16 @@ cpp_lists_only_differences <- function(path) {
     .Call(`_pgsbayes_cpp_lists_only_differences`, path)
 }
 
-cpp_scan_vcfs <- function(paths, indexes, field, wanted, spill_path, memory_budget, workers) {
-    .Call(`_pgsbayes_cpp_scan_vcfs`, paths, indexes, field, wanted, spill_path, memory_budget, workers)
+cpp_is_seekable <- function(path) {
+    .Call(`_pgsbayes_cpp_is_seekable`, path)
+}
+
+cpp_scan_vcfs <- function(files, field, wanted, store, workers) {
+    .Call(`_pgsbayes_cpp_scan_vcfs`, files, field, wanted, store, workers)
+}
+
+cpp_open_listed_vcf <- function(path, variants, chromosomes, listed, field, has_dosages) {
+    .Call(`_pgsbayes_cpp_open_listed_vcf`, path, variants, chromosomes, listed, field, has_dosages)
 }
 
 cpp_open_sites <- function(path) {

@@ -72,8 +72,7 @@ could_be_calls <- function(column) anyDuplicated(column) > 0 || any(column %in% 
 # Reads rs1_A, rs1_A(/G), 1:1000:A:G and 1:1000:A:G_A, also as read.table() alters them.
 variants_from_names <- function(names, is_raw) {
   if (!any(grepl("[:_.]", names, perl = TRUE, useBytes = TRUE))) {
-    blanks <- blank_variant[setdiff(variant_columns, "id")]
-    return(list2DF(c(list(id = names), lapply(blanks, rep_len, length(names)))))
+    return(list2DF(list(id = names)))
   }
   allele <- if (is_raw) "[^_(.]+" else "[ACGT]+|[0DI]"
   suffix <- paste0("^(.+)_(", allele, ")(?:[(.][/.](", allele, ")[).])?$")

@@ -1,10 +1,10 @@
 # The engine's view of a handle. With `wanted`, a list of variant tables, the source may leave out
 # variants that none of them could match. The handle keeps the last one, and serves from it any
-# request that it covers.
-genotype_source <- function(handle, wanted = NULL) {
+# request that it covers. `once` says that most variants will be read at most once.
+genotype_source <- function(handle, wanted = NULL, once = FALSE) {
   opened <- opened_parts(handle)
   if (any(is_vcf_part(handle))) {
-    return(scanned_source(handle, opened, wanted))
+    return(scanned_source(handle, opened, wanted, once))
   }
   cache <- handle$cache
   if (!cpp_source_is_open(cache$source)) cache$source <- join_parts(opened, handle)
@@ -85,21 +85,21 @@ blank_variant <- list(
   effect_allele = NA_character_, other_allele = NA_character_, other_is_ref = FALSE
 )
 
-# Every column of a source's table, in the types that the engine takes.
+# The columns of a source's table, in the types that the engine takes, or NULL where there is none.
 typed_variants <- function(variants) {
   columns <- Map(function(name, blank) {
-    values <- variants[[name]] %||% rep_len(blank, nrow(variants))
-    if (is.character(blank)) {
-      return(id_text(values))
+    values <- variants[[name]]
+    if (is.null(values) || is.character(blank)) {
+      return(if (!is.null(values)) id_text(values))
     }
     if (!is.numeric(values) && !is.logical(values)) abort("`variants$", name, "` must be numeric.")
     as.vector(values, typeof(blank))
   }, names(blank_variant), blank_variant)
   if (!is.null(variants[["ref_allele"]])) {
-    columns$other_is_ref <- columns$other_allele == variants[["ref_allele"]]
+    columns$other_is_ref <- (columns$other_allele %||% NA) == variants[["ref_allele"]]
   }
-  columns$cm[is.na(columns$cm)] <- 0
-  columns
+  if (anyNA(columns$cm)) columns$cm[is.na(columns$cm)] <- 0
+  c(columns, count = nrow(variants))
 }
 
 # as.character() would write the ID 100000 as "1e+05".

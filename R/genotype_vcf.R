@@ -19,13 +19,17 @@ vcf_options <- function(handle, dosage_field, absent, reference) {
 }
 
 # `opened` has a source for each part, in which a VCF has no variants yet.
-scanned_source <- function(handle, opened, wanted) {
+scanned_source <- function(handle, opened, wanted, once) {
   cache <- handle$cache
   in_panel <- lapply(wanted, panel_alleles, reference_source(handle$vcf$reference, wanted))
   sites <- if (!is.null(wanted)) wanted_sites(c(wanted, in_panel))
-  if (!covers(cache$scanned, sites)) cache$scanned <- list(sites = sites)
+  if (!covers(cache$scanned, sites) || (is_listed(handle) && !once)) {
+    cache$scanned <- list(sites = sites)
+  }
   if (!cpp_source_is_open(cache$scanned$scans[[1]]$source)) {
-    cache$scanned$scans <- scan_wanted(handle, cache$scanned$sites)
+    sites <- cache$scanned$sites
+    scan <- if (once && should_list(handle, opened, sites)) list_vcfs else decode_vcfs
+    cache$scanned$scans <- scan_wanted(handle, sites, scan)
   }
   scans <- cache$scanned$scans
   opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
@@ -90,12 +94,12 @@ match_places <- function(x, table) {
 
 # An index knows positions only. If they find little, they may be on another genome build while
 # the IDs would match, so then the whole file is read. So it is when absence means something.
-scan_wanted <- function(handle, sites) {
+scan_wanted <- function(handle, sites, scan) {
   indexes <- vapply(vcf_paths(handle), function(path) {
     c(Filter(is_file, paste0(path, c(".csi", ".tbi"))), "")[1]
   }, "")
   if (isTRUE(sites$all_placed) && any(nzchar(indexes)) && !absent_is_reference(handle)) {
-    scans <- scan_vcfs(handle, sites, indexes)
+    scans <- scan(handle, sites, indexes)
     found <- sum(vapply(scans, function(scan) {
       held <- source_variants(scan$source, columns = c("chr", "pos"))
       sum(!is.na(match_places(held, sites))) + length(scan$block_ends)
@@ -104,17 +108,31 @@ scan_wanted <- function(handle, sites) {
       return(check_field_found(scans, handle))
     }
   }
-  check_field_found(scan_vcfs(handle, sites), handle)
+  check_field_found(scan(handle, sites), handle)
 }
 
-scan_vcfs <- function(handle, sites, indexes = character(length(vcf_paths(handle)))) {
-  cpp_scan_vcfs(
-    enc2native(vcf_paths(handle)), enc2native(indexes),
-    match(handle$vcf$field %||% NA, dosage_fields) - 1L, sites,
-    enc2native(tempfile("genotypes", tempdir(check = TRUE))),
-    getOption("pgsbayes.vcf_memory", 2^27), workers("Reading genotypes")
+decode_vcfs <- function(handle, sites, indexes = "") {
+  store <- list(
+    path = enc2native(tempfile("genotypes", tempdir(check = TRUE))),
+    memory = getOption("pgsbayes.vcf_memory", 2^27)
   )
+  files <- vcf_pieces(handle, indexes)
+  cpp_scan_vcfs(files, field_code(handle), sites, store, workers("Reading genotypes"))
 }
+
+# A row for each piece of each file. Only an index shows where a file can be cut.
+vcf_pieces <- function(handle, indexes, each = 1) {
+  paths <- vcf_paths(handle)
+  indexes <- rep_len(indexes, length(paths))
+  pieces <- ifelse(nzchar(indexes), each, 1)
+  file <- rep(seq_along(paths), pieces)
+  list2DF(list(
+    file = file, path = enc2native(paths)[file], index = enc2native(indexes)[file],
+    piece = sequence(pieces), pieces = pieces[file]
+  ))
+}
+
+field_code <- function(handle) match(handle$vcf$field %||% NA, dosage_fields) - 1L
 
 check_field_found <- function(scans, handle) {
   field <- handle$vcf$field
@@ -130,7 +148,7 @@ check_field_found <- function(scans, handle) {
 count_vcf_variants <- function(handle) {
   cache <- handle$cache
   if (is.null(cache$vcf_variants)) {
-    scans <- scan_vcfs(handle, list(chr = character(), pos = integer(), id = character()))
+    scans <- decode_vcfs(handle, list(chr = character(), pos = integer(), id = character()))
     cache$vcf_variants <- as.integer(sum(vapply(scans, \(scan) scan$variants_seen, 0)))
   }
   cache$vcf_variants

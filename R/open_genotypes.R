@@ -19,6 +19,8 @@
 #' A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 #' in memory up to 128 MB, and beyond that in [tempdir()], at two bits a call or two to four bytes a
 #' dosage. A .tbi or .csi index beside the file is used when the job's variants have positions.
+#' To score over 10 billion genotypes, or on the workers of a future plan, a plain or bgzip file is
+#' read twice instead, and nothing is stored.
 #'
 #' @section Sequencing VCFs:
 #' A VCF from sequencing one person lists only the sites where they differ from the reference

@@ -69,7 +69,7 @@ pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = N
   ambiguous <- check_ambiguous(ambiguous)
   tables <- as_weight_tables(weights)
   genotypes <- open_for_one_pass(genotypes)
-  source <- genotype_source(genotypes, tables)
+  source <- genotype_source(genotypes, tables, once = TRUE)
   stacked <- !is.null(names(tables))
   judge <- function(job) {
     job <- judge_overlap(job, source, min_overlap)

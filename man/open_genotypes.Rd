@@ -69,6 +69,8 @@ values show whether haploid genotypes on X, Y and MT run to 1 or to 2; on X this
 A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 in memory up to 128 MB, and beyond that in \code{\link[=tempdir]{tempdir()}}, at two bits a call or two to four bytes a
 dosage. A .tbi or .csi index beside the file is used when the job's variants have positions.
+To score over 10 billion genotypes, or on the workers of a future plan, a plain or bgzip file is
+read twice instead, and nothing is stored.
 }
 
 \section{Sequencing VCFs}{

@@ -189,19 +189,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_scan_vcfs
-Rcpp::List cpp_scan_vcfs(const std::vector<std::string>& paths, const std::vector<std::string>& indexes, int field, SEXP wanted, const std::string& spill_path, double memory_budget, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_scan_vcfs(SEXP pathsSEXP, SEXP indexesSEXP, SEXP fieldSEXP, SEXP wantedSEXP, SEXP spill_pathSEXP, SEXP memory_budgetSEXP, SEXP workersSEXP) {
+// cpp_is_seekable
+bool cpp_is_seekable(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_is_seekable(SEXP pathSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type paths(pathsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type indexes(indexesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_seekable(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scan_vcfs
+Rcpp::List cpp_scan_vcfs(const Rcpp::List& files, int field, SEXP wanted, SEXP store, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_scan_vcfs(SEXP filesSEXP, SEXP fieldSEXP, SEXP wantedSEXP, SEXP storeSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type files(filesSEXP);
     Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
     Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type spill_path(spill_pathSEXP);
-    Rcpp::traits::input_parameter< double >::type memory_budget(memory_budgetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type store(storeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scan_vcfs(paths, indexes, field, wanted, spill_path, memory_budget, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_scan_vcfs(files, field, wanted, store, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_listed_vcf
+SEXP cpp_open_listed_vcf(const std::string& path, const Rcpp::List& variants, const Rcpp::CharacterVector& chromosomes, const Rcpp::RawVector& listed, int field, bool has_dosages);
+RcppExport SEXP _pgsbayes_cpp_open_listed_vcf(SEXP pathSEXP, SEXP variantsSEXP, SEXP chromosomesSEXP, SEXP listedSEXP, SEXP fieldSEXP, SEXP has_dosagesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type chromosomes(chromosomesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type listed(listedSEXP);
+    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_dosages(has_dosagesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_listed_vcf(path, variants, chromosomes, listed, field, has_dosages));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -751,7 +774,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_is_vcf", (DL_FUNC) &_pgsbayes_cpp_is_vcf, 1},
     {"_pgsbayes_cpp_vcf_people", (DL_FUNC) &_pgsbayes_cpp_vcf_people, 1},
     {"_pgsbayes_cpp_lists_only_differences", (DL_FUNC) &_pgsbayes_cpp_lists_only_differences, 1},
-    {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 7},
+    {"_pgsbayes_cpp_is_seekable", (DL_FUNC) &_pgsbayes_cpp_is_seekable, 1},
+    {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 5},
+    {"_pgsbayes_cpp_open_listed_vcf", (DL_FUNC) &_pgsbayes_cpp_open_listed_vcf, 6},
     {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
     {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
     {"_pgsbayes_cpp_mark_haploid", (DL_FUNC) &_pgsbayes_cpp_mark_haploid, 3},

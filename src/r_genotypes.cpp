@@ -22,10 +22,7 @@ using namespace pgsbayes;
 namespace {
 
 // R has made the text UTF-8.
-std::string_view text_at(SEXP strings, R_xlen_t i) {
-  SEXP text = STRING_ELT(strings, i);
-  return text == NA_STRING ? std::string_view() : std::string_view(CHAR(text), LENGTH(text));
-}
+std::string_view text_at(SEXP strings, R_xlen_t i) { return text_of(STRING_ELT(strings, i)); }
 
 // Unknown text is NA. R strings end at a zero byte, which only a corrupt file has.
 SEXP as_r_text(std::string_view text) {
@@ -56,17 +53,25 @@ std::string with_upper_bases(std::string_view allele) {
   return upper;
 }
 
-// Takes the result of typed_variants() in R.
+// Takes the result of typed_variants() in R, in which a column may be null.
 VariantTable as_variant_table(const Rcpp::List& table) {
-  const Rcpp::CharacterVector id = table["id"], chr = table["chr"];
-  const Rcpp::CharacterVector counted = table["effect_allele"], other = table["other_allele"];
-  const Rcpp::IntegerVector pos = table["pos"];
-  const Rcpp::NumericVector cm = table["cm"];
-  const Rcpp::LogicalVector other_is_ref = table["other_is_ref"];
+  const auto texts = [&](const char* name) {
+    SEXP column = table[name];
+    return Rf_isNull(column) ? nullptr : STRING_PTR_RO(column);
+  };
+  const auto at = [](const SEXP* column, int k) {
+    return column == nullptr ? std::string_view() : text_of(column[k]);
+  };
+  const SEXP *id = texts("id"), *chr = texts("chr"), *counted = texts("effect_allele"),
+             *other = texts("other_allele");
+  SEXP pos = table["pos"], cm = table["cm"], is_ref = table["other_is_ref"];
   VariantTable variants;
-  for (R_xlen_t k = 0; k < id.size(); ++k) {
-    variants.push_back({text_at(chr, k), std::max(pos[k], -1), text_at(id, k), text_at(counted, k),
-                        text_at(other, k), cm[k], other_is_ref[k] == 1});
+  for (int k = 0, count = table["count"]; k < count; ++k) {
+    variants.push_back({at(chr, k), pos == R_NilValue ? -1 : std::max(INTEGER_ELT(pos, k), -1),
+                        at(id, k), at(counted, k), at(other, k),
+                        cm == R_NilValue ? 0 : REAL_ELT(cm, k),
+                        is_ref != R_NilValue && LOGICAL_ELT(is_ref, k) == 1});
+    if (k == 1000) variants.reserve_times(count / 900.0);
   }
   return variants;
 }
@@ -96,15 +101,17 @@ std::vector<std::string_view> as_views(const Rcpp::CharacterVector& strings) {
   return views;
 }
 
-SEXP wrap_table(VariantTable table) {
-  std::vector<DosageColumn> columns(table.size());
-  return wrap_source(open_matrix(std::move(columns), std::move(table), {}));
+std::optional<DosageField> as_field(int field) {
+  if (field == NA_INTEGER) return std::nullopt;
+  return static_cast<DosageField>(field);
 }
 
 Rcpp::List wrap_scan(const VcfScan& scan) {
   using Rcpp::_;
   const Rcpp::RObject variants = wrap_source(scan.variants), blocks = wrap_source(scan.blocks);
+  const auto* const listed = reinterpret_cast<const Rbyte*>(scan.listed.data());
   return Rcpp::List::create(
+      _["listed"] = Rcpp::RawVector(listed, listed + scan.listed.size() * sizeof(ListedRow)),
       _["source"] = variants, _["blocks"] = blocks, _["block_ends"] = scan.block_ends,
       _["variants_seen"] = static_cast<double>(scan.variants_seen),
       _["has_blocks"] = scan.has_blocks,
@@ -144,15 +151,17 @@ bool cpp_lists_only_differences(const std::string& path) {
   return lists_only_differences(path, read_vcf_header(path));
 }
 
-// One store for all `paths`, so that they share its budget. `field` is a DosageField or NA, and
-// `wanted` is NULL or the result of wanted_sites() in R.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_scan_vcfs(const std::vector<std::string>& paths,
-                         const std::vector<std::string>& indexes, int field, SEXP wanted,
-                         const std::string& spill_path, double memory_budget,
+bool cpp_is_seekable(const std::string& path) { return is_seekable(path); }
+
+// `files` is the result of vcf_pieces() in R, `field` a DosageField or NA, and `wanted` NULL or the
+// result of wanted_sites(). All files share the `memory` of one `store`, or with none are only
+// listed.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_scan_vcfs(const Rcpp::List& files, int field, SEXP wanted, SEXP store,
                          const Rcpp::List& workers) {
   VcfOptions options;
-  if (field != NA_INTEGER) options.field = static_cast<DosageField>(field);
+  options.field = as_field(field);
   std::optional<WantedSites> sites;
   if (!Rf_isNull(wanted)) {
     const Rcpp::List lists(wanted);
@@ -160,25 +169,46 @@ Rcpp::List cpp_scan_vcfs(const std::vector<std::string>& paths,
         &sites.emplace(as_views(lists["chr"]), Rcpp::as<std::vector<std::int32_t>>(lists["pos"]),
                        as_views(lists["id"]));
   }
-  const auto store =
-      std::make_shared<ByteStore>(spill_path, static_cast<std::uint64_t>(memory_budget));
+  std::shared_ptr<ByteStore> bytes;
+  if (!Rf_isNull(store)) {
+    const Rcpp::List settings(store);
+    const double memory = std::min(Rcpp::as<double>(settings["memory"]), 0x1p62);
+    bytes = std::make_shared<ByteStore>(settings["path"], static_cast<std::uint64_t>(memory));
+  }
+  const std::vector<std::string> paths = files["path"], indexes = files["index"];
+  const std::vector<std::size_t> piece = files["piece"], pieces = files["pieces"];
   const Workers overall = as_workers(workers);
   std::vector<VcfScan> scans;
   for (std::size_t k = 0; k < paths.size(); ++k) {
     options.index = indexes[k];
+    options.piece = {piece[k] - 1, pieces[k]};
     const auto poll = [&](double done) {
       overall.poll((static_cast<double>(k) + done) / static_cast<double>(paths.size()));
     };
-    scans.push_back(scan_vcf(paths[k], options, store, {overall.threads, poll}));
+    scans.push_back(scan_vcf(paths[k], options, bytes, {overall.threads, poll}));
   }
   return value_column<Rcpp::List>(scans.size(), [&](R_xlen_t k) { return wrap_scan(scans[k]); });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_open_listed_vcf(const std::string& path, const Rcpp::List& variants,
+                         const Rcpp::CharacterVector& chromosomes, const Rcpp::RawVector& listed,
+                         int field, bool has_dosages) {
+  VcfListing listing{as_variant_table(variants), {}, as_field(field), has_dosages};
+  for (const std::string_view chr : as_views(chromosomes)) listing.variants.add_chromosome(chr);
+  listing.rows.resize(listing.variants.size());
+  if (listing.rows.size() * sizeof(ListedRow) != static_cast<std::size_t>(listed.size())) {
+    throw Error("The list of the records of '" + path + "' is damaged.");
+  }
+  std::copy(listed.begin(), listed.end(), reinterpret_cast<Rbyte*>(listing.rows.data()));
+  return wrap_source(open_listed_vcf(path, std::move(listing)));
 }
 
 // A source with no people, from a .pvar file or a VCF of sites.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_sites(const std::string& path) {
   SiteIndex sites;
-  return wrap_table(read_plink_variants(path, sites, RefAlleles::kAsDeclared));
+  return wrap_source(open_table(read_plink_variants(path, sites, RefAlleles::kAsDeclared)));
 }
 
 // Each of `rows` goes into the variant that `into` names, as Derivation describes.
@@ -233,7 +263,9 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_table_source(const Rcpp::List& variants) { return wrap_table(as_variant_table(variants)); }
+SEXP cpp_table_source(const Rcpp::List& variants) {
+  return wrap_source(open_table(as_variant_table(variants)));
+}
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_join_sources(const Rcpp::List& sources, const Rcpp::List& people) {

@@ -3,6 +3,7 @@
 #include <Rcpp.h>
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "genotypes/source.h"
@@ -12,6 +13,11 @@ namespace pgsbayes {
 
 // Takes the result of workers() in R: its threads, its progress callback, and Ctrl-C.
 Workers as_workers(const Rcpp::List& workers);
+
+// Empty for NA.
+inline std::string_view text_of(SEXP string) {
+  return string == NA_STRING ? std::string_view() : std::string_view(CHAR(string), LENGTH(string));
+}
 
 // A source lives in R as an external pointer.
 SEXP wrap_source(SourcePtr source);

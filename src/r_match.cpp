@@ -15,11 +15,8 @@
 namespace {
 
 using pgsbayes::kNoKey;
+using pgsbayes::text_of;
 using pgsbayes::VariantTable;
-
-std::string_view text_of(SEXP string) {
-  return string == NA_STRING ? std::string_view() : std::string_view(CHAR(string), LENGTH(string));
-}
 
 // The order is that of `base_kinds` in R/alleles.R.
 int allele_kind(std::string_view allele) {

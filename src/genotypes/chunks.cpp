@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <limits>
 #include <utility>
 
@@ -33,11 +34,35 @@ class StreamChunks final : public ChunkReader {
     }
     return true;
   }
+  std::uint64_t place_of(std::uint64_t appended) override { return appended; }
   double progress() const override { return stream_.progress(); }
   bool compressed() const override { return stream_.compressed(); }
 
  private:
   InputStream stream_;
+};
+
+class PlainChunks final : public ChunkReader {
+ public:
+  PlainChunks(const std::string& path, std::uint64_t start)
+      : file_(path), start_(std::min(start, file_.size())), next_(start_) {}
+
+  bool append(ChunkBuffer& buffer, std::size_t bytes, const Workers& /*workers*/) override {
+    bytes = std::min<std::uint64_t>(bytes, file_.size() - next_);
+    file_.read_at(next_, buffer.room(bytes), bytes);
+    buffer.grow(bytes);
+    next_ += bytes;
+    return bytes > 0;
+  }
+  std::uint64_t place_of(std::uint64_t appended) override { return start_ + appended; }
+  double progress() const override {
+    return static_cast<double>(next_) / static_cast<double>(file_.size());
+  }
+  bool compressed() const override { return false; }
+
+ private:
+  InputFile file_;
+  std::uint64_t start_, next_;
 };
 
 class BgzfChunks final : public ChunkReader {
@@ -71,6 +96,10 @@ class BgzfChunks final : public ChunkReader {
     buffer.grow(total);
     return total > 0 || range_ < ranges_.size();
   }
+  std::uint64_t place_of(std::uint64_t appended) override {
+    while (marks_.size() > 1 && marks_[1].appended <= appended) marks_.pop_front();
+    return marks_.empty() ? 0 : marks_[0].place + (appended - marks_[0].appended);
+  }
   double progress() const override {
     if (range_ == ranges_.size()) return 1;
     return static_cast<double>(ranges_[range_].begin >> 16) / static_cast<double>(file_.size());
@@ -82,6 +111,11 @@ class BgzfChunks final : public ChunkReader {
   struct Block {
     std::size_t stored, stored_bytes, size, first, last, out;
     std::uint32_t crc;
+  };
+
+  // Where the bytes of a block start, among those appended and in the file.
+  struct Mark {
+    std::uint64_t appended, place;
   };
 
   // Returns the bytes that the next block adds.
@@ -104,6 +138,8 @@ class BgzfChunks final : public ChunkReader {
     }
     blocks_.push_back({stored_.size(), data.size(), size, first, last, out, crc});
     stored_.append(data);
+    marks_.push_back({appended_, range.begin});
+    appended_ += last - first;
     range.begin = (offset + bytes) << 16;
     return last - first;
   }
@@ -124,6 +160,8 @@ class BgzfChunks final : public ChunkReader {
   std::size_t range_ = 0;
   std::vector<Block> blocks_;
   std::string stored_;
+  std::deque<Mark> marks_;
+  std::uint64_t appended_ = 0;
   std::vector<std::unique_ptr<Decompressor>> decompressors_;
 };
 
@@ -140,9 +178,18 @@ bool is_bgzf(const std::string& path) {
          is_block_header(file.at(0, kHeaderBytes).text(kHeaderBytes));
 }
 
+bool is_seekable(const std::string& path) {
+  return is_bgzf(path) || !InputStream(path).compressed();
+}
+
+std::unique_ptr<ChunkReader> read_chunks_from(const std::string& path, std::uint64_t place) {
+  if (!is_bgzf(path)) return std::make_unique<PlainChunks>(path, place);
+  return read_chunks(path, {{place, std::numeric_limits<std::uint64_t>::max()}});
+}
+
 std::unique_ptr<ChunkReader> read_chunks(const std::string& path) {
   if (!is_bgzf(path)) return std::make_unique<StreamChunks>(path);
-  return read_chunks(path, {{0, std::numeric_limits<std::uint64_t>::max()}});
+  return read_chunks_from(path, 0);
 }
 
 std::unique_ptr<ChunkReader> read_chunks(const std::string& path, std::vector<BgzfRange> ranges) {

@@ -36,6 +36,8 @@ class ChunkReader {
   virtual ~ChunkReader() = default;
   // Adds about `bytes` to the buffer, or returns false at the end.
   virtual bool append(ChunkBuffer& buffer, std::size_t bytes, const Workers& workers) = 0;
+  // Where read_chunks_from() finds the byte that came after `appended` others. Ask in order.
+  virtual std::uint64_t place_of(std::uint64_t appended) = 0;
   virtual double progress() const = 0;
   virtual bool compressed() const = 0;
 };
@@ -51,6 +53,11 @@ std::unique_ptr<ChunkReader> read_chunks(const std::string& path);
 // Throws Malformed where a range does not fit the blocks.
 std::unique_ptr<ChunkReader> read_chunks(const std::string& path, std::vector<BgzfRange> ranges);
 
+// The rest of a file that is_seekable().
+std::unique_ptr<ChunkReader> read_chunks_from(const std::string& path, std::uint64_t place);
+
 bool is_bgzf(const std::string& path);
+// Whether the file is plain or bgzip. Other compressed files can only be read from the start.
+bool is_seekable(const std::string& path);
 
 }  // namespace pgsbayes

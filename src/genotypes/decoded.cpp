@@ -40,43 +40,16 @@ void decode(const std::uint8_t* bytes, std::size_t people, double* dosages) {
   }
 }
 
-class DecodedReader final : public GenotypeReader {
+class DecodedReader final : public StoredRowReader {
  public:
   DecodedReader(const ByteStore& store, const std::vector<StoredRow>& rows, std::size_t people)
-      : GenotypeReader(people), store_(store), rows_(rows) {}
-
-  void read_calls(const std::uint32_t* variants, std::size_t count, std::uint8_t* calls) override {
-    for (std::size_t k = 0; k < count; ++k, calls += packed_bytes(people())) {
-      if (rows_[variants[k]].form == StoredRow::kCalls) {
-        std::copy_n(genotypes(rows_[variants[k]]), packed_bytes(people()), calls);
-      } else {
-        GenotypeReader::read_calls(variants + k, 1, calls);
-      }
-    }
-  }
-
-  void read_dosages(std::uint32_t variant, double* dosages) override {
-    const StoredRow& row = rows_[variant];
-    if (row.form == StoredRow::kCalls) {
-      unpack_calls(genotypes(row), people(), dosages);
-    } else if (row.form == StoredRow::kFourDecimals) {
-      decode<std::uint16_t, kFourthDecimal>(genotypes(row), people(), dosages);
-    } else {
-      decode<DosageUnits, 1>(genotypes(row), people(), dosages);
-    }
-  }
-
-  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
-    const StoredRow& row = rows_[variant];
-    if (!row.has_ploidy) return false;
-    const std::uint64_t offset = row.offset + form_bytes(row.form, people());
-    std::copy_n(store_.read(offset, people(), scratch_), people(), ploidy);
-    return true;
-  }
+      : StoredRowReader(people), store_(store), rows_(rows) {}
 
  private:
-  const std::uint8_t* genotypes(const StoredRow& row) {
-    return store_.read(row.offset, form_bytes(row.form, people()), scratch_);
+  RowBytes fetch(std::uint32_t variant) override {
+    const StoredRow& row = rows_[variant];
+    const std::size_t bytes = form_bytes(row.form, people()) + (row.has_ploidy ? people() : 0);
+    return {row, store_.read(row.offset, bytes, scratch_)};
   }
 
   const ByteStore& store_;
@@ -134,6 +107,41 @@ StoredRow encode_row(const DecodedRow& row, std::size_t people, std::vector<std:
   }
   bytes.insert(bytes.end(), row.ploidy.begin(), row.ploidy.end());
   return stored;
+}
+
+const StoredRowReader::RowBytes& StoredRowReader::row_of(std::uint32_t variant) {
+  if (std::exchange(variant_, std::nullopt) != variant) fetched_ = fetch(variant);
+  variant_ = variant;
+  return fetched_;
+}
+
+void StoredRowReader::read_calls(const std::uint32_t* variants, std::size_t count,
+                                 std::uint8_t* calls) {
+  for (std::size_t k = 0; k < count; ++k, calls += packed_bytes(people())) {
+    const auto [row, bytes] = row_of(variants[k]);
+    if (row.form == StoredRow::kCalls) {
+      std::copy_n(bytes, packed_bytes(people()), calls);
+    } else {
+      GenotypeReader::read_calls(variants + k, 1, calls);
+    }
+  }
+}
+
+void StoredRowReader::read_dosages(std::uint32_t variant, double* dosages) {
+  const auto [row, bytes] = row_of(variant);
+  if (row.form == StoredRow::kCalls) {
+    unpack_calls(bytes, people(), dosages);
+  } else if (row.form == StoredRow::kFourDecimals) {
+    decode<std::uint16_t, kFourthDecimal>(bytes, people(), dosages);
+  } else {
+    decode<DosageUnits, 1>(bytes, people(), dosages);
+  }
+}
+
+bool StoredRowReader::read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) {
+  const auto [row, bytes] = row_of(variant);
+  if (row.has_ploidy) std::copy_n(bytes + form_bytes(row.form, people()), people(), ploidy);
+  return row.has_ploidy;
 }
 
 // Nameless while open, where the system allows, so that nothing is left however R ends.

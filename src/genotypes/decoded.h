@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,8 @@
 
 namespace pgsbayes {
 
-// A VCF can only be parsed from the start, so its genotypes are decoded once, while its variants
-// are listed, and kept in the forms below.
+// Finding a VCF's variants takes a pass over it, so their genotypes are usually decoded in that
+// pass, and kept in the forms below.
 
 // Dosages in whole units hold a file's decimals exactly.
 using DosageUnits = std::uint32_t;
@@ -36,6 +37,29 @@ struct StoredRow {
 
 // Appends the row to `bytes` in the smallest form that loses nothing.
 StoredRow encode_row(const DecodedRow& row, std::size_t people, std::vector<std::uint8_t>& bytes);
+
+// Reads rows in the forms of encode_row(), wherever they come from.
+class StoredRowReader : public GenotypeReader {
+ public:
+  using GenotypeReader::GenotypeReader;
+
+  void read_calls(const std::uint32_t* variants, std::size_t count, std::uint8_t* calls) final;
+  void read_dosages(std::uint32_t variant, double* dosages) final;
+  bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) final;
+
+ protected:
+  struct RowBytes {
+    StoredRow row;
+    const std::uint8_t* bytes;  // which last until the next fetch
+  };
+  virtual RowBytes fetch(std::uint32_t variant) = 0;
+
+ private:
+  const RowBytes& row_of(std::uint32_t variant);
+
+  std::optional<std::uint32_t> variant_;
+  RowBytes fetched_{};
+};
 
 // Bytes in memory up to a budget, and after that in a temporary file. Any thread may append,
 // but all appends come before any read.

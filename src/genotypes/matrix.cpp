@@ -121,4 +121,9 @@ SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants,
   return std::make_shared<MatrixSource>(std::move(columns), std::move(variants), std::move(people));
 }
 
+SourcePtr open_table(VariantTable variants) {
+  std::vector<DosageColumn> columns(variants.size());
+  return open_matrix(std::move(columns), std::move(variants), {});
+}
+
 }  // namespace pgsbayes

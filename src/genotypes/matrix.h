@@ -13,4 +13,7 @@ using DosageColumn = std::variant<const double*, const int*>;
 // Its readers refuse any value outside 0 to 2.
 SourcePtr open_matrix(std::vector<DosageColumn> columns, VariantTable variants, PersonTable people);
 
+// A source with no people.
+SourcePtr open_table(VariantTable variants);
+
 }  // namespace pgsbayes

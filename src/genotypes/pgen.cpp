@@ -65,7 +65,7 @@ class PgenReader final : public GenotypeReader {
     read(variant, calls_.data(), dosages);
   }
 
- bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
+  bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
     const SiteIndex::Place place = records_.sites[variant];
     if (place.alts > 1 || !PgenRecord::is_sparse(records_.types[place.site])) return false;
     try {

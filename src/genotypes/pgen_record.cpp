@@ -151,7 +151,8 @@ bool PgenRecord::read_sparse(std::size_t most, SparseCalls& calls) {
   if (count > most) return false;
   calls.usual = kCallOfCode[type_ & 3];
   calls.exceptions.resize(count);
-  for_each_listed<true>([out = calls.exceptions.data(), next = std::uint32_t{0}](std::uint32_t person, unsigned code) mutable {
+  for_each_listed<true>([out = calls.exceptions.data(), next = std::uint32_t{0}](
+                            std::uint32_t person, unsigned code) mutable {
     if (person < next) throw Malformed("a list of people is out of order");
     next = person + 1;
     *out++ = {person, kCallOfCode[code]};

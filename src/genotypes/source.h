@@ -24,7 +24,10 @@ class GenotypeReader {
   virtual void read_dosages(std::uint32_t variant, double* dosages);
 
   // Returns false unless the file stores the variant as at most `most` exceptions to a known call.
-  virtual bool read_sparse(std::uint32_t /*variant*/, std::size_t /*most*/, SparseCalls& /*calls*/) { return false; }
+  virtual bool read_sparse(std::uint32_t /*variant*/, std::size_t /*most*/,
+                           SparseCalls& /*calls*/) {
+    return false;
+  }
 
   // The dosages where they lie in memory, with their range unchecked, or null if they do not.
   virtual const double* stored_dosages(std::uint32_t /*variant*/) const { return nullptr; }

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "genotypes/decoded.h"
-#include "genotypes/vcf_record.h"
+#include "genotypes/vcf_index.h"
+#include "genotypes/vcf_listed.h"
 #include "genotypes/wanted.h"
 #include "support/parallel.h"
 
@@ -18,10 +19,12 @@ struct VcfOptions {
   std::optional<DosageField> field;     // else the first of DS, GP and GT that each record has
   const WantedSites* wanted = nullptr;  // else every site
   std::string index;                    // empty to read the whole file
+  Piece piece;                          // of what the index points to
 };
 
 struct VcfScan {
   SourcePtr variants;
+  std::vector<ListedRow> listed;  // for each variant, if none was decoded
   // A gVCF's reference blocks, whose genotypes are 0 or missing, and the last position of each.
   SourcePtr blocks;
   std::vector<std::int32_t> block_ends;
@@ -34,7 +37,8 @@ struct VcfScan {
   std::array<bool, 3> fields_used{};  // by DosageField
 };
 
-// Reads a VCF or a BCF once, and decodes the wanted sites into `store`.
+// Reads a VCF or a BCF once, and decodes the wanted sites into `store`. With no store it only lists
+// them, and its sources have no people.
 VcfScan scan_vcf(const std::string& path, const VcfOptions& options,
                  const std::shared_ptr<ByteStore>& store, const Workers& workers);
 

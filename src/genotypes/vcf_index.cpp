@@ -87,8 +87,7 @@ class IndexQuery {
   BinTree tree_;
 };
 
-std::vector<BgzfRange> merged(std::vector<BgzfRange> ranges) {
-  std::sort(ranges.begin(), ranges.end(), [](auto a, auto b) { return a.begin < b.begin; });
+std::vector<BgzfRange> merged(const std::vector<BgzfRange>& ranges) {
   std::vector<BgzfRange> merged;
   for (const BgzfRange& range : ranges) {
     // Reading on to the end of a block is cheaper than decompressing it twice.
@@ -99,6 +98,22 @@ std::vector<BgzfRange> merged(std::vector<BgzfRange> ranges) {
     }
   }
   return merged;
+}
+
+// Each of the index's own ranges begins with a record, so pieces may part there.
+std::vector<BgzfRange> piece_of(std::vector<BgzfRange> ranges, Piece piece) {
+  std::sort(ranges.begin(), ranges.end(), [](auto a, auto b) { return a.begin < b.begin; });
+  const auto start = [&](std::size_t index) {
+    const std::size_t first = ranges.size() * index / piece.count;
+    return first < ranges.size() ? ranges[first].begin : std::numeric_limits<std::uint64_t>::max();
+  };
+  std::vector<BgzfRange> kept;
+  for (const BgzfRange& range : merged(ranges)) {
+    const BgzfRange common{std::max(range.begin, start(piece.index)),
+                           std::min(range.end, start(piece.index + 1))};
+    if (common.begin < common.end) kept.push_back(common);
+  }
+  return kept;
 }
 
 // Times tell nothing, since copying changes them. But a rewritten file ends at another offset.
@@ -114,7 +129,8 @@ void check_end(const std::string& path, std::uint64_t end, std::uint64_t header_
 }  // namespace
 
 std::vector<BgzfRange> indexed_ranges(const std::string& path, const std::string& index,
-                                      const VcfHeader& header, const WantedSites& wanted) {
+                                      const VcfHeader& header, const WantedSites& wanted,
+                                      Piece piece) {
   constexpr std::size_t kLargestIndex = std::size_t{1} << 28;
   ChunkBuffer buffer;
   for (const auto chunks = read_chunks(index); chunks->append(buffer, 1 << 20, {});) {
@@ -122,7 +138,7 @@ std::vector<BgzfRange> indexed_ranges(const std::string& path, const std::string
   }
   IndexQuery query({buffer.text().data(), buffer.text().size()}, header, wanted);
   check_end(path, query.end, header.bytes);
-  return merged(std::move(query.ranges));
+  return piece_of(std::move(query.ranges), piece);
 }
 
 }  // namespace pgsbayes

@@ -53,6 +53,9 @@ class RecordParser {
 
 std::unique_ptr<RecordParser> make_vcf_parser(const VcfHeader& header);
 std::unique_ptr<RecordParser> make_bcf_parser(const VcfHeader& header);
+inline std::unique_ptr<RecordParser> make_parser(const VcfHeader& header) {
+  return header.is_bcf ? make_bcf_parser(header) : make_vcf_parser(header);
+}
 
 // Whether the last line of a plain file, which lacks its line break, cannot have been cut.
 bool is_surely_whole(std::string_view line);

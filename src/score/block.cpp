@@ -45,7 +45,9 @@ class PackedSums final : public BlockSums {
   void copy_missing(std::int32_t* out) const override { missing_.copy(out); }
 
  private:
-  const CallValues* without_sparse(const GenotypeBlock& block, const std::vector<std::size_t>& members, const CallValues* values) {
+  const CallValues* without_sparse(const GenotypeBlock& block,
+                                   const std::vector<std::size_t>& members,
+                                   const CallValues* values) {
     packed_values_.clear();
     for (std::size_t column = 0; column < columns_; ++column) {
       for (const std::size_t k : members) {
@@ -123,8 +125,8 @@ GenotypeBlock::GenotypeBlock(const GenotypeSource& source, std::size_t capacity)
       moments_(capacity),
       calls_(has_dosages_ ? 0 : capacity * packed_bytes(people_) + kTileBytes),
       is_sparse_(capacity),
- sparse_(capacity),
- dosages_(has_dosages_ ? capacity : 0),
+      sparse_(capacity),
+      dosages_(has_dosages_ ? capacity : 0),
       copies_(dosages_.size()),
       missing_(dosages_.size()) {}
 
@@ -159,7 +161,8 @@ void GenotypeBlock::read(GenotypeReader& reader, const std::uint32_t* variants, 
   constexpr std::size_t kCallsPerException = 64;
   std::size_t unread = 0;
   for (std::size_t k = 0; k < count; ++k) {
-    const bool is_sparse = reader.read_sparse(variants[k], people_ / kCallsPerException, sparse_[at + k]);
+    const bool is_sparse =
+        reader.read_sparse(variants[k], people_ / kCallsPerException, sparse_[at + k]);
     is_sparse_[at + k] = is_sparse ? 1 : 0;
     if (!is_sparse) continue;
     moments_[at + k] = call_moments(sparse_[at + k], people_);
@@ -169,7 +172,8 @@ void GenotypeBlock::read(GenotypeReader& reader, const std::uint32_t* variants, 
   read_calls(reader, variants + unread, count - unread, at + unread);
 }
 
-void GenotypeBlock::read_calls(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count, std::size_t at) {
+void GenotypeBlock::read_calls(GenotypeReader& reader, const std::uint32_t* variants,
+                               std::size_t count, std::size_t at) {
   if (count > 0) reader.read_calls(variants, count, calls_.data() + at * packed_bytes(people_));
   for (std::size_t k = at; k < at + count; ++k) moments_[k] = call_moments(calls(k), people_);
 }

@@ -30,13 +30,16 @@ class GenotypeBlock {
     return calls_.data() + k * packed_bytes(people_);
   }
   // Where this is not null, it stands in for calls().
-  const SparseCalls* sparse(std::size_t k) const { return is_sparse_[k] != 0 ? &sparse_[k] : nullptr; }
+  const SparseCalls* sparse(std::size_t k) const {
+    return is_sparse_[k] != 0 ? &sparse_[k] : nullptr;
+  }
   // A missing dosage is 0 here, and its person is listed in missing().
   const double* dosages(std::size_t k) const { return dosages_[k]; }
   const std::vector<std::uint32_t>& missing(std::size_t k) const { return missing_[k]; }
 
  private:
-  void read_calls(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count, std::size_t at);
+  void read_calls(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count,
+                  std::size_t at);
   void read_dosages(GenotypeReader& reader, std::uint32_t variant, std::size_t k);
 
   std::size_t people_;

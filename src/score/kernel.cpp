@@ -69,9 +69,10 @@ CallSums::CallSums(std::size_t people, std::size_t columns)
       simd_(simd()),
       width_(side_by_side(simd_, columns)),
       sums_(ceil_div(columns, width_) * width_ * tiles_ * kTilePeople),
- shared_(columns) {
+      shared_(columns) {
   for (std::size_t i = 0; i < kTilePeople; ++i) {
-    tile_offsets_[i] = static_cast<std::uint16_t>(width_ * (permutes() ? nibble_slot(i) : quarter_slot(i)));
+    tile_offsets_[i] =
+        static_cast<std::uint16_t>(width_ * (permutes() ? nibble_slot(i) : quarter_slot(i)));
   }
 }
 
@@ -98,7 +99,8 @@ void CallSums::add(const SparseCalls& calls, const CallValues* values, std::size
     const double usual = value[calls.usual];
     shared_[column] += usual;
     double* const sums = sums_.data() + column_offset(column);
-    for (const auto [person, call] : calls.exceptions) sums[person_offset(person)] += value[call] - usual;
+    for (const auto [person, call] : calls.exceptions)
+      sums[person_offset(person)] += value[call] - usual;
   }
 }
 
@@ -123,7 +125,8 @@ void MissingCounts::add(const std::uint8_t* const* rows, std::size_t count) {
 }
 
 void MissingCounts::add(const SparseCalls& calls) {
-  for (const auto [person, call] : calls.exceptions) counts_[quarter_slot(person)] += call == kMissing ? 1 : 0;
+  for (const auto [person, call] : calls.exceptions)
+    counts_[quarter_slot(person)] += call == kMissing ? 1 : 0;
 }
 
 void MissingCounts::absorb(MissingCounts& other) { move_sums(other.counts_, counts_); }

@@ -178,3 +178,11 @@ plink_sums <- function(weights, ...) {
 sums_of <- function(weights, x, ..., freq = NULL) {
   quietly(pgs_score(weights, open_genotypes(x, ...), freq = freq, ambiguous = "keep"))$score
 }
+
+indexed_cohort <- function(dir) {
+  cohort <- random_cohort(200, 600)
+  cohort$places <- data.frame(chr = rep(c("1", "2"), each = 300), pos = 1:300 * 16384L + 0:1)
+  places <- cohort$places
+  cohort$vcf <- write_cohort(cohort, file.path(dir, "x.vcf"), chr = places$chr, pos = places$pos)
+  cohort
+}

@@ -97,3 +97,29 @@ test_that("real files agree with PLINK 2's export and with their .bed", {
     expect_identical(dosages_of(prefix), dosages_of(paste0(out, ".bcf")))
   }
 })
+
+test_that("rare variants, stored as lists of carriers, score as their dosages do", {
+  withr::local_seed(4)
+  freq <- sample(c(0.001, 0.004, 0.3, 0.999), 120, replace = TRUE)
+  cohort <- simulate_cohort(3000, 120, chromosomes = 2, missing = 0.001, freq = freq)
+  table <- cohort_variants(cohort)
+  files <- vapply(1:2, function(chr) {
+    prefix <- sub(".bed$", "", cohort_bed(subset_cohort(cohort, variants = table$chr == chr)))
+    plink2("--bfile", prefix, "--make-pgen", "--out", prefix)
+    paste0(prefix, ".pgen")
+  }, "")
+  expect_true(all(c(0, 4, 6) %in% record_types(files[1])))
+  weights <- data.frame(table, weight = rnorm(120), post_sd = runif(120))
+  lists <- list(
+    weights[1:7], weights, list(a = weights, b = transform(weights, weight = -weight^2))
+  )
+  for (center in c(FALSE, TRUE)) {
+    for (sets in lists) {
+      score <- function(genotypes) {
+        c(quietly(pgs_score(sets, genotypes, center = center)))
+      }
+      expected <- score(cohort_handle(cohort))
+      for_each_simd(\() expect_equal(score(files), expected, tolerance = 1e-11))
+    }
+  }
+})

@@ -114,14 +114,6 @@ test_that("a malformed record is an error that names the file and the site", {
   refused("1 2 b A G . GQ 10 10", "no GT, DS or GP")
 })
 
-indexed_cohort <- function(dir) {
-  cohort <- random_cohort(200, 600)
-  cohort$places <- data.frame(chr = rep(c("1", "2"), each = 300), pos = 1:300 * 16384L + 0:1)
-  places <- cohort$places
-  cohort$vcf <- write_cohort(cohort, file.path(dir, "x.vcf"), chr = places$chr, pos = places$pos)
-  cohort
-}
-
 test_that("an index finds the wanted sites, and spares reading the others", {
   withr::local_seed(3)
   cohort <- indexed_cohort(withr::local_tempdir())
@@ -206,8 +198,9 @@ test_that("a BCF's counts are not trusted", {
 
 test_that("decoded genotypes that cannot be written out are an error", {
   vcf <- small_vcf("1 1 a A G . GT 0/0 0/1")
+  store <- list(path = file.path(vcf, "spill"), memory = 0)
   expect_refusal(
-    cpp_scan_vcfs(vcf, "", NA_integer_, NULL, file.path(vcf, "spill"), 0, workers("Reading")),
+    cpp_scan_vcfs(vcf_pieces(open_genotypes(vcf), ""), NA_integer_, NULL, store, quiet_workers()),
     "Cannot create .*spill'.*TMPDIR"
   )
 })

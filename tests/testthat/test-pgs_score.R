@@ -55,6 +55,17 @@ test_that("every kernel path agrees with Armadillo, at any shape", {
   }
 })
 
+test_that("many scores are right for more people or variants than one block holds", {
+  set.seed(3)
+  for (shape in list(c(17000, 40), c(9, 2000))) {
+    people <- simulate_cohort(shape[1], shape[2])
+    effects <- matrix(rnorm(19 * shape[2]), ncol = 19, dimnames = list(NULL, letters[1:19]))
+    sets <- apply(effects, 2, \(weight) data.frame(cohort_variants(people), weight))
+    file <- cohort_bed(people)
+    for_each_simd(\() expect_equal(score(sets, file)$score, c(people %*% effects)))
+  }
+})
+
 test_that("row order, strand, coding, files and threads change nothing", {
   expected <- numbers(score(weights, bed))
   flipped <- transform(

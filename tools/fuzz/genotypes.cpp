@@ -57,6 +57,9 @@ void read_all(const GenotypeSource& source) {
   std::vector<std::uint8_t> calls(packed_bytes(people)), ploidy(people);
   for (auto variant = static_cast<std::uint32_t>(source.variants().size()); variant-- > 0;) {
     reader->read_calls(&variant, 1, calls.data());
+    if (SparseCalls sparse; reader->read_sparse(variant, people, sparse)) {
+      if (call_moments(sparse, people).called > static_cast<double>(people)) std::abort();
+    }
     reader->read_ploidy(variant, ploidy.data());
     reader->read_dosages(variant, dosages.data());
     for (const double dosage : dosages) {
@@ -74,6 +77,10 @@ void read_vcf(const std::string& path, const std::string& index, const std::stri
   read_all(*scan.variants);
   read_all(*scan.blocks);
   lists_only_differences(path, read_vcf_header(path));
+  if (!is_seekable(path)) return;
+  options.piece = {0, 2};
+  const VcfScan listing = scan_vcf(path, options, nullptr, {});
+  read_all(*open_listed_vcf(path, {listing.variants->variants(), listing.listed, {}, true}));
 }
 
 }  // namespace

@@ -56,6 +56,37 @@ test_that("workers give one process's scores, intervals and log", {
   expect_identical(workers_used(cluster), 2L)
 })
 
+test_that("workers list and sum VCFs, whole or in indexed pieces, and this process decodes none", {
+  withr::local_seed(6)
+  dir <- withr::local_tempdir()
+  cohort <- indexed_cohort(dir)
+  indexed <- as_bgzip(cohort$vcf)
+  bcftools("index", indexed)
+  on_x <- random_cohort(200, 20)
+  x <- write_cohort(on_x, file.path(dir, "on_x.vcf"), blurred(on_x$counts), chr = "X")
+  places <- rbind(cohort$places, data.frame(chr = "X", pos = 1:20 * 1000L))
+  weights <- data.frame(
+    places, effect_allele = c("A", "G"), other_allele = c("G", "A"), weight = rnorm(620),
+    post_sd = runif(620)
+  )
+  open <- function() {
+    sex <- stats::setNames(rep(1:2, 100), cohort$ids)
+    list(
+      open_genotypes(indexed), open_genotypes(c(as_bcf(cohort$vcf), x), male_x = 1, sex = sex),
+      open_genotypes(c(indexed, x), people = sample(cohort$ids[1:60]))
+    )
+  }
+  score <- function(handle) quietly(pgs_score(weights, handle, center = TRUE))
+  alone <- lapply(open(), score)
+  cluster <- local_cluster()
+  handles <- open()
+  before_opening(cluster, quote(message("summing")))
+  said <- capture_messages(shared <- lapply(handles, pgs_score, weights = weights, center = TRUE))
+  expect_equal(shared, alone, tolerance = 1e-12)
+  expect_gte(sum(said == "summing\n"), 6)
+  expect_true(all(vapply(handles, is_listed, NA)))
+})
+
 test_that("pgs() gives the same joint intervals on workers", {
   files <- system.file("extdata", c("gwas.tsv.gz", "cohort.bed"), package = "pgsbayes")
   fit <- function() withr::with_seed(2, quietly(pgs(files[1], files[2])))$scores
