@@ -10,7 +10,8 @@ sampler_model <- function(study, prior) {
     log_het = replace(numeric(length(study$status)), numbers$rows, log(het) - mean(log(het))),
     typical_log_het = mean(log(het)), typical_se = exp(mean(log(numbers$se))),
     variants = length(het),
-    alpha = 0, fixed_alpha = 0, learn_shares = FALSE, learn_alpha = FALSE, least_scale = 0
+    alpha = 0, fixed_alpha = 0, learn_shares = FALSE, least_scale = 0,
+    alphas = numeric(), alpha_log_prior = numeric()
   )
   own <- if (is_normal(prior)) {
     normal_model(prior, numbers, model, het, alpha)
@@ -63,11 +64,14 @@ mixture_model <- function(numbers, het) {
   variance <- max(4, widest^(1 / steps))^(0:steps)
   signal <- max(mean(pmin(z2, 100)) - 1, 0.1) / usual_ld_score
   share <- pmin(signal / length(variance) / variance, 0.1)
-  learn_alpha <- diff(range(log(het))) > 0.01
-  list(
-    share = c(1 - sum(share), share), variance = c(0, variance),
-    alpha = if (learn_alpha) -0.5 else 0,
-    learn_shares = TRUE, learn_alpha = learn_alpha
+  log_prior <- alpha_log_prior(alpha_grid)
+  c(
+    list(share = c(1 - sum(share), share), variance = c(0, variance), learn_shares = TRUE),
+    if (diff(range(log(het))) > 0.01) {
+      list(
+        alpha = alpha_grid[which.max(log_prior)], alphas = alpha_grid, alpha_log_prior = log_prior
+      )
+    }
   )
 }
 

@@ -79,11 +79,8 @@ best_mixture <- function(cells, z_threshold, most = 22) {
   if (diff(range(cells$log_het)) < 0.01) {
     return(at(0))
   }
-  at(
-    stats::optimize(
-      function(alpha) at(alpha)$merit, c(-1.5, 0.5), maximum = TRUE, tol = 0.05
-    )$maximum
-  )
+  merit <- function(alpha) at(alpha)$merit
+  at(stats::optimize(merit, range(alpha_grid), maximum = TRUE, tol = 0.05)$maximum)
 }
 
 # The point mass is favoured, as the data cannot tell it from the narrowest normal.
@@ -107,6 +104,7 @@ refine_mixture <- function(coarse, cells, z_threshold, parts = 4) {
 
 # Studies of human traits put alpha between -1 and 0.
 alpha_log_prior <- function(alpha) stats::dnorm(alpha, -0.5, 0.5, log = TRUE)
+alpha_grid <- seq(-1.5, 0.5, by = 0.025)
 
 # Zero, then doubling SDs from a quarter of a typical standard error to the largest effect.
 mixture_widths <- function(cells, alpha, z_threshold) {

@@ -58,13 +58,13 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
                     segment["log_het"], segment["slack"]});
   }
   add_blends(segments, data, pgsbayes::as_workers(workers));
-  pgsbayes::JointPosterior posterior =
-      pgsbayes::sample_joint(data,
-                             {prior["share"], prior["variance"], prior["alpha"],
-                              prior["learn_shares"], prior["learn_alpha"], prior["least_scale"]},
-                             {options["panel_noise"], options["burn_in"], options["sweeps"],
-                              options["draws"], options["seed"]},
-                             pgsbayes::as_workers(workers));
+  pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
+      data,
+      {prior["share"], prior["variance"], prior["alpha"], prior["learn_shares"], prior["alphas"],
+       prior["alpha_log_prior"], prior["least_scale"]},
+      {options["panel_noise"], options["burn_in"], options["sweeps"], options["draws"],
+       options["seed"]},
+      pgsbayes::as_workers(workers));
 
   using Rcpp::_;
   Rcpp::List results(segments.size());

@@ -61,4 +61,13 @@ void Band::add_column(std::size_t j, float factor, float* out) const {
   add_portable(row(j), count, factor / kBandOne, out + shape.first[j]);
 }
 
+std::vector<float> Band::times(const std::vector<double>& x) const {
+  std::vector<float> product(shape.padded_size());
+  for (std::size_t j = 0; j < size(); ++j) {
+    if (x[j] != 0) add_column(j, static_cast<float>(x[j]), product.data());
+  }
+  product.resize(size());
+  return product;
+}
+
 }  // namespace pgsbayes

@@ -38,6 +38,7 @@ struct Band {
 
   // out += factor * column j, where `out` has padded_size() entries.
   void add_column(std::size_t j, float factor, float* out) const;
+  std::vector<float> times(const std::vector<double>& x) const;
 };
 
 inline std::int16_t to_band_value(float correlation) {

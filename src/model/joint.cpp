@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include "model/chain.h"
 #include "model/prior_sampler.h"
@@ -54,21 +55,15 @@ class Sampler {
                    [&](std::size_t task, std::size_t /*worker*/) { advance(task, sweep); });
       for (std::size_t c = 0; c < kChains; ++c) update_prior(c, sweep);
     }
+    result_.agreement = agreement(workers);
     if (result_.prior.share.size() == 1) {
-      std::seed_seq unused;
-      const PriorState mean_prior = PriorSampler(result_.prior, unused).state();
+      const PriorState mean_prior = as_state(result_.prior);
       parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
         chains_[task].solve_mean(mean_prior, options_.sweeps);
       });
     }
-    std::vector<std::array<double, 3>> products(segments_.size());
     parallel_for(segments_.size(), workers,
-                 [&](std::size_t s, std::size_t /*worker*/) { products[s] = summarise(s); });
-    std::array<double, 3> sums{};
-    for (const auto& product : products) {
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += product[i];
-    }
-    if (sums[0] * sums[1] > 0) result_.agreement = sums[2] / std::sqrt(sums[0] * sums[1]);
+                 [&](std::size_t s, std::size_t /*worker*/) { summarise(s); });
     return std::move(result_);
   }
 
@@ -108,33 +103,42 @@ class Sampler {
     result_.explained += weight * total.explained;
   }
 
-  // Returns a'Ra, b'Rb and a'Rb for the means a and b of the two chains.
-  std::array<double, 3> summarise(std::size_t s) {
-    const Band& band = segments_[s].band;
-    const Chain &one = chains_[kChains * s], &two = chains_[kChains * s + 1];
-    const auto sweeps = static_cast<double>(options_.sweeps),
-               draws = static_cast<double>(kChains * options_.draws);
-    std::vector<float> ra(band.shape.padded_size()), rb(ra.size());
-    for (std::size_t j = 0; j < band.size(); ++j) {
-      if (std::isnan(segments_[s].z[j])) continue;
-      band.add_column(j, static_cast<float>(one.mean_totals()[j] / sweeps), ra.data());
-      band.add_column(j, static_cast<float>(two.mean_totals()[j] / sweeps), rb.data());
+  // The correlation of the chains' scores is a'Rb / sqrt(a'Ra b'Rb), for their means a and b.
+  double agreement(const Workers& workers) const {
+    std::vector<std::array<double, kChains>> products(chains_.size());
+    parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
+      const std::vector<float> implied =
+          segments_[task / kChains].band.times(chains_[task].mean_totals());
+      for (std::size_t c = 0; c < kChains; ++c) {
+        const std::vector<double>& other = chains_[task - task % kChains + c].mean_totals();
+        products[task][c] = std::inner_product(other.begin(), other.end(), implied.begin(), 0.0);
+      }
+    });
+    double aa = 0, ab = 0, bb = 0;
+    for (std::size_t task = 0; task < products.size(); task += kChains) {
+      aa += products[task][0];
+      ab += products[task][1];
+      bb += products[task + 1][1];
     }
+    return aa * bb > 0 ? ab / std::sqrt(aa * bb) : 1;
+  }
+
+  void summarise(std::size_t s) {
+    const Chain &one = chains_[kChains * s], &two = chains_[kChains * s + 1];
+    const auto sweeps = static_cast<double>(kChains * options_.sweeps),
+               draws = static_cast<double>(kChains * options_.draws);
     SegmentPosterior& out = result_.segments[s];
-    std::array<double, 3> products{};
-    for (std::size_t j = 0; j < band.size(); ++j) {
-      const double a = one.mean_totals()[j] / sweeps, b = two.mean_totals()[j] / sweeps;
-      products = {products[0] + a * ra[j], products[1] + b * rb[j], products[2] + a * rb[j]};
+    for (std::size_t j = 0; j < segments_[s].z.size(); ++j) {
+      out.mean.push_back((one.mean_totals()[j] + two.mean_totals()[j]) / sweeps);
       const Chain::Details &x = one.detail_totals()[j], &y = two.detail_totals()[j];
-      out.mean.push_back((a + b) / 2);
-      out.marginal.push_back((ra[j] + rb[j]) / 2);
       out.sd.push_back(std::sqrt(
           std::max(0.0, (x.square + y.square) / draws - std::pow((x.mean + y.mean) / draws, 2))));
       out.kappa.push_back(std::min(1.0, (x.kappa + y.kappa) / draws));
       out.inclusion.push_back(std::min(1.0, (x.inclusion + y.inclusion) / draws));
       out.positive.push_back(std::min(1.0, (x.positive + y.positive) / draws));
     }
-    return products;
+    const std::vector<float> marginal = segments_[s].band.times(out.mean);
+    out.marginal.assign(marginal.begin(), marginal.end());
   }
 
   const std::vector<Segment>& segments_;

@@ -38,7 +38,9 @@ constexpr std::size_t kComponents = 8;
 struct JointPrior {
   std::vector<double> share, variance;  // in ascending order of variance
   double alpha = 0;
-  bool learn_shares = false, learn_alpha = false;
+  bool learn_shares = false;
+  // The evenly spaced values that alpha may take, and their log prior. None if it is fixed.
+  std::vector<double> alphas, alpha_log_prior;
   double least_scale = 0;  // if above 0, a factor on all variances is learned, down to this
 };
 

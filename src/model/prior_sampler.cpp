@@ -5,32 +5,39 @@
 #include <numeric>
 
 namespace pgsbayes {
-
-PriorSampler::PriorSampler(const JointPrior& prior, std::seed_seq& seed)
-    : prior_(prior), random_(seed) {
-  state_.variance.fill(static_cast<float>(prior.variance.back()));
-  for (std::size_t k = 0; k < prior.share.size(); ++k) {
-    state_.share[slot(k)] = static_cast<float>(prior.share[k]);
-    state_.variance[slot(k)] = static_cast<float>(prior.variance[k]);
-  }
-  state_.alpha = static_cast<float>(prior.alpha);
-}
+namespace {
 
 // The widest component takes the last slot, as the others' likelihoods are relative to that one's.
-std::size_t PriorSampler::slot(std::size_t component) const {
-  return component + 1 == prior_.share.size() ? kComponents - 1 : component;
+std::size_t slot(const JointPrior& prior, std::size_t component) {
+  return component + 1 == prior.share.size() ? kComponents - 1 : component;
 }
+
+}  // namespace
+
+PriorState as_state(const JointPrior& prior) {
+  PriorState state;
+  state.variance.fill(static_cast<float>(prior.variance.back()));
+  for (std::size_t k = 0; k < prior.share.size(); ++k) {
+    state.share[slot(prior, k)] = static_cast<float>(prior.share[k]);
+    state.variance[slot(prior, k)] = static_cast<float>(prior.variance[k]);
+  }
+  state.alpha = static_cast<float>(prior.alpha);
+  return state;
+}
+
+PriorSampler::PriorSampler(const JointPrior& prior, std::seed_seq& seed)
+    : prior_(prior), random_(seed), state_(as_state(prior)) {}
 
 float PriorSampler::update(const EffectCounts& counts, double haste) {
   if (prior_.learn_shares) draw_shares(counts, haste);
-  if (prior_.learn_alpha) draw_alpha(counts);
+  if (!prior_.alphas.empty()) draw_alpha(counts);
   return prior_.least_scale > 0 ? draw_scale(counts) : 1;
 }
 
 void PriorSampler::add_to(JointPrior& total, double weight) const {
   for (std::size_t k = 0; k < total.share.size(); ++k) {
-    total.share[k] += weight * state_.share[slot(k)];
-    total.variance[k] += weight * state_.variance[slot(k)];
+    total.share[k] += weight * state_.share[slot(prior_, k)];
+    total.variance[k] += weight * state_.variance[slot(prior_, k)];
   }
   total.alpha += weight * state_.alpha;
 }
@@ -42,8 +49,8 @@ void PriorSampler::draw_shares(const EffectCounts& counts, double haste) {
   const double variants = std::accumulate(counts.members.begin(), counts.members.end(), 0.0);
   float sum = 0;
   for (std::size_t k = 0; k < prior_.share.size(); ++k) {
-    float& share = state_.share[slot(k)];
-    const double members = counts.members[slot(k)];
+    float& share = state_.share[slot(prior_, k)];
+    const double members = counts.members[slot(prior_, k)];
     double drawn = std::gamma_distribution<double>(kPseudoCount + members)(random_);
     if (k > 0 && members > 30)
       drawn *= std::pow(std::clamp(members / (variants * share), 0.8, 1.25), haste);
@@ -53,17 +60,15 @@ void PriorSampler::draw_shares(const EffectCounts& counts, double haste) {
   for (float& share : state_.share) share /= sum;
 }
 
-// On a grid, under the prior that alpha_log_prior() in R states.
 void PriorSampler::draw_alpha(const EffectCounts& counts) {
-  std::array<double, 81> chance{};
-  const auto alpha_at = [](std::size_t i) { return -1.5 + static_cast<double>(i) / 40; };
-  for (std::size_t i = 0; i < chance.size(); ++i) chance[i] = -2 * std::pow(alpha_at(i) + 0.5, 2);
+  const std::vector<double>& alphas = prior_.alphas;
+  std::vector<double> chance = prior_.alpha_log_prior;
   for (std::size_t bin = 0; bin < kHetBins; ++bin) {
     if (counts.nonzero[bin] == 0) continue;
-    const double ratio = std::exp((alpha_at(0) - alpha_at(1)) * bin_log_het(bin));
-    double squares = counts.squares[bin] * std::exp(-alpha_at(0) * bin_log_het(bin));
+    const double ratio = std::exp((alphas[0] - alphas[1]) * bin_log_het(bin));
+    double squares = counts.squares[bin] * std::exp(-alphas[0] * bin_log_het(bin));
     for (std::size_t i = 0; i < chance.size(); ++i) {
-      chance[i] -= (counts.nonzero[bin] * alpha_at(i) * bin_log_het(bin) + squares) / 2;
+      chance[i] -= (counts.nonzero[bin] * alphas[i] * bin_log_het(bin) + squares) / 2;
       squares *= ratio;
     }
   }
@@ -71,7 +76,7 @@ void PriorSampler::draw_alpha(const EffectCounts& counts) {
   if (!std::isfinite(top)) return;  // the effects have diverged, which the caller will find
   for (double& value : chance) value = std::exp(value - top);
   std::discrete_distribution<std::size_t> pick(chance.begin(), chance.end());
-  state_.alpha = static_cast<float>(alpha_at(pick(random_)));
+  state_.alpha = static_cast<float>(alphas[pick(random_)]);
 }
 
 // Two steps, of which the first mixes well when the data are strong and the second when they are

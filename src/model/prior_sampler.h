@@ -7,6 +7,8 @@
 
 namespace pgsbayes {
 
+PriorState as_state(const JointPrior& prior);
+
 // Draws one chain's prior, given its effects.
 class PriorSampler {
  public:
@@ -19,7 +21,6 @@ class PriorSampler {
   void add_to(JointPrior& total, double weight) const;
 
  private:
-  std::size_t slot(std::size_t component) const;
   void draw_shares(const EffectCounts& counts, double haste);
   void draw_alpha(const EffectCounts& counts);
   float draw_scale(const EffectCounts& counts);

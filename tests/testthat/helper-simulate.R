@@ -58,3 +58,10 @@ simulate_gwas <- function(cohort, effect, n) {
   table$freq <- unname(colMeans(cohort) / 2)
   data.frame(table, beta = z * se, se = se, n = n)
 }
+
+# Replaces one of the package's own objects until the test ends.
+local_replacement <- function(name, value, frame = parent.frame()) {
+  old <- get(name, asNamespace("pgsbayes"))
+  utils::assignInNamespace(name, value, "pgsbayes")
+  withr::defer(utils::assignInNamespace(name, old, "pgsbayes"), frame)
+}

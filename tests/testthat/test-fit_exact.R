@@ -97,8 +97,8 @@ test_that("the mixture sampler matches an enumeration of every configuration", {
   )
   segment[c("log_het", "slack", "noise", "tolerance")] <- list(numeric(3))
   prior <- list(
-    share = share, variance = variance, alpha = 0, learn_shares = FALSE, learn_alpha = FALSE,
-    least_scale = 0
+    share = share, variance = variance, alpha = 0, learn_shares = FALSE, least_scale = 0,
+    alphas = numeric(), alpha_log_prior = numeric()
   )
   options <- list(panel_noise = 0, burn_in = 100, sweeps = 20000, draws = 5000, seed = 1)
   withr::local_options(pgsbayes.threads = 1)

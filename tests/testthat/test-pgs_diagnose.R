@@ -137,8 +137,21 @@ test_that("faults of a joint fit are caught, and a clean one raises none", {
   expect_true("panel_ld" %in% failures(fit_of(transform(gwas, beta = ifelse(wrong, -beta, beta)))))
   drifted <- transform(gwas, freq = plogis(qlogis(freq) + rnorm(1000, sd = 0.9)))
   expect_true("panel_frequencies" %in% failures(fit_of(drifted)))
-  attr(fit$weights, "fit")$chain_agreement <- 0.6
-  expect_equal(failures(fit), "chains")
+})
+
+test_that("chains that are too short to agree are caught, under either prior", {
+  withr::local_seed(6)
+  cohort <- simulate_cohort(500, 600, rho = 0.98, chromosomes = 2)
+  gwas <- simulate_gwas(cohort, simulate_effects(cohort, 1, 0.001), 10000)
+  ld <- ld_reference(cohort_bed(cohort))
+  agree <- function(prior) {
+    checks <- pgs_diagnose(quietly(pgs_weights(gwas, prior, ld)))
+    checks$passed[checks$check == "chains"]
+  }
+  priors <- list(prior_normal(0.01), prior_mixture())
+  expect_equal(vapply(priors, agree, NA), c(TRUE, TRUE))
+  local_replacement("draw_count", function(variants) 2L)
+  expect_equal(vapply(priors, agree, NA), c(FALSE, FALSE))
 })
 
 test_that("a mixture fitted to a GWAS with no large z value can be diagnosed", {
