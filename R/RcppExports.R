@@ -149,6 +149,14 @@ cpp_panel_band <- function(source, people, rows, positions, axes, favoured, most
     .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, positions, axes, favoured, most_window, workers)
 }
 
+cpp_panel_correlations <- function(source, people, rows, probes, workers) {
+    .Call(`_pgsbayes_cpp_panel_correlations`, source, people, rows, probes, workers)
+}
+
+cpp_taper <- function(distances) {
+    .Call(`_pgsbayes_cpp_taper`, distances)
+}
+
 cpp_sample_residuals <- function(segment, stride) {
     .Call(`_pgsbayes_cpp_sample_residuals`, segment, stride)
 }

@@ -12,7 +12,7 @@ fit_by_batches <- function(study, prior, plan) {
     bytes <- sum(vapply(batch, function(x) length(x$band$values), 0))
     full <- bytes > batch_bytes() && left > 1.4 * taken
     if (!full && k < length(plan$segments)) next
-    outcome <- sample_batch(screen_batch(study, batch, plan$people), model, plan$people)
+    outcome <- sample_batch(plan$screen(study, batch, plan$people), model, plan)
     study <- outcome$study
     results <- c(results, if (!is.null(outcome$result)) list(outcome$result))
     model <- carry_forward(model, outcome$result)

@@ -8,13 +8,13 @@ fit_exact <- function(study, prior, plan) {
   z <- numbers$beta / scale
   alpha <- normal_alpha(prior, numbers)
   unit <- prior_het(numbers, alpha)^alpha / numbers$se^2
-  tau <- prior$tau %||% exact_tau(plan$envelope, kept, z, unit, numbers, alpha)
+  tau <- prior$tau %||% exact_tau(plan$exact, kept, z, unit, numbers, alpha)
   ridge <- 1 / (tau^2 * unit)
 
-  draws <- if (length(rows) <= 1000) length(rows) else draw_count(length(rows))
+  draws <- exact_draw_count(length(rows))
   seed <- if (length(rows) > draws) random_seed() else 0
   posterior <- cpp_exact_posterior(
-    plan$envelope, kept, z, ridge, scale, draws, seed, workers("Solving")
+    plan$exact, kept, z, ridge, scale, draws, seed, workers("Solving")
   )
   weight <- posterior$mean * scale
   post_sd <- posterior$sd * numbers$se
@@ -28,6 +28,9 @@ fit_exact <- function(study, prior, plan) {
     draws = posterior$draws
   )
 }
+
+# A draw for each variant gives a person's SD without Monte Carlo error.
+exact_draw_count <- function(variants) if (variants <= 1000) variants else draw_count(variants)
 
 exact_tau <- function(envelope, kept, z, unit, numbers, alpha) {
   # Ignoring LD gives an upper bound, and is all that a table of hits allows.

@@ -1,15 +1,16 @@
-joint_weights <- function(study, prior, ld, level, ambiguous) {
+joint_weights <- function(study, prior, ld, level, ambiguous, people) {
   if (is.logical(ld) && !is.matrix(ld)) abort("`ld` must be genotypes, an LD reference or NULL.")
   if (is_correlation_matrix(ld)) ld <- ld_reference(ld)
   plan <- if (inherits(ld, "pgs_ld")) {
-    plan_from_reference(study, ld, ambiguous)
+    plan_from_reference(study, ld, ambiguous, flat = identical(prior$tau, Inf))
   } else {
     plan_from_genotypes(study, ld, ambiguous)
   }
   study <- convert_study(plan$study, identical(prior$scale, "standardized"))
+  check_fit_memory(study, prior, plan, people)
   result <- if (is_normal(prior) && identical(prior$tau, 0)) {
     fixed_at_zero(study, prior)
-  } else if (is_normal(prior) && !is.null(plan$envelope)) {
+  } else if (is_normal(prior) && !is.null(plan$exact)) {
     fit_exact(study, prior, plan)
   } else {
     fit_by_batches(study, prior, plan)

@@ -1,7 +1,36 @@
 # A plan has the `study`, restricted to the LD's variants; the number of `people` behind the LD, Inf
 # if it is exact; and `segments`, functions that each make one chromosome's LD when called. That has
 # a `band`, and for each of its variants the study's `row` or NA, and the panel's `freq` and
-# `called`.
+# `called`. `footprint()` is as panel_footprint(). `screen` compares segments with the GWAS.
+# `retries` is for a fit that diverges:
+# * `doubts`, the ridge added at each attempt;
+# * `strict_from`, the doubt from which a sparse prior's effects are judged strictly;
+# * `sets_aside`, whether the variants with implausible effects are left out of the next attempt;
+# * `cause`, what to say if every attempt fails.
+panel_plan <- function(study, people, segments, footprint) {
+  retries <- list(
+    doubts = c(0, 0, 0, 0.1, 0.5), strict_from = 0, sets_aside = TRUE,
+    cause = "The LD panel does not describe this GWAS. Use one of its ancestry."
+  )
+  list(
+    study = study, people = people, segments = segments, footprint = footprint,
+    screen = screen_panel, retries = retries
+  )
+}
+
+matrix_plan <- function(study, envelope, row, people = Inf) {
+  retries <- list(
+    doubts = c(0, 0.02, 0.1, 0.5), strict_from = 0.02, sets_aside = FALSE,
+    cause = "The correlation matrix does not describe this GWAS. Give `ld` the genotypes instead."
+  )
+  segment <- function() list(band = cpp_envelope_band(envelope), row = row)
+  footprint <- function() stored_footprint(length(row), envelope_bytes(length(envelope$values)))
+  list(
+    study = study, people = people, segments = list(segment), footprint = footprint,
+    screen = screen_matrix, retries = retries, exact = if (people == Inf) envelope
+  )
+}
+
 plan_from_genotypes <- function(study, genotypes, ambiguous) {
   source <- genotype_source(open_genotypes(genotypes), list(study$table))
   study <- restrict_to_ld(study, source, ambiguous, cohort_frequencies(source))
@@ -15,19 +44,32 @@ plan_from_genotypes <- function(study, genotypes, ambiguous) {
       c(segment, list(row = row_of[segment$variant], asked = row_of[variants]))
     }
   })
-  list(study = study, people = length(panel$people), segments = segments)
+  panel_plan(study, length(panel$people), segments, function() panel_footprint(panel))
 }
 
-plan_from_reference <- function(study, ld, ambiguous) {
+# A `flat` prior shrinks nothing, and so asks for the matrix as it is.
+plan_from_matrix <- function(study, envelope, flat) {
+  row <- rows_by_variant(study, length(envelope$first))
+  kept <- which(!is.na(row))
+  z <- aligned_z(study, row[kept], study$table$se[row[kept]])$z
+  noisy <- if (!flat) denoise_matrix(envelope, kept, z)
+  if (is.null(noisy)) {
+    return(matrix_plan(study, envelope, row))
+  }
+  inform(
+    "The correlation matrix has the noise of about ", format_count(signif(noisy$people, 2)),
+    " people who are not the GWAS's, so it was tapered and the fit allows for that."
+  )
+  matrix_plan(study, noisy$envelope, row[kept[noisy$order]], noisy$people)
+}
+
+plan_from_reference <- function(study, ld, ambiguous, flat) {
   if (!identical(ld$format, 1L)) {
     abort("This LD reference is from a later version of pgsbayes. Please upgrade.")
   }
   variants <- ld$variants
   if (!is.null(ld$envelope)) {
-    study <- restrict_to_matrix(study, variants, ambiguous)
-    row <- rows_by_variant(study, nrow(variants))
-    segment <- function() list(band = cpp_envelope_band(ld$envelope), row = row)
-    return(list(study = study, people = Inf, segments = list(segment), envelope = ld$envelope))
+    return(plan_from_matrix(restrict_to_matrix(study, variants, ambiguous), ld$envelope, flat))
   }
   study <- restrict_to_ld(
     study, table_source(variants), ambiguous, function(rows) variants$freq[rows]
@@ -40,7 +82,12 @@ plan_from_reference <- function(study, ld, ambiguous) {
       list(band = band, row = row_of[at], freq = variants$freq[at], called = variants$called[at])
     }
   }, ld$bands, cumsum(sizes) - sizes)
-  list(study = study, people = ld$people, segments = segments)
+  bytes <- vapply(ld$bands, function(band) length(band$values), 0)
+  panel_plan(study, ld$people, segments, function() stored_footprint(sizes, bytes))
+}
+
+stored_footprint <- function(variants, bytes) {
+  list(variants = variants, bytes = bytes, stored = TRUE, building = 0)
 }
 
 restrict_to_ld <- function(study, source, ambiguous, frequencies) {

@@ -1,13 +1,14 @@
 # Gives the `study` and the sampler's `result`, which is NULL if no variant is in play. A fit with
-# implausible effects is repeated without their variants, and then with less trust in the LD.
-sample_batch <- function(screened, model, people) {
+# implausible effects is repeated as the plan's `retries` say.
+sample_batch <- function(screened, model, plan) {
   if (all(vapply(screened$segments, function(segment) all(is.na(segment$z)), NA))) {
     return(screened["study"])
   }
-  for (doubt in c(0, if (people == Inf) 0.02 else c(0, 0), 0.1, 0.5)) {
+  retries <- plan$retries
+  for (doubt in retries$doubts) {
     screened$segments <- Filter(function(segment) !all(is.na(segment$z)), screened$segments)
-    result <- run_sampler(screened$segments, model, people, screened$misfit, doubt)
-    strict <- length(model$share) > 1 && (people < Inf || doubt > 0)
+    result <- run_sampler(screened$segments, model, plan$people, screened$misfit, doubt)
+    strict <- length(model$share) > 1 && doubt >= retries$strict_from
     outliers <- Map(implausible_effects, screened$segments, result$segments, strict)
     if (all(lengths(outliers) == 0)) {
       if (doubt > 0) {
@@ -21,19 +22,14 @@ sample_batch <- function(screened, model, people) {
       )
       return(list(study = screened$study, result = result))
     }
-    for (s in which(lengths(outliers) > 0 & people < Inf)) {
+    for (s in which(lengths(outliers) > 0 & retries$sets_aside)) {
       rows <- screened$segments[[s]]$row[outliers[[s]]]
       screened$study <- set_rows_aside(screened$study, rows, "z_contradicts_panel")
       screened$segments[[s]]$z[outliers[[s]]] <- NA
     }
   }
-  cause <- if (people == Inf) {
-    "The correlation matrix is too noisy to be taken as exact. Give `ld` the genotypes instead."
-  } else {
-    "The LD panel does not describe this GWAS. Use one of its ancestry."
-  }
   abort(
-    "The fit diverged: its effects are far larger than the GWAS's. ", cause,
+    "The fit diverged: its effects are far larger than the GWAS's. ", retries$cause,
     class = "pgsbayes_ld_mismatch"
   )
 }

@@ -4,20 +4,13 @@
 # * `scale`, which turns its u into a weight;
 # * `noise` and `tolerance`, the variances by which its z may stray, as in src/ld/consistency.h;
 # * `slack`, added to its diagonal entry for the sampler.
-screen_batch <- function(study, segments, people) {
+screen_panel <- function(study, segments, people) {
   study <- set_rows_aside(study, collect(segments, "asked"), collect(segments, "status"))
-  row <- collect(segments, "row")
-  row[which(study$status[row] != "used")] <- NA
-  se <- if (people == Inf) study$table$se[row] else null_errors(study, row)
-  scale <- se * ld_signs(study, row)
-  data <- list(row = row, z = study$table$beta[row] / scale, scale = scale)
-  if (people == Inf) {
-    # The slack covers the rounding of the correlations to 16 bits.
-    data[c("noise", "tolerance", "slack")] <- lapply(c(0, 0, 1e-3), rep, length(row))
-    return(list(study = study, segments = distribute(segments, data), misfit = 0))
-  }
+  row <- rows_in_play(study, segments)
+  se <- null_errors(study, row)
+  data <- aligned_z(study, row, se)
 
-  freq <- abs(collect(segments, "freq") - (scale < 0))
+  freq <- abs(collect(segments, "freq") - (data$scale < 0))
   copies <- 2 * collect(segments, "called") * pmin(freq, 1 - freq)
   sizes <- relative_sizes(study, row, se, freq, copies)
   study <- set_rows_aside(study, row, size_status(study, row, sizes, freq))
@@ -43,6 +36,25 @@ screen_batch <- function(study, segments, people) {
     segments = distribute(segments, data), structure = structure, misfit = misfit,
     freq_agreement = correlation(study$own_freq[row], freq)
   )
+}
+
+# As screen_panel(), for a correlation matrix, which says nothing to judge a variant by.
+screen_matrix <- function(study, segments, people) {
+  row <- rows_in_play(study, segments)
+  data <- aligned_z(study, row, study$table$se[row])
+  data$noise <- data$tolerance <- numeric(length(row))
+  data$slack <- rep(matrix_slack(people), length(row))
+  list(study = study, segments = distribute(segments, data), misfit = 0)
+}
+
+rows_in_play <- function(study, segments) {
+  row <- collect(segments, "row")
+  replace(row, which(study$status[row] != "used"), NA)
+}
+
+aligned_z <- function(study, row, se) {
+  scale <- se * ld_signs(study, row)
+  list(row = row, z = study$table$beta[row] / scale, scale = scale)
 }
 
 # The field `name` of each of the `parts`, end to end.
@@ -75,6 +87,9 @@ measure_misfit <- function(segments) {
   if (length(squared) < 50) {
     return(0)
   }
+  # A variant's own effect is what its partners cannot predict. That counts where most have one.
+  z2 <- stats::median(evenly(collect(segments, "z"), 20000)^2, na.rm = TRUE) / stats::qchisq(0.5, 1)
+  expected <- expected + expected^2 * max(z2 - 1, 0) / mean(collect(parts, "ld_score"))
   below_median <- 0.5 - 1 / sqrt(length(squared)) # by two standard errors
   max(0, stats::quantile(squared / stats::qchisq(0.5, 1) - expected, below_median, names = FALSE))
 }

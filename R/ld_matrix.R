@@ -42,11 +42,29 @@ matrix_envelope <- function(x) {
   descending <- order(entries$column, decreasing = TRUE)
   first[entries$row[descending]] <- entries$column[descending]
   first <- rev(cummin(rev(first)))
-  ends <- cumsum(as.double(seq_along(first) - first + 1))
-  check_memory(32 * max(ends), "This correlation matrix, with the zeros between its entries,")
+  ends <- row_ends(first - 1L)
+  check_memory(
+    envelope_bytes(max(ends)), "This correlation matrix, with the zeros between its entries,"
+  )
   values <- numeric(max(ends))
   values[ends[entries$row] - (entries$row - entries$column)] <- entries$value
   list(first = first - 1L, values = values)
+}
+
+# The matrix, and the copies that solving it takes.
+envelope_bytes <- function(entries) 32 * entries
+
+row_ends <- function(first) cumsum(as.double(seq_along(first) - first))
+
+envelope_at <- function(envelope, row, column) {
+  last <- pmax(row, column)
+  gap <- abs(row - column)
+  inside <- last - gap > envelope$first[last]
+  envelope$values[row_ends(envelope$first)[last] - gap * inside] * inside
+}
+
+envelope_block <- function(envelope, rows, columns) {
+  vapply(columns, function(column) envelope_at(envelope, rows, column), numeric(length(rows)))
 }
 
 matrix_entries <- function(x) {

@@ -24,9 +24,13 @@ plan_panel <- function(source, rows, places = NULL) {
   chr <- match(chr, unique(chr[order(rows)]))
   in_order <- order(chr, places$pos, rows)
   people <- scattered(seq_len(size), max_panel_people)
+  chromosomes <- unname(split(rows[in_order], chr[in_order]))
+  if (!any(places$pos > 0, na.rm = TRUE)) {
+    chromosomes <- lapply(chromosomes, order_panel_rows, source, people)
+  }
   list(
-    source = source, people = people, axes = structure_axes(source, people, rows[in_order]),
-    chromosomes = unname(split(rows[in_order], chr[in_order])),
+    source = source, people = people, axes = structure_axes(source, people, unlist(chromosomes)),
+    chromosomes = chromosomes,
     pos = replace(integer(source_dim(source)[2]), rows, places$pos)
   )
 }
@@ -36,9 +40,10 @@ max_window <- 1500
 
 # The `band` of one chromosome, with the `variant`, `freq` and `called` of each of its rows, and a
 # `status` for each of the `rows` asked for. Thinning spares those that are `favoured`.
-panel_segment <- function(panel, rows, favoured = logical(length(rows))) {
+# `whole` is the size of the chromosome, of which the rows may be a stretch.
+panel_segment <- function(panel, rows, favoured = logical(length(rows)), whole = length(rows)) {
   # A short chromosome is cheap however wide its window.
-  most <- max(max_window, 3e7 / length(rows))
+  most <- max(max_window, 3e7 / whole)
   built <- cpp_panel_band(
     panel$source, panel$people, rows, panel$pos[rows], panel$axes, favoured, most,
     workers("Measuring LD")
@@ -47,5 +52,24 @@ panel_segment <- function(panel, rows, favoured = logical(length(rows))) {
   list(
     band = built$band, variant = rows[kept], freq = built$freq[kept], called = built$called[kept],
     status = c("used", "rare_in_panel", "thinned")[built$outcome]
+  )
+}
+
+# The `variants` and `bytes` that each chromosome's band will have, whether they are `stored`
+# already, and the bytes for `building` one. A large panel is judged by a trial stretch.
+panel_footprint <- function(panel) {
+  sizes <- lengths(panel$chromosomes)
+  kept <- 1
+  width <- 2000
+  if (sum(sizes) > 1e5) {
+    rows <- panel$chromosomes[[which.max(sizes)]]
+    stretch <- utils::head(rows[seq_along(rows) > length(rows) / 4], 12000)
+    band <- panel_segment(panel, stretch, whole = length(rows))$band
+    kept <- max(length(band$first), 1) / length(stretch)
+    width <- stats::median(c(band$end - band$first, 1))
+  }
+  list(
+    variants = kept * sizes, bytes = 2 * kept * sizes * pmin(width, sizes), stored = FALSE,
+    building = max(sizes) * length(panel$people) / 2
   )
 }

@@ -12,16 +12,19 @@
 #' are left out (status `rare_in_panel`). Where variants are so dense that a window would hold over
 #' 3,000, those under 1% frequency go too, and near-duplicates are `thinned`.
 #'
-#' A matrix whose variants have no positions, here or in the GWAS, must have its columns in the
-#' order of the genome.
+#' If the variants have no positions, here or in the GWAS, their order is checked against their LD.
+#' Up to 5,000 that are out of order are sorted by it; more are refused.
 #'
 #' The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 #'
 #' @section From a correlation matrix:
-#' A dense or sparse matrix is taken as exact: it is not tapered, no allowance is made for noise,
-#' and no variant is filtered. Without `variants`, it must count the GWAS's effect alleles, and is
-#' matched to the GWAS by its row names, or else by order. Names such as `rs1_A`, from PLINK's .raw
-#' files, give the counted alleles.
+#' A dense or sparse matrix is taken as exact, and no variant is filtered. The exception is a matrix
+#' of over 50 variants with sampling noise that the GWAS does not share, such as `cor()` of a panel.
+#' The fit then tapers it, allows for the noise, and says so; see [pgs_model].
+#'
+#' Without `variants`, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by
+#' its row names, or else by order. Names such as `rs1_A`, from PLINK's .raw files, give the counted
+#' alleles.
 #'
 #' @param x Genotypes, as [open_genotypes()] takes them, or a correlation matrix.
 #' @param variants For a matrix, a data frame that describes its columns: `id` or `chr` and `pos`,
@@ -61,7 +64,8 @@ panel_reference <- function(source, match = NULL, given = source_variants(source
   wanted <- match$variant %||% seq_len(nrow(given))
   status <- ifelse(is.na(wanted), match$status, "used")
   panel <- plan_panel(source, wanted[!is.na(wanted)])
-  check_memory(4000 * min(sum(!is.na(wanted)), 2e6), "This LD reference")
+  footprint <- panel_footprint(panel)
+  check_memory(sum(footprint$bytes) + footprint$building, "This LD reference")
   segments <- lapply(panel$chromosomes, function(rows) panel_segment(panel, rows))
   status[match(unlist(panel$chromosomes), wanted)] <- collect(segments, "status")
   if (!any(status == "used")) abort("No variant varies enough in the panel to measure its LD.")
@@ -81,7 +85,7 @@ new_reference <- function(variants, log, ...) {
 #' @export
 print.pgs_ld <- function(x, ...) {
   origin <- if (is.null(x$people)) {
-    "a correlation matrix, taken as exact"
+    "a correlation matrix"
   } else {
     count_of(x$people, "person", "people")
   }

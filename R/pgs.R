@@ -28,7 +28,9 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
   if (own_ld) ld <- genotypes
-  weights <- pgs_weights(sumstats, prior, ld, genotypes, effects, level, ambiguous)
+  weights <- fit_weights(
+    sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score = TRUE
+  )
   scores <- suppressMessages(
     pgs_score(weights, genotypes, center = TRUE, level = level, freq = freq, ambiguous = ambiguous)
   )

@@ -12,7 +12,7 @@
 #' @section Priors:
 #' Under [prior_normal()] the posterior of \eqn{u} is normal, with precision
 #' \eqn{R + \mathrm{diag}(s^2/\tau^2)}{R + diag(s^2 / tau^2)}. With \eqn{R = I} that is
-#' [pgs_posterior()]. For a correlation matrix it is computed exactly.
+#' [pgs_posterior()]. For an exact correlation matrix it is computed exactly.
 #'
 #' Under [prior_mixture()] an effect is zero, or comes from one of up to seven normals. Their
 #' variances rise about fourfold, from that of one estimate's error to that of the largest signal,
@@ -30,6 +30,9 @@
 #'   is given the variance \eqn{1 + (1/n + 1.2 t) u'Ru}, for a panel of \eqn{n} people, the mean
 #'   squared correlation \eqn{t} that the taper discards, and the effects nearby. A small ridge is
 #'   added to \eqn{R}, more for rare alleles.
+#' * **A panel's correlation matrix.** Its median squared entry gives \eqn{n}. It is tapered if that
+#'   raises the log likelihood of the 1,000 z values around the strongest by over 10, and is exact
+#'   otherwise. Only the allowance for noise applies to it: the other checks need genotypes.
 #' * **Unequal samples.** A variant's sample size relative to its neighbours is read from its
 #'   standard error and frequency. One with a smaller sample borrows strength from its seven closest
 #'   partners in LD. One with under a quarter of the sample is set aside.

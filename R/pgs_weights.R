@@ -39,6 +39,11 @@
 pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes = NULL,
                         effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer") {
   check_given()
+  fit_weights(sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score = FALSE)
+}
+
+# If the `genotypes` will be scored, that must fit in memory too.
+fit_weights <- function(sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score) {
   if (!inherits(prior, "pgs_prior")) abort("`prior` must be `prior_normal()` or `prior_mixture()`.")
   effects <- check_choice(effects, "effects", c("allele", "standardized"))
   ambiguous <- check_ambiguous(ambiguous)
@@ -50,10 +55,11 @@ pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes =
     study <- restrict_study(study, source, ambiguous)
     check_shared(study, source, "the genotypes")
   }
+  people <- if (will_score) source_dim(source)[1] else 0
   weights <- if (is.null(ld)) {
     independent_weights(study, prior, level)
   } else {
-    joint_weights(study, prior, ld, level, ambiguous)
+    joint_weights(study, prior, ld, level, ambiguous, people)
   }
   status <- attr(weights, "variant_log")$status
   if (nrow(weights) < length(status)) inform(summarise_statuses("Fitted", status))

@@ -2,7 +2,7 @@
 #' | option | default | sets |
 #' | --- | --- | --- |
 #' | `pgsbayes.threads` | 2 | the number of threads; no result depends on it |
-#' | `pgsbayes.memory` | the machine's | the bytes that a job may need; a larger one is refused |
+#' | `pgsbayes.memory` | the machine's or cgroup's | the bytes that a job may take |
 #' | `pgsbayes.vcf_memory` | 2^27 | the bytes of decoded VCF genotypes kept in memory, not on disk |
 #' | `pgsbayes.vcf_genotypes` | 1e10 | the genotypes above which scoring reads a VCF twice |
 #' | `pgsbayes.worker_genotypes` | 1e9 | the least work for a worker; see `vignette("cluster")` |

@@ -18,13 +18,12 @@ run_jobs <- function(jobs, source, center, handle) {
   }, jobs, totals)
 }
 
-# Each thread has running sums, beside the totals and the copies of them that R works on.
 check_sums_fit <- function(jobs, people) {
-  columns <- vapply(jobs, function(job) {
-    if (is.null(job$set$post_sd)) 1 else 4 + NROW(job$set$draws) / 2 # a draw takes two bytes
+  draws <- vapply(jobs, function(job) {
+    if (is.null(job$set$post_sd)) NA_real_ else NROW(job$set$draws) / 2 # a draw takes two bytes
   }, 0)
   check_memory(
-    8 * people * ((thread_count() + 2) * sum(columns) + 12 * length(jobs)),
+    sums_bytes(people, draws),
     paste("Making", count_of(length(jobs), "score"), "for", count_of(people, "person", "people"))
   )
 }

@@ -30,18 +30,21 @@ is needed. Variants with under four copies of an allele, or called in under half
 are left out (status \code{rare_in_panel}). Where variants are so dense that a window would hold over
 3,000, those under 1\% frequency go too, and near-duplicates are \code{thinned}.
 
-A matrix whose variants have no positions, here or in the GWAS, must have its columns in the
-order of the genome.
+If the variants have no positions, here or in the GWAS, their order is checked against their LD.
+Up to 5,000 that are out of order are sorted by it; more are refused.
 
 The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 }
 
 \section{From a correlation matrix}{
 
-A dense or sparse matrix is taken as exact: it is not tapered, no allowance is made for noise,
-and no variant is filtered. Without \code{variants}, it must count the GWAS's effect alleles, and is
-matched to the GWAS by its row names, or else by order. Names such as \code{rs1_A}, from PLINK's .raw
-files, give the counted alleles.
+A dense or sparse matrix is taken as exact, and no variant is filtered. The exception is a matrix
+of over 50 variants with sampling noise that the GWAS does not share, such as \code{cor()} of a panel.
+The fit then tapers it, allows for the noise, and says so; see \link{pgs_model}.
+
+Without \code{variants}, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by
+its row names, or else by order. Names such as \code{rs1_A}, from PLINK's .raw files, give the counted
+alleles.
 }
 
 \examples{

@@ -12,7 +12,7 @@ Shrinks the effect estimates of a genome-wide association study to their posteri
 \tabular{lll}{
    option \tab default \tab sets \cr
    \code{pgsbayes.threads} \tab 2 \tab the number of threads; no result depends on it \cr
-   \code{pgsbayes.memory} \tab the machine's \tab the bytes that a job may need; a larger one is refused \cr
+   \code{pgsbayes.memory} \tab the machine's or cgroup's \tab the bytes that a job may take \cr
    \code{pgsbayes.vcf_memory} \tab 2^27 \tab the bytes of decoded VCF genotypes kept in memory, not on disk \cr
    \code{pgsbayes.vcf_genotypes} \tab 1e10 \tab the genotypes above which scoring reads a VCF twice \cr
    \code{pgsbayes.worker_genotypes} \tab 1e9 \tab the least work for a worker; see \code{vignette("cluster")} \cr

@@ -15,6 +15,7 @@ with an error.
    one variant of a BGEN file, decompressed \tab 1 GB \cr
    ploidy \tab 63 \cr
    principal components \tab 200 \cr
+   variants of an LD panel that have no positions and are out of order \tab 5,000 a chromosome \cr
 }
 }
 
@@ -24,14 +25,17 @@ with an error.
    .bed, .pgen and BGEN files \tab only their tables of variants and people in memory \cr
    a VCF or BCF \tab the job's genotypes: 128 MB in memory, and the rest in \code{\link[=tempdir]{tempdir()}} \cr
    a GWAS or scoring file \tab all its rows in memory; while it is read, a copy in \code{\link[=tempdir]{tempdir()}} \cr
-   \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab about 4 kB a variant, from at most 4,000 people \cr
+   \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab 2 to 6 kB a kept variant, from at most 4,000 people \cr
    LD within \code{\link[=pgs]{pgs()}} \tab batches of chromosomes, each closed once it passes 600 MB \cr
+   a joint fit \tab 0.3 kB a row of the GWAS, 0.3 kB a fitted variant, and a batch \cr
    a correlation matrix \tab 32 bytes an entry of its lower band \cr
    scores with joint intervals \tab 3 kB a person with 2 threads; up to 32 kB for a small GWAS \cr
 }
 
 
-An LD reference, a correlation matrix or a set of scores that would not fit in memory is refused
-before the work starts. The options in \link{pgsbayes-package} set the memory that a job may take.
+An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in
+memory is refused before the work starts, with an estimate of what it needs. \code{\link[=pgs]{pgs()}} checks its
+fit and its scoring once it has read and matched the GWAS. The limit is the machine's memory or,
+on Linux, that of a container or a scheduler's job. An option in \link{pgsbayes-package} sets another.
 }
 

@@ -442,6 +442,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_panel_correlations
+Rcpp::NumericMatrix cpp_panel_correlations(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& probes, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_panel_correlations(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP probesSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type probes(probesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_panel_correlations(source, people, rows, probes, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_taper
+std::vector<float> cpp_taper(std::vector<float> distances);
+RcppExport SEXP _pgsbayes_cpp_taper(SEXP distancesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<float> >::type distances(distancesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_taper(distances));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample_residuals
 Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride);
 RcppExport SEXP _pgsbayes_cpp_sample_residuals(SEXP segmentSEXP, SEXP strideSEXP) {
@@ -796,6 +820,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
     {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
+    {"_pgsbayes_cpp_panel_correlations", (DL_FUNC) &_pgsbayes_cpp_panel_correlations, 5},
+    {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},

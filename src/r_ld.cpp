@@ -4,12 +4,18 @@
 #include <numeric>
 
 #include "ld/build.h"
-
 #include "ld/window.h"
 #include "r_glue.h"
 #include "support/error.h"
 
 namespace pgsbayes {
+
+CallMatrix read_call_matrix(SEXP source, const Rcpp::IntegerVector& people,
+                            const Rcpp::IntegerVector& rows, const Workers& workers) {
+  const GenotypeSource& genotypes = *as_source(source);
+  return {genotypes, as_offsets(people, genotypes.people().size()),
+          as_offsets(rows, genotypes.variants().size()), workers};
+}
 
 Band as_band(const Rcpp::List& band) {
   const Rcpp::IntegerVector first = band["first"], end = band["end"];
@@ -58,14 +64,10 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                           const Rcpp::IntegerVector& rows, const std::vector<int>& positions,
                           const std::vector<double>& axes, const std::vector<bool>& favoured,
                           double most_window, const Rcpp::List& workers) {
-  const pgsbayes::GenotypeSource& genotypes = *pgsbayes::as_source(source);
   const pgsbayes::Workers threads = pgsbayes::as_workers(workers);
-  const std::vector<std::uint32_t> variants =
-      pgsbayes::as_offsets(rows, genotypes.variants().size());
   Rcpp::NumericVector freq(rows.size()), called(rows.size());
   Panel panel = [&] {
-    pgsbayes::CallMatrix calls(genotypes, pgsbayes::as_offsets(people, genotypes.people().size()),
-                               variants, threads);
+    pgsbayes::CallMatrix calls = pgsbayes::read_call_matrix(source, people, rows, threads);
     for (R_xlen_t j = 0; j < rows.size(); ++j) {
       called[j] = calls.moments()[j].called;
       freq[j] = calls.moments()[j].sum / (2 * called[j]);
@@ -74,7 +76,7 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
   }();
 
   Rcpp::IntegerVector outcome(rows.size(), 1);
-  std::vector<std::uint32_t> kept(variants.size());
+  std::vector<std::uint32_t> kept(panel.size());
   std::iota(kept.begin(), kept.end(), 0);
   const auto keep_only = [&](const std::vector<std::uint32_t>& staying, int reason) {
     if (staying.size() == kept.size()) return;
@@ -120,12 +122,40 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                             Rcpp::_["freq"] = freq, Rcpp::_["called"] = called);
 }
 
+// The correlations of the variants `rows` with those of them that are `probes`, a column for each.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_panel_correlations(SEXP source, const Rcpp::IntegerVector& people,
+                                           const Rcpp::IntegerVector& rows,
+                                           const Rcpp::IntegerVector& probes,
+                                           const Rcpp::List& workers) {
+  const pgsbayes::Workers threads = pgsbayes::as_workers(workers);
+  pgsbayes::CallMatrix calls = pgsbayes::read_call_matrix(source, people, rows, threads);
+  const Panel panel(calls, {}, threads);
+  const std::vector<std::uint32_t> columns = pgsbayes::as_offsets(probes, panel.size());
+  Rcpp::NumericMatrix correlations(static_cast<int>(panel.size()),
+                                   static_cast<int>(columns.size()));
+  double* out = correlations.begin();
+  pgsbayes::parallel_for(columns.size(), threads, [&](std::size_t k, std::size_t /*worker*/) {
+    std::vector<float> column(panel.tiles() * pgsbayes::kPanelLanes);
+    panel.correlate(panel, columns[k], 0, panel.tiles(), column.data());
+    std::copy_n(column.begin(), panel.size(), out + k * panel.size());
+  });
+  return correlations;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<float> cpp_taper(std::vector<float> distances) {
+  std::transform(distances.begin(), distances.end(), distances.begin(), pgsbayes::taper_at);
+  return distances;
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride) {
   const pgsbayes::Band band = pgsbayes::as_band(segment["band"]);
   const auto residuals = pgsbayes::as_consistency(band, segment).sample_residuals(stride);
   return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared,
-                            Rcpp::_["expected"] = residuals.expected);
+                            Rcpp::_["expected"] = residuals.expected,
+                            Rcpp::_["ld_score"] = residuals.ld_score);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -62,6 +62,8 @@ std::vector<std::uint32_t> prune(const Panel& panel, std::size_t from, std::size
 
 }  // namespace
 
+float taper_at(float distance) { return bohman(distance); }
+
 BandShape band_shape(const std::vector<double>& map) {
   std::vector<std::uint32_t> first(map.size()), end(map.size());
   for (std::size_t j = 0; j < map.size(); ++j) {

@@ -8,6 +8,9 @@
 
 namespace pgsbayes {
 
+// The share of a correlation that is kept at this distance on the map.
+float taper_at(float distance);
+
 // The rows reach as far on the map as the taper matters.
 BandShape band_shape(const std::vector<double>& map);
 

@@ -145,6 +145,10 @@ Consistency::Residuals Consistency::sample_residuals(std::size_t stride) const {
     const double signal = 1 + std::pow(std::max(prediction.largest / 10, peak_near(j) / 20), 2);
     residuals.squared.push_back(std::pow(z_[j] - prediction.z, 2) / signal);
     residuals.expected.push_back(prediction.variance);
+    double ld_score = 0;
+    for (std::size_t k = band_.shape.first[j]; k < band_.shape.end[j]; ++k)
+      ld_score += std::pow(band_.at(j, k), 2);
+    residuals.ld_score.push_back(ld_score);
   }
   return residuals;
 }

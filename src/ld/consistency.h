@@ -34,9 +34,10 @@ class Consistency {
   Consistency(const Band& band, std::vector<float> z, std::vector<float> noise,
               std::vector<float> slack);
 
-  // For a sample of variants: the squared error of the prediction, and the variance it should have.
+  // For a sample of variants: the squared error of the prediction, the variance it should have with
+  // no effects, and the sum of the variant's squared correlations.
   struct Residuals {
-    std::vector<double> squared, expected;
+    std::vector<double> squared, expected, ld_score;
   };
   Residuals sample_residuals(std::size_t stride) const;
 

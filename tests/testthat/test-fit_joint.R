@@ -146,6 +146,14 @@ test_that("a region of long-range LD is counted once", {
   expect_equal(coef(lm(0.2 * inverted[, 700] ~ score))[[2]], 1, tolerance = 0.15)
 })
 
+test_that("large effects at every variant are not taken for a panel that does not fit", {
+  set.seed(11)
+  effect <- simulate_effects(population, 1, 0.2)
+  weights <- fit(simulate_gwas(population, effect, 2e5))
+  expect_lt(attr(weights, "fit")$ld_misfit, 0.05)
+  expect_accurate(accuracy(weights, effect), 0.8)
+})
+
 test_that("a trait with no signal gets weights near zero, and real uncertainty", {
   set.seed(8)
   null <- simulate_gwas(population, 0 * effect, 5e5)
@@ -179,7 +187,8 @@ test_that("a table of hits is fitted without counting a signal twice", {
 })
 
 test_that("a genome fitted in batches gives the same answer", {
-  in_batches <- withr::with_options(list(pgsbayes.memory = 1e6), fit(gwas))
+  local_replacement("batch_bytes", function() 1e5)
+  in_batches <- fit(gwas)
   expect_equal(accuracy(in_batches)$r2, baseline$r2, tolerance = 0.03)
 })
 

@@ -1,0 +1,23 @@
+# Refuses a joint fit that cannot fit in memory, or whose scores for `people` cannot.
+check_fit_memory <- function(study, prior, plan, people) {
+  variants <- count_of(sum(study$status == "used"), "variant")
+  bytes <- fit_bytes(study, prior, plan, people)
+  check_memory(bytes[["fit"]], paste("Fitting", variants))
+  check_memory(bytes[["scoring"]], paste("Scoring", count_of(people, "person", "people")))
+}
+
+# The peak of each stage. The bytes for a row are measured, and allow for R's garbage.
+fit_bytes <- function(study, prior, plan, people) {
+  ld <- plan$footprint()
+  fitted <- min(sum(ld$variants), sum(study$status == "used"))
+  closed_form <- is_normal(prior) && !is.null(plan$exact)
+  draws <- if (closed_form) exact_draw_count(fitted) else draw_count(fitted)
+  tables <- ld$stored * sum(ld$bytes) + 250 * length(study$status)
+  results <- fitted * (2 * draws + 100)
+  batch <- min(1, (batch_bytes() + max(ld$bytes)) / sum(ld$bytes))
+  sampling <- ld$building + batch * ((!ld$stored) * sum(ld$bytes) + fitted * (4 * draws + 500))
+  c(
+    fit = tables + results + max(sampling, results),
+    scoring = tables + results + sums_bytes(people, draws)
+  )
+}

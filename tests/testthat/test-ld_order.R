@@ -1,0 +1,34 @@
+set.seed(1)
+population <- simulate_cohort(2000, 600, rho = 0.93)
+effect <- simulate_effects(population, 0.05, 0.04)
+gwas <- simulate_gwas(population, effect, 3e4)[c("id", "effect_allele", "beta", "se", "n")]
+ordered <- population[1:800, ]
+shuffled <- ordered[, sample(600)]
+
+test_that("shuffled columns with no positions fit as well as ordered ones", {
+  expected <- quietly(pgs(gwas, ordered))$scores
+  found <- quietly(pgs(gwas, shuffled))$scores
+  expect_gt(cor(found$score, expected$score), 0.99)
+  expect_equal(sd(found$score), sd(expected$score), tolerance = 0.05)
+  expect_equal(mean(found$sd), mean(expected$sd), tolerance = 0.1)
+})
+
+test_that("an order that suits the LD is kept, also where ancestry links distant variants", {
+  expect_identical(ld_reference(ordered)$variants$id, colnames(ordered))
+  freq <- runif(600, 0.3, 0.7)
+  shift <- rnorm(600, sd = 0.1)
+  mixed <- do.call(rbind, lapply(c(-1, 1), function(side) {
+    simulate_cohort(400, 600, freq = plogis(qlogis(freq) + 8 * side * shift))
+  }))
+  local_replacement("max_ordered_variants", 100)
+  expect_identical(ld_reference(mixed)$variants$id, colnames(mixed))
+})
+
+test_that("too many shuffled columns are refused, and positions settle it", {
+  local_replacement("max_ordered_variants", 100)
+  expect_refusal(pgs(gwas, shuffled), "not in the order of the genome.*`chr` and `pos`")
+  expect_s3_class(ld_reference(ordered), "pgs_ld")
+  expect_identical(
+    ld_reference(shuffled, cohort_variants(population))$variants$id, colnames(ordered)
+  )
+})
