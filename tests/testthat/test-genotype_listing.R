@@ -61,6 +61,6 @@ test_that("a listed file refuses bad genotypes, and rounds no polyploid call", {
     vcf <- small_vcf(paste("1 7 a A G . GT 0/0 0/0 0/1 1/1", call))
     source_dosages(listed_source(open_genotypes(vcf), data.frame(id = "a")), 1, TRUE)
   }
-  expect_refusal(read("0/x"), "small.vcf' is truncated or malformed: at 1:7")
+  expect_refusal(read("0/x"), "small.vcf' is truncated or malformed: at '1:7'")
   expect_refusal(read("0/0/1"), "pgsbayes.vcf_genotypes")
 })
