@@ -25,6 +25,30 @@ cpp_principal_axes <- function(calls, count, max_steps, workers) {
     .Call(`_pgsbayes_cpp_principal_axes`, calls, count, max_steps, workers)
 }
 
+cpp_which_outside <- function(x, lowest, highest) {
+    .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
+}
+
+cpp_which_na <- function(x) {
+    .Call(`_pgsbayes_cpp_which_na`, x)
+}
+
+cpp_which_among <- function(x, words) {
+    .Call(`_pgsbayes_cpp_which_among`, x, words)
+}
+
+cpp_which_same <- function(a, b) {
+    .Call(`_pgsbayes_cpp_which_same`, a, b)
+}
+
+cpp_which_repeated <- function(keys, groups) {
+    .Call(`_pgsbayes_cpp_which_repeated`, keys, groups)
+}
+
+cpp_distinct_text <- function(text) {
+    .Call(`_pgsbayes_cpp_distinct_text`, text)
+}
+
 cpp_envelope_band <- function(envelope) {
     .Call(`_pgsbayes_cpp_envelope_band`, envelope)
 }
@@ -133,10 +157,6 @@ cpp_sample_joint <- function(segments, prior, options, workers) {
     .Call(`_pgsbayes_cpp_sample_joint`, segments, prior, options, workers)
 }
 
-cpp_lazy_lines <- function(paths, rows) {
-    .Call(`_pgsbayes_cpp_lazy_lines`, paths, rows)
-}
-
 cpp_is_lazy <- function(x) {
     .Call(`_pgsbayes_cpp_is_lazy`, x)
 }
@@ -225,39 +245,39 @@ cpp_sex_signs <- function(source, rows) {
     .Call(`_pgsbayes_cpp_sex_signs`, source, rows)
 }
 
-cpp_head_lines <- function(path, rows) {
-    .Call(`_pgsbayes_cpp_head_lines`, path, rows)
-}
-
-cpp_pick_lines <- function(path, rows) {
-    .Call(`_pgsbayes_cpp_pick_lines`, path, rows)
+cpp_head_lines <- function(path, rows, comment_mark) {
+    .Call(`_pgsbayes_cpp_head_lines`, path, rows, comment_mark)
 }
 
 cpp_split_fields <- function(lines, delimiter) {
     .Call(`_pgsbayes_cpp_split_fields`, lines, delimiter)
 }
 
-cpp_extract_columns <- function(file, fields, format_keys, outputs, zero_underflow, missing, workers) {
-    .Call(`_pgsbayes_cpp_extract_columns`, file, fields, format_keys, outputs, zero_underflow, missing, workers)
+cpp_extract_columns <- function(files, types, decimal, missing, workers) {
+    .Call(`_pgsbayes_cpp_extract_columns`, files, types, decimal, missing, workers)
+}
+
+cpp_plain_numbers <- function(strings, decimal) {
+    .Call(`_pgsbayes_cpp_plain_numbers`, strings, decimal)
+}
+
+cpp_tagged_values <- function(strings, key) {
+    .Call(`_pgsbayes_cpp_tagged_values`, strings, key)
 }
 
 cpp_unpack_ids <- function(ids) {
     .Call(`_pgsbayes_cpp_unpack_ids`, ids)
 }
 
-cpp_which_outside <- function(x, lowest, highest) {
-    .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
-}
-
-cpp_which_repeated <- function(keys, groups) {
-    .Call(`_pgsbayes_cpp_which_repeated`, keys, groups)
-}
-
-cpp_distinct_text <- function(text) {
-    .Call(`_pgsbayes_cpp_distinct_text`, text)
+cpp_spell_chromosomes <- function(spellings) {
+    .Call(`_pgsbayes_cpp_spell_chromosomes`, spellings)
 }
 
 cpp_range <- function(x) {
     .Call(`_pgsbayes_cpp_range`, x)
+}
+
+cpp_write_table <- function(path, header, columns, rows, missing_words, compress, workers) {
+    invisible(.Call(`_pgsbayes_cpp_write_table`, path, header, columns, rows, missing_words, compress, workers))
 }
 

@@ -1,9 +1,9 @@
-plain_chromosome <- function(name) {
-  name <- sub("^0+", "", sub("^CHR(OM|OMOSOME)?_?", "", toupper(trimws(valid_text(name)))))
-  name[name %in% c("XY", "PAR1", "PAR2")] <- "X"
-  name[name %in% "M"] <- "MT"
-  replace(name, name %in% c("", ".", "NA"), NA)
-}
+# The spellings themselves are known to src/genotypes/chromosomes.cpp alone.
+spell_chromosomes <- function(names) cpp_spell_chromosomes(id_text(names))
+
+as_chromosome <- function(x) convert_distinct(x, function(x) spell_chromosomes(as_text(x))$label)
+
+plain_chromosome <- function(name) spell_chromosomes(name)$name
 
 # Common spellings for two sets of chromosome names. PLINK's 23 to 26 are read as X, Y and MT only
 # where neither set shows that they are autosomes, as they are in cattle or dogs.
@@ -13,13 +13,10 @@ common_chromosomes <- function(ours, theirs) {
   if (!human(sets$ours) || !human(sets$theirs)) {
     return(sets)
   }
-  lapply(sets, function(names) {
-    coded <- match(names, 23:26)
-    ifelse(is.na(coded), names, c("X", "Y", "X", "MT")[coded])
-  })
+  lapply(sets, function(names) spell_chromosomes(names)$key)
 }
 
-names_par <- function(names) matches("(XY|PAR[12]|25)$", names)
+names_par <- function(names) spell_chromosomes(names)$is_par
 
 # For each of a source's chromosomes, "X", "Y" or "MT", or NA if everyone has two.
 haploid_chromosomes <- function(names) {

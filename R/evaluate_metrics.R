@@ -1,6 +1,5 @@
 # One score's metrics, with each person's influence on r2 and the AUC, for paired comparisons.
-judge_score <- function(score, study, prevalence, level) {
-  residual <- qr.resid(study$qr, score)
+judge_score <- function(score, residual, study, prevalence, level) {
   if (!varies(residual, score)) {
     abort("A score is the same for everyone, or is fixed by the covariates, so it has no accuracy.")
   }
@@ -12,12 +11,13 @@ judge_score <- function(score, study, prevalence, level) {
   } else {
     list(r2 = r2$interval, slope = slope, effect_per_sd = slope * stats::sd(score))
   }
-  list(
-    metrics = metric_table(rows), r2 = r2, auc = auc, residual = residual, linear_slope = slope[1:2]
-  )
+  list(metrics = metric_table(rows), r2 = r2, auc = auc, linear_slope = slope[1:2])
 }
 
-varies <- function(residual, whole) sum(residual^2) > 1e-20 * sum(whole^2)
+varies <- function(residual, whole) dot(residual) > 1e-20 * dot(whole)
+
+# sum(x * y), with no vector in between.
+dot <- function(x, y = x) drop(crossprod(x, y))
 
 metric_table <- function(rows) {
   values <- do.call(rbind, unname(rows))
@@ -33,28 +33,28 @@ with_interval <- function(estimate, se, level, df = Inf) {
 
 # The gain in R2 is the square of a semi-partial correlation, whose interval is built first.
 gained_r2 <- function(residual, study, level) {
-  spread <- function(x) sqrt(mean(x^2))
   y <- study$y - mean(study$y)
-  s <- residual / spread(residual)
-  product <- s * study$y_residual / spread(y)
-  r <- max(min(mean(product), 1 - 1e-12), -1 + 1e-12)
-  influence <- (product - r / 2 * (s^2 + (y / spread(y))^2)) / sqrt(length(y) * (study$df - 1))
-  ends <- tanh(with_interval(atanh(r), sqrt(sum(influence^2)) / (1 - r^2), level, study$df))[-1]
+  lengths <- sqrt(c(dot(residual), dot(y)))
+  r <- max(min(dot(residual, study$y_residual) / prod(lengths), 1 - 1e-12), -1 + 1e-12)
+  s <- residual / lengths[1]
+  influence <- sqrt(length(y) / (study$df - 1)) *
+    (s * (study$y_residual / lengths[2] - r / 2 * s) - r / 2 * (y / lengths[2])^2)
+  ends <- tanh(with_interval(atanh(r), sqrt(dot(influence)) / (1 - r^2), level, study$df))[-1]
   lower <- if (prod(ends) < 0) 0 else min(ends^2)
   list(estimate = r^2, influence = 2 * r * influence, interval = c(r^2, lower, max(ends^2)))
 }
 
 linear_slope <- function(residual, study, level) {
-  slope <- sum(residual * study$y_residual) / sum(residual^2)
-  noise <- sum((study$y_residual - slope * residual)^2) / study$df
-  with_interval(slope, sqrt(noise / sum(residual^2)), level, study$df)
+  slope <- dot(residual, study$y_residual) / dot(residual)
+  noise <- dot(study$y_residual - slope * residual) / study$df
+  with_interval(slope, sqrt(noise / dot(residual)), level, study$df)
 }
 
 binary_metrics <- function(score, study, auc, r2, prevalence, level) {
   model <- logistic_effect((score - mean(score)) / stats::sd(score), study, level)
   top <- score > stats::quantile(score, 0.9)
   list(
-    auc = pmin(pmax(with_interval(auc$estimate, sqrt(sum(auc$influence^2)), level), 0), 1),
+    auc = pmin(pmax(with_interval(auc$estimate, sqrt(dot(auc$influence)), level), 0), 1),
     auc_gain = if (!is.null(study$baseline_auc)) {
       paired_difference(delong_auc(model$predictor, study$y), study$baseline_auc, level)
     },
@@ -68,7 +68,9 @@ binary_metrics <- function(score, study, auc, r2, prevalence, level) {
 
 # glm.fit() warns of separation in any term. Only the tested term matters, and is checked here.
 logistic_fit <- function(design, y) {
-  suppressWarnings(stats::glm.fit(design, y, family = stats::binomial()))
+  family <- stats::binomial()
+  family$aic <- function(...) NA # unused, and a tenth of the time
+  suppressWarnings(stats::glm.fit(design, y, family = family))
 }
 
 logistic_effect <- function(x, study, level) {
@@ -85,15 +87,22 @@ logistic_effect <- function(x, study, level) {
 # The squares of `influence` add up to DeLong's variance.
 delong_auc <- function(score, y) {
   case <- y == 1
-  ranks <- data.table::frank(score)
-  beaten <- (ranks[case] - data.table::frank(score[case])) / sum(!case)
-  beaten_by <- 1 - (ranks[!case] - data.table::frank(score[!case])) / sum(case)
+  ranks <- data.table::frankv(score, ties.method = "dense")
+  # For each of `these` ranks, the share of `those` below it. A tie counts half.
+  share_below <- function(these, those) {
+    counts <- tabulate(those, max(ranks))
+    (cumsum(counts)[these] - counts[these] / 2) / length(those)
+  }
+  cases <- ranks[case]
+  controls <- ranks[!case]
+  beaten <- share_below(cases, controls)
+  beaten_by <- 1 - share_below(controls, cases)
   deviations <- function(x) (x - mean(x)) / sqrt(length(x) * (length(x) - 1))
   list(estimate = mean(beaten), influence = c(deviations(beaten), deviations(beaten_by)))
 }
 
 paired_difference <- function(a, b, level) {
-  with_interval(a$estimate - b$estimate, sqrt(sum((a$influence - b$influence)^2)), level)
+  with_interval(a$estimate - b$estimate, sqrt(dot(a$influence - b$influence)), level)
 }
 
 differences <- function(judged, level) {

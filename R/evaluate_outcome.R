@@ -9,14 +9,24 @@ code_outcome <- function(values, name, type, case) {
     if (plink_coded(values, name, type, case)) values[values %in% 0] <- NA
     values <- without_plink_missing(values)
   }
-  kinds <- if (is.factor(values)) levels(droplevels(values)) else sort(unique(values))
-  binary <- type == "binary" || !is.null(case) || type == "auto" && length(kinds) == 2
+  declared <- type == "binary" || !is.null(case)
+  kinds <- outcome_kinds(values, all = declared)
+  binary <- declared || type == "auto" && length(kinds) == 2
   if (!binary && is.numeric(values)) {
     return(list(y = values, binary = FALSE))
   }
   if (!binary || length(kinds) != 2) refuse_outcome(name, kinds, binary)
   case <- case_value(kinds, name, case, ordered = !is.character(values))
   list(y = as.numeric(values == case), binary = TRUE, case = as.character(case))
+}
+
+# Sorting every value of a quantitative outcome would take longer than the fit.
+outcome_kinds <- function(values, all = FALSE) {
+  if (is.factor(values)) {
+    return(levels(droplevels(values)))
+  }
+  some <- if (is.numeric(values) && !all) sort(unique(evenly(values, 200)))
+  if (length(some) > 4) some else sort(unique(values))
 }
 
 # One word such as "." among numbers makes a whole column text.
@@ -41,7 +51,7 @@ refuse_outcome <- function(name, kinds, binary) {
 
 # Whether the values are PLINK's: 1 for a control, 2 for a case, and 0 or -9 for unknown.
 plink_coded <- function(values, name, type, case) {
-  if (type == "quantitative" || !setequal(setdiff(values, c(NA, NaN, -9)), 0:2)) {
+  if (type == "quantitative" || !setequal(setdiff(outcome_kinds(values), -9), 0:2)) {
     return(FALSE)
   }
   if (type == "auto" && is.null(case)) {
@@ -55,7 +65,11 @@ plink_coded <- function(values, name, type, case) {
 
 # A real -9 has neighbours, and is about as common as they are.
 without_plink_missing <- function(x) {
-  coded <- which(x == -9)
+  low <- cpp_which_outside(x, -8, Inf)
+  coded <- low[x[low] == -9]
+  if (length(coded) == 0) {
+    return(x)
+  }
   neighbours <- sum(abs(x + 9) <= 1, na.rm = TRUE) - length(coded)
   whole <- mean(x == round(x), na.rm = TRUE) > 0.9
   spike <- length(coded) > (if (isTRUE(whole)) 3 * neighbours else neighbours / 2) + 2

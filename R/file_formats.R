@@ -96,8 +96,6 @@
 #' column of which over 5% is not numbers, or over half is out of range. A plain file that was cut
 #' in or after the last field of a row looks whole; a Catalog file's own count of rows exposes it.
 #'
-#' While a file is read, the columns that are needed are held uncompressed in [tempdir()].
-#'
 #' @name file_formats
 #' @aliases dialects
 NULL

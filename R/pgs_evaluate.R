@@ -71,7 +71,7 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
     abort("`prevalence` is for a binary outcome, but \"", outcome, "\" is quantitative.")
   }
   inform(describe_people(study$people))
-  judged <- lapply(study$scores, judge_score, study, prevalence, level)
+  judged <- Map(\(...) judge_score(..., study, prevalence, level), study$scores, study$residuals)
   tables <- lapply(judged, `[[`, "metrics")
   kept <- unname(sets[match(names(judged), names(sets))])
   overlap <- unlist(Map(overlap_note, kept, judged, names(judged), list(study)))
@@ -84,7 +84,7 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
       outcome = outcome, case = study$case, covariates = study$covariates, level = level,
       overlap = overlap, y = study$y, binary = study$binary, scores = study$scores,
       y_adjusted = study$y_residual + mean(study$y),
-      scores_adjusted = lapply(judged, `[[`, "residual")
+      scores_adjusted = study$residuals
     )
   )
 }

@@ -45,9 +45,7 @@ read_scorefile <- function(file, columns = NULL) {
   table$many_weights <- TRUE
   layout <- find_layout(table, columns)
   layout$roles[["weight"]] <- find_weights(table, layout)
-  folder <- tempfile("pgsbayes")
-  on.exit(unlink(folder, recursive = TRUE))
-  fields <- open_score_fields(table, layout, folder)
+  fields <- open_score_fields(table, layout)
   shortfall <- check_variant_count(table, fields)
   variants <- read_score_variants(fields, layout)
   several <- fields$count("weight") > 1
@@ -89,10 +87,10 @@ score_flags <- c("is_dominant", "is_recessive", unname(unscorable_flags))
 # The Catalog has no columns for these, so they travel in its variant_description.
 described_columns <- c("post_sd", "marginal")
 
-open_score_fields <- function(table, layout, folder) {
+open_score_fields <- function(table, layout) {
   text <- c(score_flags, "description", "weight_type", "per_sd")
   numbers <- c("weight", "odds_ratio", dosage_roles, described_columns, frequency_roles)
-  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers), folder)
+  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
 }
 
 read_score_variants <- function(fields, layout) {
@@ -128,15 +126,14 @@ read_score_variants <- function(fields, layout) {
 read_described_columns <- function(out, fields) {
   description <- if (fields$has("description")) fields$text("description")
   described <- function(role, convert) {
-    found <- grepl(paste0(role, "="), description, fixed = TRUE, useBytes = TRUE)
-    pattern <- paste0("^(?:.*;)?", role, "=([^;]*).*")
-    if (any(found)) convert(sub(pattern, "\\1", replace(description, !found, NA), perl = TRUE))
+    values <- if (!is.null(description)) cpp_tagged_values(description, role)
+    if (!is.null(values)) convert(values)
   }
   for (role in described_columns) {
     own <- if (fields$has(role)) fields$number(role, unreadable = "stop")
     out[[role]] <- own %||% described(role, as_number)
   }
-  out$ref_allele <- out$ref_allele %||% described("ref_allele", as_text)
+  out$ref_allele <- out$ref_allele %||% described("ref_allele", \(x) as_text(c(x)))
 }
 
 # Later reasons replace earlier ones, and the file's own flags come last.
@@ -159,7 +156,7 @@ finish_score <- function(out, fields) {
   shared <- fields$dropped()
   own <- list(
     list(rows = which_na(out$weight), reason = "missing_weight"),
-    list(rows = which(is.infinite(out$weight)), reason = "impossible_value")
+    list(rows = which_infinite(out$weight), reason = "impossible_value")
   )
   fields$dropped <- function() c(shared, own)
   summary <- summarise_reading(fields)
@@ -171,7 +168,7 @@ finish_score <- function(out, fields) {
     "ref_allele", "alt_chr", "alt_pos"
   )
   table <- finish_table(out, fields, "weight", optional)
-  unscorable <- sum(!is.na(table$unscorable))
+  unscorable <- sum(!is.na(table[["unscorable"]]))
   if (unscorable > 0) summary <- paste(summary, format_count(unscorable), "cannot be scored.")
   list(table = table, summary = summary, note = out$notes)
 }

@@ -95,10 +95,9 @@ build_sumstats <- function(file, columns, n, quiet) {
     )
   }
   table$effect_name <- table$names[layout$roles[["beta"]]]
-  folder <- tempfile("pgsbayes")
-  on.exit(unlink(folder, recursive = TRUE))
-  fields <- open_sumstats_fields(table, layout, folder)
+  fields <- open_sumstats_fields(table, layout)
   out <- read_estimates(fields, layout, table, n)
+  fields$release()
   summary <- if (!quiet) summarise_reading(fields)
   if (fields$from_file && length(dropped_rows(fields)$row) == fields$rows) {
     abort(table$label, " has no usable row. ", summary)
@@ -122,13 +121,13 @@ check_sample_size <- function(n) {
   }
 }
 
-open_sumstats_fields <- function(table, layout, folder) {
+open_sumstats_fields <- function(table, layout) {
   text <- c("test", "trait", "low_confidence", "per_sd", names(failure_tests))
   numbers <- c(
     effect_roles, "se", unlist(lapply(se_sources, `[[`, "roles")), "log_p", "info",
     "n", "n_effective", "n_effective_half", "n_cases", "n_controls", frequency_roles
   )
-  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers), folder)
+  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
 }
 
 # A row is logged with the first fault found, so the order of these steps matters.

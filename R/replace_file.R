@@ -26,5 +26,3 @@ first_problem <- function(expr) {
   )
   problem
 }
-
-check_whole <- function(whole) if (!whole) stop("it came out incomplete. Is the disk full?")

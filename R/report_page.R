@@ -29,7 +29,7 @@ package_version_text <- function() paste("pgsbayes", utils::packageVersion("pgsb
 write_page <- function(page, path) {
   bytes <- charToRaw(valid_text(paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page), "\n")))
   writeBin(bytes, path)
-  check_whole(file.size(path) == length(bytes))
+  if (file.size(path) != length(bytes)) abort("it came out incomplete. Is the disk full?")
 }
 
 report_figure <- function(plot, caption, height = 300) {

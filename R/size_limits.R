@@ -18,7 +18,7 @@
 #' | --- | --- |
 #' | .bed, .pgen and BGEN files | only their tables of variants and people in memory |
 #' | a VCF or BCF | the job's genotypes: 128 MB in memory, and the rest in [tempdir()] |
-#' | a GWAS or scoring file | all its rows in memory; while it is read, a copy in [tempdir()] |
+#' | a GWAS or scoring file | all its rows in memory |
 #' | [ld_reference()] of genotypes | 2 to 6 kB a kept variant, from at most 4,000 people |
 #' | LD within [pgs()] | batches of chromosomes, each closed once it passes 600 MB |
 #' | a joint fit | 0.3 kB a row of the GWAS, 0.3 kB a fitted variant, and a batch |

@@ -23,12 +23,13 @@ log_of_p <- function(fields, layout) {
   p <- fields$bounded("p", 0, 1, p)
   log_p <- log(p)
   tiny <- cpp_which_outside(p, 1e-300, Inf)
-  text <- if (length(tiny) > 0) fields$cells("p", tiny)
-  if (is.character(text)) log_p[tiny] <- log_of_text(text, fields$decimal)
+  odd <- fields$odd_cells("p")
+  at <- which(odd$odd_rows %in% tiny)
+  if (length(at) > 0) log_p[odd$odd_rows[at]] <- log_of_text(odd$odd_text[at], fields$decimal)
   # A p-value this small may have been capped.
   gaps <- if (fields$has("log10_p")) sort(c(tiny, which_na(log_p)))
   if (length(gaps) > 0) {
-    exact <- -log(10) * abs(as_number(fields$cells("log10_p", gaps), fields$decimal))
+    exact <- -log(10) * abs(fields$number("log10_p", unreadable = "ignore")[gaps])
     log_p[gaps] <- fill_missing(exact, log_p[gaps])
   }
   log_p
@@ -36,11 +37,12 @@ log_of_p <- function(fields, layout) {
 
 # |z| for a two-sided p-value. Before R 4.3, qnorm() is rough in the far tail.
 z_of_log_p <- function(log_p) {
-  tail <- log_p - log(2)
-  z <- stats::qnorm(tail, lower.tail = FALSE, log.p = TRUE)
-  far <- which(z > 25 & is.finite(z))
+  z <- stats::qnorm(log_p - log(2), lower.tail = FALSE, log.p = TRUE)
+  far <- cpp_which_outside(z, -Inf, 25)
+  far <- far[is.finite(z[far])]
+  tail <- log_p[far] - log(2)
   for (step in 1:3) {
-    z[far] <- z[far] + (stats::pnorm(-z[far], log.p = TRUE) - tail[far]) / (z[far] + 1 / z[far])
+    z[far] <- z[far] + (stats::pnorm(-z[far], log.p = TRUE) - tail) / (z[far] + 1 / z[far])
   }
   z
 }
@@ -61,7 +63,8 @@ read_sample_sizes <- function(out, fields, table, n) {
     if (fields$has("n_effective_half")) 2 * size("n_effective_half")
   out$n <- fill_missing(effective, groups$n)
   if (all_missing(out$n %||% NA)) out$n <- total
-  if (!is.null(out$n)) out$n[cpp_which_outside(out$n, .Machine$double.xmin, Inf)] <- NA
+  zeros <- if (!is.null(out$n)) cpp_which_outside(out$n, .Machine$double.xmin, Inf)
+  if (length(zeros) > 0) out$n[zeros] <- NA
   groups$share
 }
 
@@ -187,20 +190,24 @@ complete_se <- function(out, fields, se) {
     )
   }
   if (!is.null(se)) out$se_note <- out$se_note %||% fields$name("se")
-  se <- se %||% rep(NA_real_, fields$rows)
+  no_effect <- which_na(out$beta)
+  gaps <- function() count_gaps(se, no_effect, fields$rows)
   for (source in sources) {
-    gaps <- which_na(se)
-    gaps <- gaps[!is.na(out$beta[gaps])]
-    if (length(gaps) == 0) break
-    derived <- source$se(out, fields)[gaps]
-    usable <- which(derived > 0 & derived < Inf)
-    se[gaps[usable]] <- derived[usable]
-    if (length(usable) > 0.5 * fields$rows || is.null(out$se_note)) {
+    before <- gaps()
+    if (before == 0) break
+    derived <- source$se(out, fields)
+    derived[c(which_not_positive(derived), which_na(derived), no_effect)] <- NA
+    se <- fill_missing(se, derived)
+    if (before - gaps() > 0.5 * fields$rows || is.null(out$se_note)) {
       out$se_note <- paste("from", paste(vapply(source$roles, fields$name, ""), collapse = " and "))
     }
   }
   if (!is.null(out$se_note)) add_note(out, "SE: ", out$se_note)
-  se
+  se %||% rep(NA_real_, fields$rows)
+}
+
+count_gaps <- function(x, ignored, rows) {
+  if (is.null(x)) rows - length(ignored) else sum(!which_na(x) %in% ignored)
 }
 
 effects_from_z <- function(out, fields, se) {

@@ -46,15 +46,14 @@ drop_bad_alleles <- function(out, fields) {
   }
   fields$drop(which_na(out$effect_allele), "missing_allele")
   fields$drop(which_values(out$effect_allele, function(x) matches(",", x)), "multiallelic")
-  fields$drop(which(out$effect_allele == out$other_allele), "same_alleles")
+  fields$drop(cpp_which_same(out$effect_allele, out$other_allele %||% character()), "same_alleles")
 }
 
 drop_bad_effects <- function(out, fields) {
-  largest <- .Machine$double.xmax
   fields$drop(which_na(out$beta), "missing_effect")
   fields$drop(which_na(out$se), "missing_se")
-  fields$drop(cpp_which_outside(out$beta, -largest, largest), "impossible_value")
-  fields$drop(cpp_which_outside(out$se, .Machine$double.xmin, largest), "impossible_value")
+  fields$drop(which_infinite(out$beta), "impossible_value")
+  fields$drop(which_not_positive(out$se), "impossible_value")
   if (!is.null(out$log_p)) {
     # A code such as 99999 in place of an effect is belied by the p-value beside it.
     huge <- cpp_which_outside(out$beta / out$se, -1e4, 1e4)

@@ -1,40 +1,45 @@
-# Fields give a table's columns by role, parsed when they are asked for, and keep the list of the
-# rows to leave out. `text_roles` and `number_roles` are all that may be asked for.
-open_fields <- function(table, layout, text_roles, number_roles, folder) {
+# Fields give a table's columns by role, and keep the list of the rows to leave out. `text_roles`
+# and `number_roles` are all that may be asked for.
+open_fields <- function(table, layout, text_roles, number_roles) {
   text_roles <- c(text_roles, names(allele_partners), "chosen", "chosen_other")
   roles <- layout$roles[intersect(c(text_roles, number_roles), names(layout$roles))]
   refuse_repeated_names(table, roles)
-  wanted <- unique(c(unlist(roles, use.names = FALSE), layout$packed$column))
-  store <- load_columns(table, wanted, utils::head(roles[["p"]], 1), folder)
+  roles$packed <- layout$packed$column
   is_count <- function(role) grepl("^(pos$|alt_pos|n$|n_|count_)", role)
   measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
   decimal <- decimal_mark(table$sample[unlist(roles[measures])])
   from_file <- is.null(table$data)
+  store <- if (from_file) {
+    file_store(table, roles, number_roles, decimal)
+  } else {
+    frame_store(table, roles)
+  }
   dropped <- list()
   drop <- function(rows, reason) {
     if (length(rows) > 0) dropped[[length(dropped) + 1]] <<- list(rows = rows, reason = reason)
   }
-  column <- function(role, k) if (is.character(role)) roles[[role]][k] else role
-  name <- function(role, k = 1) table$names[column(role, k)]
-  raw <- function(role, k = 1) store$column(column(role, k), "character", ".")
-  cells <- function(role, rows, k = 1) store$cells(column(role, k), rows)
+  name <- function(role, k = 1) table$names[roles[[role]][k]]
+  raw <- function(role, k = 1) store$column(role, k)
 
   # `unreadable` says what text that is not a number does: "drop" its row, "ignore" or "stop".
   number <- function(role, k = 1, unreadable = "drop") {
-    values <- store$column(column(role, k), "numeric", decimal)
-    numbers <- as_number(values, decimal, is_count(role))
-    bad <- if (!is.numeric(values)) which(is.nan(numbers))
+    column <- store$numbers(role, k)
+    if (length(column$odd_rows) == 0) {
+      return(column$values)
+    }
+    odd <- as_number(column$odd_text, decimal, is_count(role))
+    bad <- which(is.nan(odd))
     if (length(bad) > 0 && unreadable != "ignore") {
       if (unreadable == "stop" || length(bad) > max(1, 0.05 * store$rows)) {
         abort(
           table$label, " has text that is not a number in its column ", name(role, k), ": '",
-          valid_text(as_text(values[bad[1]])), "' in data row ", bad[1],
+          valid_text(column$odd_text[bad[1]]), "' in data row ", column$odd_rows[bad[1]],
           if (length(bad) > 1) paste(", and", format_count(length(bad) - 1), "more"), "."
         )
       }
-      drop(bad, "unreadable_number")
+      drop(column$odd_rows[bad], "unreadable_number")
     }
-    numbers
+    replace(column$values, column$odd_rows, odd)
   }
 
   # A column that is mostly out of range has been taken for something that it is not.
@@ -54,10 +59,51 @@ open_fields <- function(table, layout, text_roles, number_roles, folder) {
   list(
     label = table$label, rows = store$rows, complete = store$complete, decimal = decimal,
     from_file = from_file, has = function(role) role %in% names(roles),
-    count = function(role) length(roles[[role]]), name = name, raw = raw, cells = cells,
+    count = function(role) length(roles[[role]]), name = name, raw = raw,
     text = function(role, k = 1) if (from_file) raw(role, k) else as_text(raw(role, k)),
+    odd_cells = function(role) store$numbers(role, 1)[c("odd_rows", "odd_text")],
     ids = store$ids, flag = function(role) as_flag(raw(role), name(role)),
-    number = number, bounded = bounded, drop = drop, dropped = function() dropped
+    number = number, bounded = bounded, drop = drop, dropped = function() dropped,
+    release = store$release
+  )
+}
+
+# A store gives the `k`th column of a role as it is, or as load_columns() gives numbers. ids() gives
+# the first of the role's columns that is not missing.
+frame_store <- function(table, roles) {
+  column <- function(role, k) table$data[[roles[[role]][k]]]
+  numbers <- function(role, k) {
+    x <- column(role, k)
+    if (holds_numbers(x)) {
+      whole <- is.integer(x) && role %in% variant_number_roles
+      return(list(values = if (whole) as.integer(x) else as.double(x)))
+    }
+    list(values = rep(NA_real_, length(x)), odd_rows = seq_along(x), odd_text = as_text(x))
+  }
+  ids <- function(role) {
+    Reduce(function(ids, j) fill_missing(ids, as_text(table$data[[j]])), roles[[role]], NULL)
+  }
+  list(
+    rows = nrow(table$data), complete = TRUE, column = column, numbers = numbers, ids = ids,
+    release = function() NULL
+  )
+}
+
+file_store <- function(table, roles, number_roles, decimal) {
+  # Only weights and positions have a use for more than their best column.
+  counts <- ifelse(names(roles) %in% c("weight", "pos"), lengths(roles), 1)
+  role <- rep(names(roles), counts)
+  k <- sequence(counts)
+  wanted <- Map(function(role, k) if (role == "id") roles$id else roles[[role]][k], role, k)
+  types <- ifelse(role %in% c("id", "packed", "description"), "lazy", "text")
+  types[role %in% number_roles] <- "number"
+  types[role %in% variant_number_roles] <- "integer"
+  loaded <- load_columns(table, wanted, types, decimal)
+  names(loaded$columns) <- paste(role, k)
+  column <- function(role, k = 1) loaded$columns[[paste(role, k)]]
+  list(
+    rows = loaded$rows, complete = loaded$complete, column = column, numbers = column, ids = column,
+    release = function() loaded <<- NULL
   )
 }
 
@@ -93,6 +139,6 @@ dropped_rows <- function(fields) {
 
 # R collects garbage only when its heap is well above what is in use. With columns this long, that
 # would double the peak.
-release_memory <- function(rows, full = FALSE) {
-  if (rows > 2e6) gc(verbose = FALSE, full = full)
+release_memory <- function(rows) {
+  if (rows > 2e6) gc(verbose = FALSE)
 }

@@ -122,7 +122,9 @@ column_roles$freq_a2 <- c(column_roles$freq_a2, "(af|frq|freq)2")
 column_roles$freq_risk <- c(column_roles$freq_risk, "raf", either_order("risk", freq_word))
 column_roles$freq_alt <- c(column_roles$freq_alt, "aaf|altfreqs|pooledaltaf")
 
-role_patterns <- paste0("^(", unlist(column_roles), ")$")
+# One pattern for them all, with a group for each.
+role_groups <- paste0("(", gsub("(", "(?:", unlist(column_roles), fixed = TRUE), ")")
+role_pattern <- paste0("^(?:", paste(role_groups, collapse = "|"), ")$")
 pattern_roles <- rep(names(column_roles), lengths(column_roles))
 
 # Three names would lose their meaning with their punctuation.
@@ -138,9 +140,12 @@ column_key <- function(names) {
 
 # The first pattern that each key matches, so that a lower number is a better name.
 match_keys <- function(keys) {
-  found <- rep(NA_integer_, length(keys))
-  for (i in rev(seq_along(role_patterns))) found[grepl(role_patterns[i], keys, perl = TRUE)] <- i
-  found
+  # Compiling it to machine code would take far longer than a header's few matches.
+  old <- options(PCRE_use_JIT = FALSE)
+  on.exit(options(old))
+  distinct <- unique(keys)
+  found <- regexpr(role_pattern, distinct, perl = TRUE)
+  replace(max.col(attr(found, "capture.start"), "first"), found < 0, NA)[match(keys, distinct)]
 }
 
 role_of <- function(names) pattern_roles[match_keys(column_key(names))]
@@ -180,6 +185,6 @@ dialects <- list(
 )
 
 find_dialect <- function(keys) {
-  has_key <- function(pattern) any(grepl(pattern, keys, perl = TRUE))
-  Find(function(dialect) all(vapply(dialect$keys, has_key, NA)), dialects)
+  lacks <- function(pattern) !any(grepl(pattern, keys, perl = TRUE))
+  Find(function(dialect) is.null(Find(lacks, dialect$keys)), dialects)
 }

@@ -12,9 +12,13 @@ match_values <- function(x, values) {
 }
 
 which_na <- function(x) {
-  if (cpp_is_lazy(x)) x <- cpp_hash_text(x)
-  if (anyNA(x)) which(is.na(x)) else integer()
+  plain <- typeof(x) %in% c("character", "double", "integer", "logical") && !is.object(x)
+  if (plain) cpp_which_na(x) else which(is.na(x))
 }
+
+which_infinite <- function(x) cpp_which_outside(x, -.Machine$double.xmax, .Machine$double.xmax)
+
+which_not_positive <- function(x) cpp_which_outside(x, .Machine$double.xmin, .Machine$double.xmax)
 
 all_missing <- function(x) length(x) > 0 && is.na(x[1]) && all(is.na(x))
 
@@ -32,7 +36,7 @@ as_text <- function(x) {
     return(x)
   }
   x <- if (is.double(x) && !is.object(x)) id_text(x) else as.character(x)
-  blank <- which(data.table::`%chin%`(x, c("", missing_words)))
+  blank <- cpp_which_among(x, c("", missing_words))
   if (length(blank) > 0) x[blank] <- NA
   x
 }
@@ -42,18 +46,29 @@ valid_text <- function(x) iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
 # Text that is not a number gives NaN, and a missing value NA. Only a `count` is read as thousands
 # where a decimal could be meant, as in 1,234.
 as_number <- function(x, decimal = ".", count = FALSE) {
-  if (is.numeric(x) || (is.logical(x) && all(is.na(x)))) {
+  if (holds_numbers(x)) {
     return(as.double(x))
   }
-  text <- valid_text(as_text(x))
-  numbers <- suppressWarnings(as.double(text))
-  odd <- if (decimal == ".") which(is.na(numbers) & !is.na(text)) else which(!is.na(text))
-  plain <- plain_number(text[odd], decimal, count)
-  percent <- endsWith(plain, "%")
-  parsed <- suppressWarnings(as.double(sub("%$", "", plain))) / ifelse(percent, 100, 1)
-  numbers[odd] <- replace(parsed, is.na(parsed) & !plain %in% c("", "-"), NaN)
+  text <- as_text(x)
+  numbers <- cpp_plain_numbers(text, decimal)
+  odd <- which(is.nan(numbers))
+  if (length(odd) > 0) numbers[odd] <- odd_numbers(valid_text(text[odd]), decimal, count)
   numbers
 }
+
+holds_numbers <- function(x) is.numeric(x) || (is.logical(x) && all(is.na(x)))
+
+odd_numbers <- function(text, decimal, count) {
+  plain <- sub("1[.]#INF0*$", "Inf", plain_number(text, decimal, count))
+  percent <- endsWith(plain, "%")
+  parsed <- suppressWarnings(as.double(sub("%$", "", plain))) / ifelse(percent, 100, 1)
+  failed <- which(is.na(parsed))
+  absent <- plain[failed] %in% missing_words | matches(no_number, plain[failed])
+  replace(parsed, failed, ifelse(absent, NA, NaN))
+}
+
+# What spreadsheets and C libraries write for a number that they could not compute.
+no_number <- "^[-+]?(#(DIV/0!|VALUE!|NULL!|NAME[?]|NUM!|REF!)|1[.]#(IND|[QS]NAN)0*|[qs]?nan)?$"
 
 plain_number <- function(text, decimal, count = FALSE) {
   text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
@@ -67,10 +82,12 @@ plain_number <- function(text, decimal, count = FALSE) {
   if (decimal == ",") chartr(",", ".", text) else text
 }
 
+is_grouped_or_decimal <- function(text) matches("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text)
+
 # 1,234 and 1.234 could each be a whole number, so they decide only when nothing else does.
 decimal_mark <- function(samples) {
   text <- unlist(lapply(Filter(Negate(is.numeric), samples), as.character), use.names = FALSE)
-  grouped <- grepl("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text, useBytes = TRUE)
+  grouped <- is_grouped_or_decimal(text)
   votes <- function(mark) {
     marked <- grepl(paste0("^[^.,]*[", mark, "]\\d+([eE].*|%)?$"), text, useBytes = TRUE)
     sum(marked & !grouped) + mean(c(0, marked))
@@ -87,15 +104,6 @@ as_flag <- function(x, name) {
       abort("The column ", name, " should hold TRUE or FALSE, not ", text[unknown][1], ".")
     }
     replace(yes, is.na(text), NA)
-  })
-}
-
-as_chromosome <- function(x) {
-  convert_distinct(x, function(values) {
-    text <- sub("^chr(om(osome)?)?[ _]?", "", as_text(values), ignore.case = TRUE, useBytes = TRUE)
-    text <- sub("^0*([0-9]+)([.,]0+)?$", "\\1", text, useBytes = TRUE)
-    sex <- grepl("^(x|y|xy|m|mt)$", text, useBytes = TRUE)
-    replace(text, sex, toupper(text[sex]))
   })
 }
 

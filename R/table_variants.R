@@ -10,9 +10,9 @@ read_variants <- function(fields, layout) {
   unpacked <- NULL
   lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
   if (!is.null(layout$packed) && (!has_pos || !fields$has("chr") || lacks_alleles)) {
-    unpacked <- cpp_unpack_ids(fields$ids(layout$packed$column))
+    unpacked <- cpp_unpack_ids(fields$ids("packed"))
   }
-  out$id <- if (fields$has("id")) fields$ids(layout$roles[["id"]])
+  out$id <- if (fields$has("id")) fields$ids("id")
   chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
   out$chr <- if (!is.null(chr)) as_chromosome(chr)
   out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
@@ -24,7 +24,7 @@ read_variants <- function(fields, layout) {
 read_positions <- function(fields, role, k = 1) {
   numbers <- fields$bounded(role, 0, .Machine$integer.max, fields$number(role, k))
   positions <- as.integer(numbers)
-  fractional <- which(positions != numbers)
+  fractional <- if (is.double(numbers)) which(positions != numbers)
   if (length(fractional) > max(5, 0.5 * fields$rows)) {
     abort(
       fields$label, " has fractions in its column ", fields$name(role, k), ", such as ",
@@ -46,7 +46,7 @@ read_second_positions <- function(out, fields, layout) {
     return(invisible())
   }
   chr <- if (fields$has("alt_chr")) as_chromosome(fields$raw("alt_chr")) else out$chr
-  if (all(is.na(out$pos))) {
+  if (all_missing(out$pos %||% NA)) {
     out$chr <- fill_missing(chr, out$chr)
     out$pos <- pos
   } else if (!all(pos == out$pos, chr == out$chr, na.rm = TRUE) || anyNA(out$pos)) {
@@ -169,7 +169,7 @@ finish_table <- function(out, fields, always, optional) {
     values <- out[[name]] %||% rep(blanks[[name]], fields$rows)
     if (name %in% variant_columns) skipped[[name]] <- values[skipped$row]
     out[[name]] <- if (is.null(kept)) values else values[kept]
-    if (!is.null(kept) && name %in% c("effect_allele", "se")) release_memory(fields$rows, TRUE)
+    if (!is.null(kept) && name %in% c("effect_allele", "se")) release_memory(fields$rows)
   }
   present <- Filter(function(name) !all_missing(out[[name]]), present)
   result <- list2DF(mget(c(variant_columns, always, present), out))
@@ -197,7 +197,7 @@ describe_effect_allele <- function(fields, layout) {
   name <- if (fields$has(role)) {
     fields$name(role)
   } else {
-    paste(toupper(role), "in", fields$name(layout$packed$column))
+    paste(toupper(role), "in", fields$name("packed"))
   }
   paste0("Effect allele: ", name, " (", layout$why, ")")
 }

@@ -47,16 +47,22 @@ write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_bui
     "#weight_type=beta", "##SOURCE INFORMATION", "#pgp_id=NR", "#citation=NR"
   )
   columns <- catalog_columns(weights)
-  replace_file(file, function(draft) write_table(header, columns, draft, endsWith(file, ".gz")))
+  header <- enc2utf8(paste0(c(header, paste(names(columns), collapse = "\t")), "\n", collapse = ""))
+  replace_file(file, function(draft) {
+    cpp_write_table(
+      enc2native(draft), header, columns, nrow(weights), missing_words, endsWith(file, ".gz"),
+      workers("Writing")
+    )
+  })
   invisible(file)
 }
 
+has_values <- function(x) !is.null(x) && !all_missing(x)
+
 check_writable_weights <- function(weights) {
-  known <- function(name) if (is.null(weights[[name]])) FALSE else !is.na(weights[[name]])
-  if (!any(known("id") | (known("chr") & known("pos")))) {
-    abort("`weights` needs `id`, or `chr` and `pos`.")
-  }
-  if (!any(known("effect_allele"))) abort("`weights` has no effect alleles.")
+  placed <- function() any(!is.na(weights[["chr"]]) & !is.na(weights[["pos"]]))
+  if (!has_values(weights[["id"]]) && !placed()) abort("`weights` needs `id`, or `chr` and `pos`.")
+  if (!has_values(weights[["effect_allele"]])) abort("`weights` has no effect alleles.")
   if (any(weights[["per_sd"]], na.rm = TRUE)) {
     abort(
       "These weights are per standard deviation of the genotype, and a scoring file holds weights ",
@@ -65,93 +71,42 @@ check_writable_weights <- function(weights) {
   }
 }
 
+# Each column is a list of the parts that cpp_write_table() joins.
 catalog_columns <- function(weights) {
-  column <- function(name) if (!all(is.na(weights[[name]]))) weights[[name]]
-  text <- function(name) if (!is.null(column(name))) writable_text(column(name), name)
-  position <- function(name) {
-    values <- column(name)
-    if (is.null(values) || is.integer(values)) values else as_text(values)
+  column <- function(name, convert, prefix = "", absent = "", values = weights[[name]]) {
+    if (has_values(values)) {
+      list(list(values = convert(values), name = name, prefix = prefix, absent = absent))
+    }
   }
-  id <- text("id")
+  number <- function(name, ...) column(name, as_number, ...)
+  text <- function(name, ...) column(name, writable_text, ...)
+  flag <- function(name) column(name, function(x) as_flag(x, name))
   flagged <- function(reason) {
-    if (reason %in% weights[["unscorable"]]) weights[["unscorable"]] %in% reason
+    rows <- weights[["unscorable"]] %in% reason
+    if (any(rows)) column(reason, identity, values = rows)
   }
-  by_dosage <- lapply(stats::setNames(nm = dosage_roles), column)
+  by_dosage <- lapply(stats::setNames(nm = dosage_roles), number)
+  described <- c(
+    number("post_sd", "post_sd=", "NA"), number("marginal", "marginal=", "NA"),
+    text("ref_allele", "ref_allele=", "NA")
+  )
   columns <- c(
     list(
       # PLINK takes a run of tabs for one, so its three columns have no empty field.
-      rsID = if (!is.null(id)) replace(id, is.na(id), "."),
-      effect_allele = data.table::fcoalesce(text("effect_allele"), "."),
-      effect_weight = if (is.null(by_dosage[[1]])) weights[["weight"]],
-      chr_name = text("chr"), chr_position = position("pos"), other_allele = text("other_allele"),
-      allelefrequency_effect = column("freq"),
-      is_dominant = column("is_dominant"), is_recessive = column("is_recessive")
+      rsID = text("id", absent = "."), effect_allele = text("effect_allele", absent = "."),
+      effect_weight = if (is.null(by_dosage[[1]])) number("weight"),
+      chr_name = text("chr"), chr_position = text("pos"), other_allele = text("other_allele"),
+      allelefrequency_effect = number("freq"),
+      is_dominant = flag("is_dominant"), is_recessive = flag("is_recessive")
     ),
     by_dosage, stats::setNames(lapply(names(unscorable_flags), flagged), unscorable_flags),
-    list(
-      variant_description = describe_variants(weights),
-      hm_chr = text("alt_chr"), hm_pos = position("alt_pos")
-    )
+    list(variant_description = described, hm_chr = text("alt_chr"), hm_pos = text("alt_pos"))
   )
   Filter(Negate(is.null), columns)
 }
 
-# The format has no quoting, so text that would break a row is refused rather than changed.
-writable_text <- function(x, name) {
-  x <- enc2utf8(as_text(spelled_alleles(x)))
-  bad <- grep('^[#"]|[\t\r\n]', x, perl = TRUE, useBytes = TRUE)
-  if (length(bad) > 0) {
-    abort(
-      "A scoring file cannot hold ", encodeString(x[bad[1]], quote = '"'), ", in row ", bad[1],
-      " of `weights$", name, "`: it has a tab or a line end, or begins with # or a quote."
-    )
-  }
-  x
-}
-
-describe_variants <- function(weights) {
-  present <- intersect(described_columns, names(weights))
-  format <- sprintf("%s=%%.15g", present)
-  values <- lapply(present, function(name) as.double(weights[[name]]))
-  if (!all(is.na(weights[["ref_allele"]]))) {
-    format <- c(format, "ref_allele=%s")
-    values <- c(values, list(writable_text(weights[["ref_allele"]], "ref_allele")))
-  }
-  if (length(format) > 0) do.call(sprintf, c(paste(format, collapse = ";"), values))
-}
-
-write_table <- function(header, columns, path, compress) {
-  plain <- if (compress) tempfile() else path
-  if (compress) on.exit(unlink(plain))
-  header <- c(header, paste(names(columns), collapse = "\t"))
-  writeBin(charToRaw(enc2utf8(paste0(header, "\n", collapse = ""))), plain)
-  data.table::fwrite(
-    columns, plain,
-    append = TRUE, sep = "\t", dec = ".", eol = "\n", quote = FALSE, logical01 = FALSE,
-    scipen = 0, showProgress = FALSE, nThread = thread_count()
-  )
-  # Neither fwrite() nor gzfile() reports a disk that fills during its last write.
-  check_whole(count_lines(plain) == length(header) + max(lengths(columns)))
-  if (compress) {
-    gzip_copy(plain, path)
-    check_whole(is.null(first_problem(cpp_pick_lines(enc2native(path), .Machine$integer.max))))
-  }
-}
-
-count_lines <- function(path) {
-  lines <- 0
-  for_each_chunk(path, function(bytes) lines <<- lines + sum(bytes == as.raw(10)))
-  lines
-}
-
-gzip_copy <- function(from, to) {
-  output <- gzfile(to, "wb")
-  on.exit(close(output))
-  for_each_chunk(from, function(bytes) writeBin(bytes, output))
-}
-
-for_each_chunk <- function(path, use) {
-  input <- file(path, "rb")
-  on.exit(close(input))
-  while (length(bytes <- readBin(input, "raw", 2^22)) > 0) use(bytes)
+# Numbers of up to 15 digits and lazy text are printed as they are, which makes no R strings.
+writable_text <- function(x) {
+  short <- is.numeric(x) && !is.object(x) && (is.integer(x) || all(abs(x) < 1e15, na.rm = TRUE))
+  if (short || cpp_is_lazy(x)) x else id_text(spelled_alleles(x))
 }

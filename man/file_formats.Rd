@@ -116,7 +116,5 @@ Missing values are empty fields, \code{.}, \code{NA}, \verb{#NA}, \code{N/A}, \c
 A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
 column of which over 5\% is not numbers, or over half is out of range. A plain file that was cut
 in or after the last field of a row looks whole; a Catalog file's own count of rows exposes it.
-
-While a file is read, the columns that are needed are held uncompressed in \code{\link[=tempdir]{tempdir()}}.
 }
 

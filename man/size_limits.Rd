@@ -24,7 +24,7 @@ with an error.
    what \tab takes \cr
    .bed, .pgen and BGEN files \tab only their tables of variants and people in memory \cr
    a VCF or BCF \tab the job's genotypes: 128 MB in memory, and the rest in \code{\link[=tempdir]{tempdir()}} \cr
-   a GWAS or scoring file \tab all its rows in memory; while it is read, a copy in \code{\link[=tempdir]{tempdir()}} \cr
+   a GWAS or scoring file \tab all its rows in memory \cr
    \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab 2 to 6 kB a kept variant, from at most 4,000 people \cr
    LD within \code{\link[=pgs]{pgs()}} \tab batches of chromosomes, each closed once it passes 600 MB \cr
    a joint fit \tab 0.3 kB a row of the GWAS, 0.3 kB a fitted variant, and a batch \cr

@@ -81,6 +81,71 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_which_outside
+std::vector<int> cpp_which_outside(SEXP x, double lowest, double highest);
+RcppExport SEXP _pgsbayes_cpp_which_outside(SEXP xSEXP, SEXP lowestSEXP, SEXP highestSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type lowest(lowestSEXP);
+    Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_outside(x, lowest, highest));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_na
+std::vector<int> cpp_which_na(SEXP x);
+RcppExport SEXP _pgsbayes_cpp_which_na(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_na(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_among
+std::vector<int> cpp_which_among(const Rcpp::CharacterVector& x, const Rcpp::CharacterVector& words);
+RcppExport SEXP _pgsbayes_cpp_which_among(SEXP xSEXP, SEXP wordsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type words(wordsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_among(x, words));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_same
+std::vector<int> cpp_which_same(const Rcpp::CharacterVector& a, const Rcpp::CharacterVector& b);
+RcppExport SEXP _pgsbayes_cpp_which_same(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_same(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which_repeated
+std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys, const Rcpp::CharacterVector& groups);
+RcppExport SEXP _pgsbayes_cpp_which_repeated(SEXP keysSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which_repeated(keys, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distinct_text
+Rcpp::CharacterVector cpp_distinct_text(const Rcpp::CharacterVector& text);
+RcppExport SEXP _pgsbayes_cpp_distinct_text(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_text(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_envelope_band
 Rcpp::List cpp_envelope_band(const Rcpp::List& envelope);
 RcppExport SEXP _pgsbayes_cpp_envelope_band(SEXP envelopeSEXP) {
@@ -394,17 +459,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_lazy_lines
-SEXP cpp_lazy_lines(const std::vector<std::string>& paths, int rows);
-RcppExport SEXP _pgsbayes_cpp_lazy_lines(SEXP pathsSEXP, SEXP rowsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type paths(pathsSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_lazy_lines(paths, rows));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_is_lazy
 bool cpp_is_lazy(SEXP x);
 RcppExport SEXP _pgsbayes_cpp_is_lazy(SEXP xSEXP) {
@@ -680,24 +734,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_head_lines
-Rcpp::List cpp_head_lines(const std::string& path, int rows);
-RcppExport SEXP _pgsbayes_cpp_head_lines(SEXP pathSEXP, SEXP rowsSEXP) {
+Rcpp::List cpp_head_lines(const std::string& path, int rows, const std::string& comment_mark);
+RcppExport SEXP _pgsbayes_cpp_head_lines(SEXP pathSEXP, SEXP rowsSEXP, SEXP comment_markSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
     Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_head_lines(path, rows));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_pick_lines
-Rcpp::CharacterVector cpp_pick_lines(const std::string& path, const Rcpp::IntegerVector& rows);
-RcppExport SEXP _pgsbayes_cpp_pick_lines(SEXP pathSEXP, SEXP rowsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pick_lines(path, rows));
+    Rcpp::traits::input_parameter< const std::string& >::type comment_mark(comment_markSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_head_lines(path, rows, comment_mark));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -713,18 +757,38 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_extract_columns
-Rcpp::List cpp_extract_columns(const Rcpp::List& file, const Rcpp::IntegerVector& fields, const std::vector<std::string>& format_keys, const std::vector<std::string>& outputs, const std::vector<bool>& zero_underflow, const std::vector<std::string>& missing, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP fileSEXP, SEXP fieldsSEXP, SEXP format_keysSEXP, SEXP outputsSEXP, SEXP zero_underflowSEXP, SEXP missingSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_extract_columns(const Rcpp::List& files, const std::vector<std::string>& types, const std::string& decimal, const std::vector<std::string>& missing, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP filesSEXP, SEXP typesSEXP, SEXP decimalSEXP, SEXP missingSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type file(fileSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type fields(fieldsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type format_keys(format_keysSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type outputs(outputsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<bool>& >::type zero_underflow(zero_underflowSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type files(filesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type types(typesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type decimal(decimalSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing(missingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(file, fields, format_keys, outputs, zero_underflow, missing, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(files, types, decimal, missing, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_plain_numbers
+Rcpp::NumericVector cpp_plain_numbers(SEXP strings, const std::string& decimal);
+RcppExport SEXP _pgsbayes_cpp_plain_numbers(SEXP stringsSEXP, SEXP decimalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type decimal(decimalSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_plain_numbers(strings, decimal));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tagged_values
+SEXP cpp_tagged_values(SEXP strings, const std::string& key);
+RcppExport SEXP _pgsbayes_cpp_tagged_values(SEXP stringsSEXP, SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tagged_values(strings, key));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -738,36 +802,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_which_outside
-std::vector<int> cpp_which_outside(const Rcpp::NumericVector& x, double lowest, double highest);
-RcppExport SEXP _pgsbayes_cpp_which_outside(SEXP xSEXP, SEXP lowestSEXP, SEXP highestSEXP) {
+// cpp_spell_chromosomes
+Rcpp::List cpp_spell_chromosomes(SEXP spellings);
+RcppExport SEXP _pgsbayes_cpp_spell_chromosomes(SEXP spellingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< double >::type lowest(lowestSEXP);
-    Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_outside(x, lowest, highest));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_which_repeated
-std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys, const Rcpp::CharacterVector& groups);
-RcppExport SEXP _pgsbayes_cpp_which_repeated(SEXP keysSEXP, SEXP groupsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keys(keysSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type groups(groupsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_repeated(keys, groups));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_distinct_text
-Rcpp::CharacterVector cpp_distinct_text(const Rcpp::CharacterVector& text);
-RcppExport SEXP _pgsbayes_cpp_distinct_text(SEXP textSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distinct_text(text));
+    Rcpp::traits::input_parameter< SEXP >::type spellings(spellingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spell_chromosomes(spellings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -781,6 +822,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_write_table
+void cpp_write_table(const std::string& path, const std::string& header, const Rcpp::List& columns, int rows, const std::vector<std::string>& missing_words, bool compress, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_write_table(SEXP pathSEXP, SEXP headerSEXP, SEXP columnsSEXP, SEXP rowsSEXP, SEXP missing_wordsSEXP, SEXP compressSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type header(headerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing_words(missing_wordsSEXP);
+    Rcpp::traits::input_parameter< bool >::type compress(compressSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    cpp_write_table(path, header, columns, rows, missing_words, compress, workers);
+    return R_NilValue;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_load_calls", (DL_FUNC) &_pgsbayes_cpp_load_calls, 4},
@@ -789,6 +845,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_by_person", (DL_FUNC) &_pgsbayes_cpp_sum_by_person, 3},
     {"_pgsbayes_cpp_sum_by_variant", (DL_FUNC) &_pgsbayes_cpp_sum_by_variant, 3},
     {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
+    {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
+    {"_pgsbayes_cpp_which_na", (DL_FUNC) &_pgsbayes_cpp_which_na, 1},
+    {"_pgsbayes_cpp_which_among", (DL_FUNC) &_pgsbayes_cpp_which_among, 2},
+    {"_pgsbayes_cpp_which_same", (DL_FUNC) &_pgsbayes_cpp_which_same, 2},
+    {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
+    {"_pgsbayes_cpp_distinct_text", (DL_FUNC) &_pgsbayes_cpp_distinct_text, 1},
     {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},
     {"_pgsbayes_cpp_exact_evidence", (DL_FUNC) &_pgsbayes_cpp_exact_evidence, 5},
     {"_pgsbayes_cpp_exact_posterior", (DL_FUNC) &_pgsbayes_cpp_exact_posterior, 8},
@@ -816,7 +878,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 4},
-    {"_pgsbayes_cpp_lazy_lines", (DL_FUNC) &_pgsbayes_cpp_lazy_lines, 2},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
     {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
@@ -839,15 +900,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
     {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},
     {"_pgsbayes_cpp_sex_signs", (DL_FUNC) &_pgsbayes_cpp_sex_signs, 2},
-    {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 2},
-    {"_pgsbayes_cpp_pick_lines", (DL_FUNC) &_pgsbayes_cpp_pick_lines, 2},
+    {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 3},
     {"_pgsbayes_cpp_split_fields", (DL_FUNC) &_pgsbayes_cpp_split_fields, 2},
-    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 7},
+    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 5},
+    {"_pgsbayes_cpp_plain_numbers", (DL_FUNC) &_pgsbayes_cpp_plain_numbers, 2},
+    {"_pgsbayes_cpp_tagged_values", (DL_FUNC) &_pgsbayes_cpp_tagged_values, 2},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
-    {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
-    {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
-    {"_pgsbayes_cpp_distinct_text", (DL_FUNC) &_pgsbayes_cpp_distinct_text, 1},
+    {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
+    {"_pgsbayes_cpp_write_table", (DL_FUNC) &_pgsbayes_cpp_write_table, 7},
     {NULL, NULL, 0}
 };
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "support/error.h"
-#include "support/file.h"
 
 // data1 is a list of the bytes, one value a line, and of where each row starts, or -1 for NA. It is
 // dropped once every string is made. data2 holds the strings made so far, and "" for the others.
@@ -98,17 +98,25 @@ SEXP lazy_subset(SEXP x, SEXP rows, SEXP /*call*/) {
 
 }  // namespace
 
-SEXP try_lazy_text(const StringColumn& text) {
-  Rcpp::NumericVector starts = Rcpp::no_init(static_cast<R_xlen_t>(text.size()));
-  std::string lines;
-  std::size_t row = 0;
+SEXP lazy_lines(std::string_view lines, std::size_t count) {
+  if (count == 0) return Rf_allocVector(STRSXP, 0);
+  const auto bytes = large_vector<Rcpp::RawVector>(lines.size());
+  std::memcpy(RAW(bytes), lines.data(), lines.size());
+  auto starts = large_vector<Rcpp::NumericVector>(count);
+  std::size_t at = 0;
   for (double& start : starts) {
-    start = static_cast<double>(lines.size());
-    lines.append(text[row++]).push_back('\n');
+    start = lines[at] == '\n' ? -1 : static_cast<double>(at);
+    at = lines.find('\n', at) + 1;
   }
+  return new_lazy(bytes, starts);
+}
+
+SEXP try_lazy_text(const StringColumn& text) {
+  std::string lines;
+  for (std::size_t row = 0; row < text.size(); ++row) lines.append(text[row]).push_back('\n');
   const auto ends = static_cast<std::size_t>(std::count(lines.begin(), lines.end(), '\n'));
-  if (row == 0 || ends != row || lines.find('\0') != std::string::npos) return R_NilValue;
-  return new_lazy(Rcpp::RawVector(lines.begin(), lines.end()), starts);
+  if (ends != text.size() || lines.find('\0') != std::string::npos) return R_NilValue;
+  return lazy_lines(lines, ends);
 }
 
 TextColumn::TextColumn(SEXP strings) : size_(Rf_xlength(strings)) {
@@ -139,31 +147,6 @@ void register_lazy_text(DllInfo* dll) {
   R_set_altvec_Extract_subset_method(lazy_class, lazy_subset);
   R_set_altstring_Elt_method(lazy_class, lazy_element);
   R_set_altstring_Set_elt_method(lazy_class, lazy_assign);
-}
-
-// For each of `rows`, the first of the files' lines that is not NA.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_lazy_lines(const std::vector<std::string>& paths, int rows) {
-  if (rows == 0) return Rcpp::CharacterVector();
-  Rcpp::NumericVector starts(rows, -1.0);
-  Rcpp::RawVector bytes;
-  for (const std::string& path : paths) {
-    if (std::find(starts.begin(), starts.end(), -1.0) == starts.end()) break;
-    pgsbayes::InputFile file(path);
-    std::size_t at = bytes.size();
-    Rcpp::RawVector longer = Rcpp::no_init(static_cast<R_xlen_t>(at + file.size()));
-    std::copy(bytes.begin(), bytes.end(), longer.begin());
-    file.read_at(0, longer.begin() + at, file.size());
-    bytes = longer;
-    const std::string_view text = pgsbayes::view_of(bytes);
-    for (double& start : starts) {
-      if (at >= text.size()) throw pgsbayes::Error("'" + path + "' ends early.");
-      const std::string_view line = pgsbayes::line_at(text, static_cast<double>(at));
-      if (start < 0 && line != "NA") start = static_cast<double>(at);
-      at += line.size() + 1;
-    }
-  }
-  return pgsbayes::new_lazy(bytes, starts);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "genotypes/tables.h"
+#include "support/pages.h"
 
 namespace pgsbayes {
 
@@ -21,6 +22,9 @@ class TextColumn {
   std::size_t size() const { return size_; }
   // Empty for NA.
   std::string_view operator[](std::size_t row) const;
+  bool is_na(std::size_t row) const {
+    return starts_ != nullptr ? starts_[row] < 0 : strings_[row] == NA_STRING;
+  }
 
  private:
   std::size_t size_;
@@ -28,6 +32,17 @@ class TextColumn {
   std::string_view bytes_;
   const double* starts_ = nullptr;
 };
+
+// A vector that is yet to be filled.
+template <typename Vector>
+Vector large_vector(std::size_t size) {
+  Vector vector = Rcpp::no_init(static_cast<R_xlen_t>(size));
+  prefer_huge_pages(vector.begin(), size * sizeof(*vector.begin()));
+  return vector;
+}
+
+// A lazy vector of `count` lines, each with its "\n". An empty one is NA.
+SEXP lazy_lines(std::string_view lines, std::size_t count);
 
 // A lazy vector of `text`, in which empty text is NA. It is null if any has a line end or a zero
 // byte.

@@ -1,21 +1,76 @@
 #include "genotypes/chromosomes.h"
 
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+
 namespace pgsbayes {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return result;
+}
+
+bool among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string_view without_padding(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+// Spreadsheets and pandas write a whole number as 01 or 1.0.
+std::string_view without_zeros(std::string_view number) {
+  const std::string_view whole = number.substr(0, number.find_first_not_of("0123456789"));
+  const std::string_view rest = number.substr(whole.size());
+  const bool zeros = rest.size() > 1 && (rest[0] == '.' || rest[0] == ',') &&
+                     rest.find_first_not_of('0', 1) == kNone;
+  if (whole.empty() || !(rest.empty() || zeros)) return number;
+  return whole.substr(std::min(whole.find_first_not_of('0'), whole.size() - 1));
+}
+
+}  // namespace
 
 std::string_view without_chr_prefix(std::string_view chr) {
-  const std::string_view prefix = chr.substr(0, 3);
-  const bool prefixed = chr.size() > 3 && (prefix == "chr" || prefix == "Chr" || prefix == "CHR");
-  return prefixed ? chr.substr(3) : chr;
+  if (chr.size() <= 3) return chr;
+  const std::string start = upper(chr.substr(0, 10));
+  for (const std::string_view prefix : {"CHROMOSOME", "CHROM", "CHR"}) {
+    if (start.compare(0, prefix.size(), prefix) != 0 || chr.size() == prefix.size()) continue;
+    chr.remove_prefix(prefix.size());
+    return chr.substr(chr[0] == '_' || chr[0] == ' ' ? 1 : 0);
+  }
+  return chr;
+}
+
+std::string chromosome_label(std::string_view chr) {
+  chr = without_zeros(without_chr_prefix(without_padding(chr)));
+  std::string capitals = upper(chr);
+  return among(capitals, {"X", "Y", "XY", "M", "MT"}) ? capitals : std::string(chr);
+}
+
+std::string chromosome_name(std::string_view chr) {
+  std::string name = upper(chromosome_label(chr));
+  if (among(name, {"0", ".", "NA"})) return "";
+  name.erase(0, name.find_first_not_of('0'));
+  if (name != "25" && is_pseudoautosomal(name)) return "X";
+  return name == "M" ? "MT" : name;
 }
 
 std::string chromosome_key(std::string_view chr) {
-  chr = without_chr_prefix(chr);
-  while (chr.size() > 1 && chr[0] == '0') chr.remove_prefix(1);
-  std::string key(chr);
-  for (char& c : key) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  if (key == "23" || key == "25" || key == "XY" || key == "PAR1" || key == "PAR2") return "X";
-  if (key == "24") return "Y";
-  return key == "26" || key == "M" ? "MT" : key;
+  std::string name = chromosome_name(chr);
+  if (name == "23" || name == "25") return "X";
+  if (name == "24") return "Y";
+  if (name == "26") return "MT";
+  return name.empty() ? chromosome_label(chr) : name;
+}
+
+bool is_pseudoautosomal(std::string_view chr) {
+  return among(upper(chromosome_label(chr)), {"XY", "PAR1", "PAR2", "25"});
 }
 
 }  // namespace pgsbayes

@@ -1,166 +1,131 @@
 #include "text/extract.h"
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 #include <string_view>
 
 #include "support/error.h"
-#include "text/fields.h"
+#include "support/pages.h"
 #include "text/lines.h"
 
 namespace pgsbayes {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{1} << 22;
-constexpr std::size_t kFormatField = 8;
+constexpr std::size_t kBlockBytes = std::size_t{1} << 18;
+constexpr std::size_t kMostTurns = 32;  // of each thread, between checks for an interrupt
 
-// Whether a number ends in an exponent of -300 or less.
-bool underflows(std::string_view value) {
-  const std::size_t minus = value.find_last_not_of("0123456789");
-  if (minus == std::string_view::npos || minus == 0 || value[minus] != '-') return false;
-  const std::string_view digits = value.substr(minus + 1);
-  return (value[minus - 1] == 'e' || value[minus - 1] == 'E') && digits.size() >= 3 &&
-         digits[0] >= (digits.size() == 3 ? '3' : '1');
+// Makes room for the whole file at once, if its first block is `share` of it.
+template <typename T>
+void append(std::vector<T>& all, const std::vector<T>& more, double share) {
+  const std::size_t size = all.size() + more.size();
+  if (size > all.capacity()) {
+    const auto expected = static_cast<std::size_t>(1.1 * static_cast<double>(more.size()) / share);
+    std::vector<T> larger;
+    larger.reserve(size + std::max(expected, size / 2));
+    prefer_huge_pages(larger.data(), larger.capacity() * sizeof(T));
+    larger.insert(larger.end(), all.begin(), all.end());
+    all.swap(larger);
+  }
+  all.insert(all.end(), more.begin(), more.end());
 }
 
+void append(Table& table, const Table& more, double share) {
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    Column& column = table.columns[i];
+    append(column.numbers, more.columns[i].numbers, share);
+    append(column.lines, more.columns[i].lines, share);
+    for (const std::size_t row : more.columns[i].odd_rows) {
+      column.odd_rows.push_back(table.rows + row);
+    }
+  }
+  table.rows += more.rows;
+}
+
+// Blocks are read and joined in turn, and split at once. Each is split as if it began with a row,
+// and again in its turn if it did not, or if an error needs its line number.
 class Extractor {
  public:
-  Extractor(const std::string& path, const TableShape& shape,
-            const std::vector<ColumnRequest>& columns)
-      : path_(path), shape_(shape), columns_(columns), buffers_(columns.size()) {
-    for (const ColumnRequest& column : columns) {
-      outputs_.emplace_back(column.output, std::ios::binary | std::ios::app);
+  Extractor(const TableFile& file, std::size_t threads, Table& table)
+      : blocks_(file.path, kBlockBytes), table_(table) {
+    Slot first{RowSplitter(file, header_)};
+    read(first);
+    block_share_ = blocks_.progress();
+    while (place_.line < file.header_line && !first.text().empty()) {
+      std::string_view rest = first.text();
+      header_ = take_line(rest);
+      ++place_.line;
+      first.skipped = first.block.size() - rest.size();
+      if (rest.empty()) read(first);
     }
-    for (const std::string& word : shape.missing) {
-      starts_missing_[static_cast<unsigned char>(word[0])] = true;
+    slots_.push_back(std::move(first));
+    while (slots_.size() < threads && !slots_.back().block.empty()) {
+      read(slots_.emplace_back(Slot{RowSplitter(file, header_)}));
     }
   }
 
-  void add_block(std::string_view block) {
-    result_.ends_in_newline = block.back() == '\n';
-    while (!block.empty()) {
-      const std::string_view line = take_line(block);
-      unfinished_ = block.empty() && !result_.ends_in_newline;
-      add_line(line);
+  bool run(const Workers& workers) {
+    // No more tasks run at once than there are slots, and those that do are consecutive.
+    const std::size_t count = slots_.size();
+    for (std::size_t turns = 1; !slots_[0].block.empty(); turns = std::min(2 * turns, kMostTurns)) {
+      parallel_ordered(
+          count * turns, Workers{count},
+          [&](std::size_t task, std::size_t /*worker*/) { split(slots_[task % count]); },
+          [&](std::size_t task, std::size_t /*worker*/) { join(slots_[task % count]); });
+      workers.poll(blocks_.progress());
     }
-    flush();
-  }
-
-  Extracted finish() const {
-    if (!open_row_.empty()) refuse_row();
-    return result_;
+    slots_[0].splitter.check_closed(place_);
+    return ends_in_newline_;
   }
 
  private:
-  void add_line(std::string_view line) {
-    if (++line_ == shape_.header_line) header_ = line;
-    if (!open_row_.empty()) {
-      // A stray quote must not swallow the rows after it.
-      const std::string_view quoted = line.substr(0, line.find('"'));
-      split_fields(quoted, shape_.delimiter, fields_);
-      if (fields_.size() + 1 >= shape_.width && fields_.size() > 1) refuse_row();
-      line = open_row_.append(" ").append(line);
-    } else if (line_ <= shape_.header_line || is_comment(line) || is_empty_row(line) ||
-               line == header_) {  // Files joined with cat repeat their header.
-      return;
+  struct alignas(64) Slot {
+    RowSplitter splitter;
+    std::string block{};
+    std::size_t skipped = 0;
+    bool is_split = false;
+    Place end{};
+    std::string_view text() const { return std::string_view(block).substr(skipped); }
+  };
+
+  void read(Slot& slot) {
+    blocks_.next(slot.block);
+    slot.skipped = 0;
+    if (!slot.block.empty()) ends_in_newline_ = slot.block.back() == '\n';
+  }
+
+  static void split(Slot& slot) {
+    try {
+      slot.end = slot.splitter.split(slot.text(), Place{});
+      slot.is_split = slot.end.open_row.empty();
+    } catch (const Error&) {
+      slot.is_split = false;
+    }
+  }
+
+  void join(Slot& slot) {
+    if (slot.block.empty()) return;
+    if (slot.is_split && place_.open_row.empty()) {
+      place_.line += slot.end.line;
     } else {
-      row_line_ = line_;
+      place_ = slot.splitter.split(slot.text(), place_);
     }
-    if (!split_fields(line, shape_.delimiter, fields_)) {
-      // A quoted cell may hold line breaks.
-      if (open_row_.empty()) open_row_ = line;
-      return;
-    }
-    // A row that was added by hand may have spaces for its tabs.
-    if (fields_.size() == 1 && shape_.delimiter == '\t') split_fields(line, kBlanks, fields_);
-    while (fields_.size() > shape_.width && fields_.back().empty()) fields_.pop_back();
-    if (fields_.size() != shape_.width) refuse_row();
-    add_row();
-    open_row_.clear();
+    append(table_, slot.splitter.table(), block_share_);
+    read(slot);
   }
 
-  [[noreturn]] void refuse_row() const {
-    const std::string where = "Line " + std::to_string(row_line_) + " of '" + path_ + "' has ";
-    if (!open_row_.empty()) throw Error(where + "a quote that does not close within its row.");
-    const std::size_t found = fields_.size();
-    const bool cut = unfinished_ && found < shape_.width;
-    throw Error(
-        where + std::to_string(found) + (found == 1 ? " field" : " fields") +
-        ", but the table has " + std::to_string(shape_.width) + " columns. " +
-        (cut ? "The file seems truncated: download it again." : "Mend or remove this ragged row."));
-  }
-
-  void add_row() {
-    ++result_.rows;
-    sample_field_ = 0;
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const ColumnRequest& column = columns_[i];
-      std::string_view value =
-          column.format_key.empty() ? fields_[column.field] : format_value(column);
-      if (column.zero_underflow && underflows(value)) value = "0";
-      buffers_[i].append(is_missing(value) ? "NA" : value).push_back('\n');
-    }
-  }
-
-  std::string_view format_value(const ColumnRequest& column) {
-    if (sample_field_ != column.field) {
-      sample_field_ = column.field;
-      split_fields(fields_[kFormatField], ':', keys_);
-      split_fields(fields_[column.field], ':', values_);
-    }
-    const auto index = static_cast<std::size_t>(
-        std::find(keys_.begin(), keys_.end(), column.format_key) - keys_.begin());
-    return index < std::min(keys_.size(), values_.size()) ? values_[index] : std::string_view();
-  }
-
-  bool is_missing(std::string_view value) const {
-    if (value.empty()) return true;
-    // Many numbers begin as "-nan" does, and none of the spellings ends in a digit.
-    if (value.back() >= '0' && value.back() <= '9') return false;
-    return starts_missing_[static_cast<unsigned char>(value[0])] &&
-           std::find(shape_.missing.begin(), shape_.missing.end(), value) != shape_.missing.end();
-  }
-
-  void flush() {
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (!(outputs_[i] << buffers_[i]).flush()) {
-        throw Error("Cannot write '" + columns_[i].output + "'. Is the temporary folder full?");
-      }
-      buffers_[i].clear();
-    }
-  }
-
-  const std::string& path_;
-  const TableShape& shape_;
-  const std::vector<ColumnRequest>& columns_;
-  std::vector<std::string> buffers_;
-  std::vector<std::ofstream> outputs_;
-  std::array<bool, 256> starts_missing_{};
-  std::string header_, open_row_;
-  Fields fields_, keys_, values_;
-  bool unfinished_ = false;
-  std::size_t line_ = 0, row_line_ = 0, sample_field_ = 0;
-  Extracted result_;
+  LineBlocks blocks_;
+  Table& table_;
+  std::string header_;
+  std::vector<Slot> slots_;
+  Place place_;
+  double block_share_ = 1;
+  bool ends_in_newline_ = true;
 };
 
 }  // namespace
 
-Extracted extract_columns(const std::string& path, const TableShape& shape,
-                          const std::vector<ColumnRequest>& columns, const Workers& workers) {
-  LineBlocks blocks(path, kBlockBytes);
-  Extractor extractor(path, shape, columns);
-  std::string current, upcoming;
-  blocks.next(current);
-  while (!current.empty()) {
-    // One block is split while the next is decompressed.
-    parallel_for(2, Workers{workers.threads}, [&](std::size_t task, std::size_t /*worker*/) {
-      task == 0 ? blocks.next(upcoming) : extractor.add_block(current);
-    });
-    current.swap(upcoming);
-    workers.poll(blocks.progress());
-  }
-  return extractor.finish();
+bool extract_columns(const TableFile& file, const Workers& workers, Table& table) {
+  table.columns.resize(file.requests.size());
+  return Extractor(file, workers.threads, table).run(workers);
 }
 
 }  // namespace pgsbayes

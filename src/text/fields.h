@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +17,23 @@ constexpr char kBlanks = '\0';
 // Cuts a line into `fields`, without their padding or enclosing quotes. Returns false if the last
 // quote is still open.
 bool split_fields(std::string_view line, char delimiter, Fields& fields);
+
+// The spellings of a missing value, beside the empty one.
+class MissingWords {
+ public:
+  explicit MissingWords(std::vector<std::string> words = {});
+  bool has(std::string_view value) const {
+    return value.empty() || (starts_[static_cast<unsigned char>(value[0])] &&
+                             std::find(words_.begin(), words_.end(), value) != words_.end());
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::array<bool, 256> starts_{};
+};
+
+// The last value of `key` in a text such as "a=1;b=2", or else nothing.
+std::string_view tagged_value(std::string_view text, std::string_view key);
 
 struct PackedId {
   std::string_view chr, first_allele, second_allele;

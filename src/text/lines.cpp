@@ -46,11 +46,16 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-bool is_comment(std::string_view line) {
+bool is_comment(std::string_view line, std::string_view mark) {
   if (line.substr(0, 1) == "\"") line.remove_prefix(1);
-  return line.substr(0, 1) == "#" && line.substr(0, 3) != "#NA" && line.substr(0, 4) != "#N/A";
+  return line.substr(0, 1) == "#" && line.substr(0, mark.size()) == mark &&
+         line.substr(0, 3) != "#NA" && line.substr(0, 4) != "#N/A";
 }
 
-bool is_empty_row(std::string_view line) { return line.find_first_not_of(" \t,;|\"") == kNone; }
+bool is_empty_row(std::string_view line) {
+  return std::all_of(line.begin(), line.end(), [](char c) {
+    return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '|' || c == '"';
+  });
+}
 
 }  // namespace pgsbayes

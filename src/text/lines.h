@@ -27,7 +27,7 @@ class LineBlocks {
 std::string_view take_line(std::string_view& text);
 
 // A first field of #NA or #N/A is a missing value, not a comment.
-bool is_comment(std::string_view line);
+bool is_comment(std::string_view line, std::string_view mark);
 
 // Spreadsheets save an empty row as its delimiters.
 bool is_empty_row(std::string_view line);

@@ -155,3 +155,19 @@ test_that("GWAS-VCF fields are found by each row's FORMAT", {
   expect_columns(sumstats_of(two, columns = c(beta = "ES_bmi")), beta = 0.1, n = NA_real_)
   expect_refusal(sumstats_of(vcf("p1", "1 10 rs1 A G . . . GT 0/1")), "no GWAS estimates")
 })
+
+test_that("quoted line breaks and line numbers carry across blocks, on any number of threads", {
+  rows <- 6000
+  note <- paste0('"', strrep("long note\n", 20), 'end"')
+  lines <- c("id,ea,beta,se,note", paste0("rs", 1:rows, ",A,", 1:rows, ",1,", note))
+  for (threads in 1:2) {
+    withr::local_options(pgsbayes.threads = threads)
+    expect_columns(sumstats_of(lines), id = paste0("rs", 1:rows), beta = 1:rows)
+    expect_refusal(sumstats_of(lines, "rs0,A"), paste("Line", 21 * rows + 2, ".* has 2 fields"))
+  }
+})
+
+test_that("comments that fill several blocks may stand above the header", {
+  comments <- rep(strrep("#", 300), 3000)
+  expect_columns(sumstats_of(comments, "id ea beta se", "rs1 A 0.1 0.2"), id = "rs1", beta = 0.1)
+})

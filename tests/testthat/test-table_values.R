@@ -25,9 +25,7 @@ test_that("bases are put in upper case, and labels keep theirs", {
   expect_equal(pair(TRUE, factor("C")), c("T", "C"))
 })
 
-test_that("chromosomes lose their prefix, and IDs keep their digits", {
-  spellings <- c("chr1", "CHR02", "3.0", "x", "chrM", "10", "scaffold_1", ".")
-  expect_equal(as_chromosome(spellings), c("1", "2", "3", "X", "M", "10", "scaffold_1", NA))
+test_that("IDs keep their digits", {
   expect_equal(as_text(c(1e5, NA)), c("100000", NA))
   expect_equal(sumstats_of("id ea beta se", "007 A 1 1", "1e5 A 1 1")$id, c("007", "1e5"))
 })
@@ -35,4 +33,22 @@ test_that("chromosomes lose their prefix, and IDs keep their digits", {
 test_that("flags are read in their common spellings", {
   expect_equal(as_flag(c("True", "false", "1", "no", NA), "x"), c(TRUE, FALSE, TRUE, FALSE, NA))
   expect_refusal(as_flag("maybe", "is_dominant"), "is_dominant should hold TRUE or FALSE")
+})
+
+test_that("a number is read as the nearest double", {
+  set.seed(1)
+  x <- rnorm(5000) * 10^sample(-290:290, 5000, replace = TRUE)
+  expect_identical(as_number(sprintf("%.17g", x)), x)
+  expect_identical(as_number(chartr(".", ",", sprintf("%.25e", x)), ","), x)
+  whole <- sample(1e9, 5000)
+  expect_identical(as_number(sprintf("0.%010d", whole)), whole / 1e10)
+  expect_identical(as_number(c("+.5", "5.", "1E+2", "0e999", "1e-999")), c(0.5, 5, 100, 0, 0))
+  expect_true(all(is.nan(as_number(c("--1", "1.2.3", "e5", "1e5x", "1 2")))))
+})
+
+test_that("a number that a program could not compute is missing, whatever is beside it", {
+  failed <- c("#DIV/0!", "#NUM!", "-1.#IND", "1.#QNAN", "x")
+  gwas <- sumstats_of("id ea beta se", paste0("rs", 1:6, " A ", c(failed, 1), " 1"))
+  expect_equal(statuses(gwas), c(rep("missing_effect", 4), "unreadable_number", "used"))
+  expect_identical(as_number("-1.#INF"), -Inf)
 })

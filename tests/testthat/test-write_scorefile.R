@@ -95,3 +95,21 @@ test_that("the reference allele, and alleles that read.table() made logical, are
   read <- quietly(read_scorefile(write_scorefile(weights, withr::local_tempfile())))
   expect_columns(read, effect_allele = c("T", "T"), ref_allele = c("TA", NA))
 })
+
+test_that("many rows come back in order, and the first bad one is named", {
+  set.seed(1)
+  rows <- 20000
+  weights <- data.frame(
+    id = paste0("rs", 1:rows), chr = factor(22), pos = 1e5 * (1:rows), effect_allele = "A",
+    weight = rnorm(rows) * 10^sample(-20:20, rows, replace = TRUE)
+  )
+  for (ext in c(".txt", ".gz")) {
+    path <- write_scorefile(read_back(weights, ext), tempfile(fileext = ext))
+    written <- read.delim(path, comment.char = "#", colClasses = "character")
+    expect_equal(written$effect_weight, sprintf("%.15g", weights$weight))
+    expect_equal(written$chr_position, sprintf("%.0f", weights$pos))
+    expect_equal(paste(written$rsID, written$chr_name), paste(weights$id, 22))
+  }
+  weights$id[c(8000, 8200)] <- "#1"
+  expect_refusal(write_scorefile(weights, tempfile()), "row 8000 of `weights\\$id`")
+})

@@ -1,0 +1,98 @@
+# Tables with a row for each person: outcomes, covariates and principal components.
+
+people_table <- function(data, outcome, id) {
+  if (is.data.frame(data)) {
+    return(data)
+  }
+  if (!is.character(data) || length(data) != 1 || !is_file(data)) {
+    abort("`data` must be a data frame, or the path of a file that exists.")
+  }
+  read_people(data, outcome, id)
+}
+
+id_names <- c("id", "iid", "#iid", "x.iid")
+
+read_people <- function(path, outcome, id) {
+  # An ID may begin with one #.
+  file <- inspect_file(path, function(head, label) people_shape(head, label, outcome), "##")
+  table <- list(names = file$names, label = file$label, files = list(file))
+  loaded <- load_columns(table, seq_len(file$width), rep("lazy", file$width), missing = "NA")
+  if (loaded$rows == 0) abort(file$label, " has no rows below a header.")
+  is_id <- tolower(file$names) %in% c(id_names, tolower(id))
+  decimal <- certain_decimal_mark(Filter(is_numeric_sample, file$sample[!is_id]))
+  typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_column(text, decimal)
+  list2DF(stats::setNames(Map(typed, loaded$columns, is_id), file$names))
+}
+
+# Titles may stand above the header, which has the outcome's name as a field.
+people_shape <- function(head, label, outcome) {
+  found <- header_candidates(head)
+  if (length(found$line) == 0) abort(label, " needs a column of IDs and one of outcomes.")
+  has_outcome <- vapply(found$names, function(names) tolower(outcome) %in% tolower(names), NA)
+  tried <- which(if (any(has_outcome)) has_outcome else found$line == min(found$line))
+  best_shape(c(head, any_row_names = TRUE), found, tried)
+}
+
+# NULL where the only marks are as in 1,234, which could be a thousand or one.
+certain_decimal_mark <- function(samples) {
+  text <- unlist(samples)
+  text <- text[matches("[.,]", text) & !is_grouped_or_decimal(text)]
+  if (length(text) > 0) decimal_mark(list(text))
+}
+
+# write.csv() saves the ID 100000 as 1e+05.
+spelled_out <- function(ids) {
+  short <- grep("^[1-9]([.][0-9]+)?e[+][01][0-9]$", ids, perl = TRUE, useBytes = TRUE)
+  replace(ids, short, id_text(as.double(ids[short])))
+}
+
+# Dates, numbers, or else text.
+typed_column <- function(text, decimal) {
+  first <- stats::na.omit(text[seq_len(min(length(text), 200))])
+  if (length(first) > 0 && all(matches("^[0-9]{4}-[0-9]{2}-[0-9]{2}$", first))) {
+    dates <- as.Date(text, "%Y-%m-%d")
+    return(if (identical(which_na(dates), which_na(text))) dates else text)
+  }
+  as_numbers <- function(x) as_number(x, decimal %||% ".", count = !is.null(decimal))
+  # Digits with a leading zero, or more than a double holds, are labels.
+  if (any(matches("^(0[0-9]+|[0-9]{16,})$|:", first), is.nan(as_numbers(first)))) {
+    return(text)
+  }
+  numbers <- as_numbers(text)
+  if (any(is.nan(numbers), text[which_na(numbers)] %in% "None")) text else numbers
+}
+
+people_column <- function(data, name, argument) {
+  at <- which(names(data) == name)
+  if (length(at) == 0) at <- which(tolower(names(data)) == tolower(name))
+  if (length(at) > 1) abort("`data` has several columns called \"", name, "\".")
+  if (length(at) == 0) {
+    abort(
+      "`", argument, "` names \"", name, "\", which is not a column of `data`. It has ",
+      first_few(names(data), 12), "."
+    )
+  }
+  data[[at]]
+}
+
+id_column <- function(data, ids, argument = "data") {
+  usual <- match(id_names, tolower(names(data)))
+  if (!all(is.na(usual))) {
+    return(usual[!is.na(usual)][1])
+  }
+  holds_ids <- vapply(data, function(x) !is.numeric(x) && any(x %in% ids), NA)
+  if (sum(holds_ids) != 1) {
+    abort(
+      "Cannot tell which column of `", argument, "` holds the IDs: ", first_few(names(data), 12),
+      ". Call it `id`", if (argument == "data") ", or name it with `id =`", "."
+    )
+  }
+  which(holds_ids)
+}
+
+# A table of people as a list: `id`, and then every column that names neither them nor their family.
+id_and_values <- function(table, ids, argument) {
+  column <- id_column(table, ids, argument)
+  values <- as.list(table)[-column]
+  c(list(id = id_text(table[[column]])), values[!tolower(names(values)) %in% family_columns])
+}
