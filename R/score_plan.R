@@ -11,7 +11,7 @@ plan_scores <- function(tables, source, freq, ambiguous) {
   for (k in unique(shared)) aligned[[k]] <- align_weights(tables[[k]], source, freq, ambiguous)
   Map(function(table, job) {
     job$weights <- table
-    job$match <- unmatch_duplicates(job$match, table)
+    if (job$has_duplicates) job$match <- unmatch_duplicates(job$match, table)
     job$set <- weight_set(table)
     if (is_per_sd(table)) convert_per_sd(job, source) else job
   }, tables, aligned[shared])
@@ -32,6 +32,7 @@ align_weights <- function(weights, source, freq, ambiguous) {
   match <- align_variants(weights, source, ambiguous)
   unscorable <- which(!is.na(weights[["unscorable"]]))
   list(
+    has_duplicates = max(tabulate(match$variant)) > 1L,
     match = unmatch(match, unscorable, weights[["unscorable"]][unscorable]),
     given_freq = given_frequencies(freq, weights),
     own_freq = own_frequencies(weights, match$freq_reversed)
