@@ -3,7 +3,7 @@ control_labels <- c("control", "controls", "no", "n", "false", "unaffected", "he
 
 # A list of `y` (0 or 1 if binary), `binary`, and the label of the `case`.
 code_outcome <- function(values, name, type, case) {
-  values <- numbers_if_possible(values)
+  values <- as_variable(values, name)
   if (is.numeric(values)) {
     values <- as.numeric(values)
     if (plink_coded(values, name, type, case)) values[values %in% 0] <- NA
@@ -30,14 +30,30 @@ outcome_kinds <- function(values, all = FALSE) {
 }
 
 # One word such as "." among numbers makes a whole column text.
-numbers_if_possible <- function(x) {
+as_variable <- function(x, name) {
   # "None" is an answer to many a question about people.
   absent <- c("", "-9", setdiff(missing_words, "None"))
   if (is.factor(x)) levels(x)[levels(x) %in% absent] <- NA
   if (!is.character(x)) {
     return(x)
   }
-  utils::type.convert(trimws(x), na.strings = absent, as.is = TRUE)
+  x <- convert_distinct(x, function(values) {
+    utils::type.convert(trimws(valid_text(values)), na.strings = absent, as.is = TRUE)
+  })
+  if (is.character(x)) convert_distinct(x, function(labels) one_spelling(labels, name)) else x
+}
+
+# "Female" and "female." are one category, but Aa and aa may be two.
+one_spelling <- function(labels, name) {
+  keys <- sub("[.]$", "", tolower(labels))
+  doubtful <- keys %in% keys[duplicated(keys)] & nchar(keys) < 3
+  if (any(doubtful)) {
+    abort(
+      "The values ", first_few(labels[doubtful]), " of \"", name, "\" may or may not be one ",
+      "category. Spell them alike, or make the column a factor."
+    )
+  }
+  labels[match(keys, keys)]
 }
 
 refuse_outcome <- function(name, kinds, binary) {
@@ -79,6 +95,7 @@ without_plink_missing <- function(x) {
 
 case_value <- function(kinds, name, case, ordered) {
   if (!is.null(case)) {
+    if (length(case) == 1 && !case %in% kinds) case <- kinds[tolower(kinds) %in% tolower(case)]
     if (length(case) != 1 || !case %in% kinds) {
       abort("`case` must be one of the outcome's values: ", toString(kinds), ".")
     }

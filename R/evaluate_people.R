@@ -88,7 +88,7 @@ covariate_terms <- function(covariates, data, rows, ids) {
     abort("`covariates` must be names of columns in `data`, or a data frame with an `id` column.")
   }
   lapply(stats::setNames(nm = covariates), function(name) {
-    column <- numbers_if_possible(people_column(data, name, "covariates"))
+    column <- as_variable(people_column(data, name, "covariates"), name)
     refuse_stray_text(column, name)
     (if (is.numeric(column)) without_plink_missing(column) else column)[rows]
   })

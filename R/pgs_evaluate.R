@@ -23,6 +23,7 @@
 #' @section Binary outcomes:
 #' An outcome with two values is binary. The cases are `TRUE`, the larger number (so 0/1 and
 #' PLINK's 1/2 both work), a label such as "case" or "yes", or else a factor's second level.
+#' Text such as "Yes" and "yes" is one value, here and in covariates; a factor keeps its levels.
 #' PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome.
 #'
 #' @section Accuracy that is too good:
@@ -158,15 +159,4 @@ describe_evaluation <- function(x) {
     if (length(about$covariates) > 0) paste0(", adjusted for ", first_few(about$covariates, 6)),
     ", with ", format_percent(about$level), " confidence intervals."
   )
-}
-
-format_number <- function(x, digits = 3) {
-  vapply(signif(x, digits), format, "", digits = digits, scientific = 2)
-}
-
-# As format_number(), with the trailing zeros that a table of estimates needs.
-format_estimate <- function(x) {
-  tiny <- !is.finite(x) | abs(x) < 1e-4
-  decimals <- as.integer(ifelse(tiny, 0, pmax(2 - floor(log10(abs(signif(x, 3)))), 0)))
-  stats::setNames(ifelse(tiny, sprintf("%.3g", x), sprintf("%.*f", decimals, x)), names(x))
 }

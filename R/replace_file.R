@@ -4,6 +4,7 @@ replace_file <- function(file, write) {
   if (dir.exists(target) || !dir.exists(dirname(target))) {
     abort("Cannot write '", file, "': it is a folder, or its folder does not exist.")
   }
+  if (is_device(target)) abort("Cannot write '", file, "': it is a device, not a file.")
   draft <- tempfile("draft", dirname(target))
   on.exit(unlink(draft))
   problem <- first_problem(write(draft)) %||% first_problem({
@@ -12,6 +13,9 @@ replace_file <- function(file, write) {
   })
   if (!is.null(problem)) abort("Cannot write '", file, "': ", problem)
 }
+
+# The draft would take the place of /dev/null itself, for a user who may write there.
+is_device <- function(path) dirname(path) == "/dev"
 
 # R reports a failed write with a warning, and leaving at that point would leak the connection.
 first_problem <- function(expr) {

@@ -28,7 +28,7 @@ package_version_text <- function() paste("pgsbayes", utils::packageVersion("pgsb
 
 write_page <- function(page, path) {
   bytes <- charToRaw(valid_text(paste0("<!DOCTYPE html>\n", htmltools::doRenderTags(page), "\n")))
-  writeBin(bytes, path)
+  suppressWarnings(writeBin(bytes, path)) # whose warning does not name the cause
   if (file.size(path) != length(bytes)) abort("it came out incomplete. Is the disk full?")
 }
 

@@ -93,7 +93,7 @@ stated_counts <- function(table) {
     samples <- samples[paste0("ES_", ids) %in% table$effect_name]
   }
   counts <- c(
-    find("^FRQ_A_([0-9]+)$", table$names), find("^FRQ_U_([0-9]+)$", table$names),
+    find("^FRQ.A[_ .-]([0-9]+)$", table$names), find("^FRQ.U[_ .-]([0-9]+)$", table$names),
     find(".*TotalCases=([0-9]+).*", samples), find(".*TotalControls=([0-9]+).*", samples)
   )
   if (length(counts) == 2 && all(counts > 0)) counts

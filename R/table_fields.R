@@ -68,45 +68,6 @@ open_fields <- function(table, layout, text_roles, number_roles) {
   )
 }
 
-# A store gives the `k`th column of a role as it is, or as load_columns() gives numbers. ids() gives
-# the first of the role's columns that is not missing.
-frame_store <- function(table, roles) {
-  column <- function(role, k) table$data[[roles[[role]][k]]]
-  numbers <- function(role, k) {
-    x <- column(role, k)
-    if (holds_numbers(x)) {
-      whole <- is.integer(x) && role %in% variant_number_roles
-      return(list(values = if (whole) as.integer(x) else as.double(x)))
-    }
-    list(values = rep(NA_real_, length(x)), odd_rows = seq_along(x), odd_text = as_text(x))
-  }
-  ids <- function(role) {
-    Reduce(function(ids, j) fill_missing(ids, as_text(table$data[[j]])), roles[[role]], NULL)
-  }
-  list(
-    rows = nrow(table$data), complete = TRUE, column = column, numbers = numbers, ids = ids,
-    release = function() NULL
-  )
-}
-
-file_store <- function(table, roles, number_roles, decimal) {
-  # Only weights and positions have a use for more than their best column.
-  counts <- ifelse(names(roles) %in% c("weight", "pos"), lengths(roles), 1)
-  role <- rep(names(roles), counts)
-  k <- sequence(counts)
-  wanted <- Map(function(role, k) if (role == "id") roles$id else roles[[role]][k], role, k)
-  types <- ifelse(role %in% c("id", "packed", "description"), "lazy", "text")
-  types[role %in% number_roles] <- "number"
-  types[role %in% variant_number_roles] <- "integer"
-  loaded <- load_columns(table, wanted, types, decimal)
-  names(loaded$columns) <- paste(role, k)
-  column <- function(role, k = 1) loaded$columns[[paste(role, k)]]
-  list(
-    rows = loaded$rows, complete = loaded$complete, column = column, numbers = column, ids = column,
-    release = function() loaded <<- NULL
-  )
-}
-
 refuse_repeated_names <- function(table, roles) {
   claims <- roles[["effect_allele"]]
   if (length(unique(unname(table$sample[claims]))) > 1) {
@@ -125,20 +86,4 @@ refuse_repeated_names <- function(table, roles) {
       )
     }
   }
-}
-
-# The rows that were dropped, in order, each with the first reason that it was given.
-dropped_rows <- function(fields) {
-  rows <- lapply(fields$dropped(), `[[`, "rows")
-  reasons <- rep(vapply(fields$dropped(), `[[`, "", "reason"), lengths(rows))
-  rows <- as.integer(unlist(rows))
-  first <- which(!duplicated(rows))
-  first <- first[order(rows[first])]
-  list(row = rows[first], status = reasons[first])
-}
-
-# R collects garbage only when its heap is well above what is in use. With columns this long, that
-# would double the peak.
-release_memory <- function(rows) {
-  if (rows > 2e6) gc(verbose = FALSE)
 }

@@ -94,31 +94,3 @@ spread_vcf <- function(file) {
   file$format_keys <- c(character(length(fixed)), parts$key)
   file
 }
-
-# Reads the `wanted` columns of the files. Each is one or more of the table's, of which a row gives
-# the first that is not missing. Its type is "text", "lazy" for text that seldom recurs, or
-# "number": a list of the `values`, and the `odd_rows` and `odd_text` that are no plain numbers.
-# "integer" is as "number", with integer values if they all are.
-load_columns <- function(table, wanted, types, decimal = ".", missing = missing_words) {
-  files <- lapply(table$files, function(file) {
-    at <- lapply(wanted, function(columns) same_columns(file, table, columns))
-    file$requests <- lapply(at, function(columns) file$fields[columns])
-    file$request_keys <- file$format_keys[vapply(at, `[`, 0, 1)]
-    file
-  })
-  cpp_extract_columns(files, types, decimal, missing, workers("Reading"))
-}
-
-same_columns <- function(file, table, wanted) {
-  if (identical(file$names, table$names)) {
-    return(wanted)
-  }
-  at <- match(column_key(table$names[wanted]), column_key(file$names))
-  if (anyNA(at)) {
-    abort(
-      file$label, " lacks the column ", first_few(table$names[wanted][is.na(at)]), " of ",
-      table$label, ". Read files of different layouts one by one."
-    )
-  }
-  at
-}

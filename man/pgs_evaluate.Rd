@@ -73,6 +73,7 @@ sample with more cases than the population. An odds ratio that the data do not b
 
 An outcome with two values is binary. The cases are \code{TRUE}, the larger number (so 0/1 and
 PLINK's 1/2 both work), a label such as "case" or "yes", or else a factor's second level.
+Text such as "Yes" and "yes" is one value, here and in covariates; a factor keeps its levels.
 PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome.
 }
 

@@ -1,13 +1,12 @@
 #include "genotypes/chromosomes.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <initializer_list>
+
+#include "genotypes/lines.h"
 
 namespace pgsbayes {
 namespace {
-
-constexpr std::size_t kNone = std::string_view::npos;
 
 std::string upper(std::string_view text) {
   std::string result(text);
@@ -24,14 +23,14 @@ std::string_view without_padding(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-// Spreadsheets and pandas write a whole number as 01 or 1.0.
-std::string_view without_zeros(std::string_view number) {
-  const std::string_view whole = number.substr(0, number.find_first_not_of("0123456789"));
-  const std::string_view rest = number.substr(whole.size());
-  const bool zeros = rest.size() > 1 && (rest[0] == '.' || rest[0] == ',') &&
-                     rest.find_first_not_of('0', 1) == kNone;
-  if (whole.empty() || !(rest.empty() || zeros)) return number;
-  return whole.substr(std::min(whole.find_first_not_of('0'), whole.size() - 1));
+// Spreadsheets and NumPy write a whole number as 01, 1.0 or 1e+00.
+std::string whole_number(std::string_view text) {
+  std::string number(text);
+  std::replace(number.begin(), number.end(), ',', '.');
+  double value = 0;
+  const bool whole =
+      parse_number(number, value) && value >= 0 && value < 1e3 && value == static_cast<int>(value);
+  return whole ? std::to_string(static_cast<int>(value)) : std::string(text);
 }
 
 }  // namespace
@@ -48,9 +47,9 @@ std::string_view without_chr_prefix(std::string_view chr) {
 }
 
 std::string chromosome_label(std::string_view chr) {
-  chr = without_zeros(without_chr_prefix(without_padding(chr)));
+  chr = without_chr_prefix(without_padding(chr));
   std::string capitals = upper(chr);
-  return among(capitals, {"X", "Y", "XY", "M", "MT"}) ? capitals : std::string(chr);
+  return among(capitals, {"X", "Y", "XY", "M", "MT"}) ? capitals : whole_number(chr);
 }
 
 std::string chromosome_name(std::string_view chr) {

@@ -2,6 +2,7 @@ test_that("tables show a chromosome without its prefix and zeros", {
   spellings <- c("chr1", "CHR02", "3.0", "x", "chrM", "10", "scaffold_1", ".", "Chromosome 4", "0")
   shown <- c("1", "2", "3", "X", "M", "10", "scaffold_1", NA, "4", "0")
   expect_equal(as_chromosome(spellings), shown)
+  expect_equal(as_chromosome(c("2.2e+01", "7,0", "2L", "1.5")), c("22", "7", "2L", "1.5"))
 })
 
 test_that("matching and the search of a genotype file know the same spellings", {

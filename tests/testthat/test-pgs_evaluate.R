@@ -208,3 +208,15 @@ test_that("covariates may come with PLINK's FID and IID", {
   estimates <- function(covariates) quietly(pgs_evaluate(people, people, "y", covariates))$estimate
   expect_equal(estimates(plink), estimates("pc"))
 })
+
+test_that("a label is one category however it was typed", {
+  people <- outcome_study()
+  people$sex <- rep_len(c("female", "male", "male"), nrow(people))
+  people$status <- ifelse(people$ill == 1, "case", "control")
+  clean <- evaluate(people, "status", "sex")$estimate
+  people$sex[1:2] <- c("FEMALE", "Male.")
+  people$status[1:50] <- toupper(people$status[1:50])
+  expect_equal(evaluate(people, "status", "sex", case = "case")$estimate, clean)
+  people$sex <- rep_len(c("Aa", "aa", "AA"), nrow(people))
+  expect_refusal(evaluate(people, "trait", "sex"), "Aa, aa, AA .* factor")
+})

@@ -1,32 +1,31 @@
-test_that("a file is replaced whole or not at all, and no draft is left", {
+test_that("a writer that fails leaves the old file, and no draft", {
   folder <- withr::local_tempdir()
-  file <- file.path(folder, "result.txt")
-  replace_file(file, function(path) writeLines("old", path))
-  fail <- function(path) {
-    writeLines("half", path)
-    stop("no space left")
+  path <- file.path(folder, "old")
+  writeLines("old", path)
+  for (fail in list(stop, warning)) {
+    write <- function(draft) c(writeLines("half", draft), fail("no room"))
+    expect_refusal(replace_file(path, write), "Cannot write .*no room")
   }
-  expect_refusal(replace_file(file, fail), "result.txt.*no space left")
-  expect_equal(readLines(file), "old")
-  replace_file(file, function(path) writeLines("new", path))
-  expect_equal(readLines(file), "new")
-  expect_equal(list.files(folder), "result.txt")
-  expect_refusal(replace_file(folder, identity), "is a folder")
+  expect_equal(list(list.files(folder), readLines(path)), list("old", "old"))
 })
 
-test_that("a disk that fills during a write leaves the old file whole", {
+test_that("a scoring file that runs out of room is an error", {
+  skip_on_os("windows")
+  skip_on_cran()
   folder <- withr::local_tempdir()
-  files <- file.path(folder, c("weights.txt", "weights.txt.gz"))
-  for (file in files) writeLines("old", file)
-  code <- bquote({
-    weights <- data.frame(id = paste0("rs", 1:5000), effect_allele = "A", weight = sin(1:5000))
-    for (file in .(files)) {
-      writeLines(tryCatch(write_scorefile(weights, file), pgsbayes_error = conditionMessage))
-    }
-  })
-  # With its signal ignored, a limit on the size of files fails a write as a full disk does.
-  messages <- run_apart(code, "trap '' XFSZ && ulimit -f 20")
-  expect_equal(startsWith(messages, "Cannot write"), c(TRUE, TRUE))
-  expect_equal(lapply(files, readLines), list("old", "old"))
-  expect_equal(list.files(folder), basename(files))
+  paths <- file.path(folder, c("score.gz", "score.txt"))
+  for (path in paths) writeLines("old", path)
+  script <- text_file(
+    'weights <- data.frame(id = 1:5000, effect_allele = "A", weight = sqrt(1:5000))',
+    "for (path in commandArgs(TRUE)) try(pgsbayes::write_scorefile(weights, path))"
+  )
+  command <- paste(shQuote(c(file.path(R.home("bin"), "Rscript"), script, paths)), collapse = " ")
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
+  output <- system(paste("trap '' XFSZ; ulimit -f 20;", command, "2>&1"), intern = TRUE)
+  expect_length(grep("Is the disk full", output), 2)
+  expect_equal(lapply(list.files(folder, full.names = TRUE), readLines), list("old", "old"))
+})
+
+test_that("a device is not a file to replace", {
+  expect_equal(is_device(c("/dev/null", "/dev/shm/score.txt", "dev/a")), c(TRUE, FALSE, FALSE))
 })

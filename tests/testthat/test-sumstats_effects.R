@@ -78,3 +78,8 @@ test_that("a table with no effect, or nothing to derive an SE from, is refused",
   expect_refusal(sumstats_of("id ea p", "rs1 A 0.1"), "no column that is known as an effect")
   expect_refusal(sumstats_of("id ea beta", "rs1 A 0.1"), "no standard error.*read_scorefile")
 })
+
+test_that("cases and controls are read from names whose underscores were replaced", {
+  gwas <- sumstats_of("SNP,A1,Frq A 100,Frq U 300,OR,SE", "rs1,A,0.5,0.1,1.1,0.1")
+  expect_columns(gwas, n = 300, freq = 0.2)
+})
