@@ -171,8 +171,10 @@ stack_columns <- function(scores, ids) {
   parts <- lapply(stats::setNames(nm = names(scores[[1]])), \(name) lapply(scores, `[[`, name))
   first <- first_identical(parts)
   parts[unique(first)] <- lapply(parts[unique(first)], unlist, use.names = FALSE)
+  ids <- c(ids) # a lazy vector is slow to repeat
+  names <- rep.int(names(scores), rep.int(length(ids), length(scores)))
   c(
-    list(name = rep(names(scores), each = length(ids)), id = rep.int(ids, length(scores))),
+    list(name = names, id = rep.int(ids, length(scores))),
     stats::setNames(parts[first], names(parts))
   )
 }

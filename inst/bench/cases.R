@@ -83,6 +83,19 @@ cases$untuned <- list(
     weights <- weights_for(path <- as_pgen(random_cohort(20000, 1e5 * k, 0, most = 0.005))),
     "... rare variants, .pgen" = pgs_score(weights, path),
     peer = plink_score, before = set_cached(path)
+  ),
+  case(
+    {
+      weights <- weights_for(path <- random_cohort(20000, 1e5 * k))
+      kept <- paste0("p", sort(sample(20000, 15000)))
+      writeLines(paste(kept, kept), keep_file <- tempfile())
+    },
+    "... three quarters of the people" = pgs_score(weights, open_genotypes(path, people = kept)),
+    peer = peer(
+      "plink2", plink2(arguments, "--keep", keep_file), "plink2",
+      arguments <- score_arguments(weights, path)
+    ),
+    before = set_cached(path)
   )
 )
 
@@ -95,6 +108,11 @@ cases$many <- list(
   case(
     weights <- many_weights(weights_for(path <- random_cohort(50000, 2e5 * k)), 100),
     "100 scores, 50,000 x 200,000" = pgs_score(weights, path),
+    peer = plink_score, before = set_cached(path)
+  ),
+  case(
+    weights <- many_weights(weights_for(path <- dosage_cohort(20000, 40000 * k)), 100),
+    "100 scores, dosages, 20,000 x 40,000" = pgs_score(weights, path),
     peer = plink_score, before = set_cached(path)
   )
 )

@@ -64,6 +64,18 @@ as_pgen <- function(bed) {
   pgen
 }
 
+# Every genotype is a dosage. The .bim is for weights_for().
+dosage_cohort <- function(people, variants) {
+  prefix <- kept_path("dosages", people, variants)
+  if (!file.exists(paste0(prefix, ".bim"))) {
+    plink2(
+      "--dummy", people, variants, "dosage-freq=1", "--seed", 1, "--make-pgen", "--out", prefix
+    )
+    plink2("--pfile", prefix, "--make-just-bim", "--out", prefix)
+  }
+  paste0(prefix, ".pgen")
+}
+
 by_chromosome <- function(bed) {
   vapply(1:22, function(chr) {
     part <- with_ending(bed, paste0("-chr", chr))

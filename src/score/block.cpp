@@ -1,7 +1,6 @@
 #include "score/block.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "score/dosage_kernel.h"
 
@@ -69,34 +68,41 @@ class DosageSums final : public BlockSums {
  public:
   DosageSums(std::size_t people, const std::vector<Shape>& shapes)
       : people_(people), columns_(shapes.size()), sums_(people * shapes.size()), missing_(people) {
-    for (std::size_t column = 0; column < shapes.size(); ++column)
+    for (std::size_t column = 0; column < shapes.size(); ++column) {
       columns_[column].shape = shapes[column];
+      columns_[column].sums = sums_.data() + column * people;
+    }
   }
 
   void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
-    double* sum = sums_.data();
+    dosages_.clear();
+    for (const std::size_t k : members) dosages_.push_back(block.dosages(k));
+    adding_.clear();
     for (DosageColumnTerms& column : columns_) {
       column.constant = 0;
-      column.terms.clear();
+      column.slopes.clear();
+      column.bends.clear();
+      bool adds = false;
       for (const std::size_t k : members) {
         const CallValues& value = *values++;
-        const double slope = value[kOne] - value[kZero], bend = value[kTwo] - value[kOne] - slope;
         column.constant += value[kZero];
-        if (slope != 0 || bend != 0) column.terms.push_back({block.dosages(k), slope, bend});
+        column.slopes.push_back(value[kOne] - value[kZero]);
+        column.bends.push_back(value[kTwo] - value[kOne] - column.slopes.back());
+        adds = adds || value[kZero] != 0 || value[kOne] != 0 || value[kTwo] != 0;
         for (const std::uint32_t person : block.missing(k))
-          sum[person] += value[kMissing] - value[kZero];
+          column.sums[person] += value[kMissing] - value[kZero];
       }
-      sum += people_;
+      if (adds) adding_.push_back(&column);
     }
-    add_dosages(columns_, people_, sums_.data());
+    add_dosages(dosages_, adding_, people_);
     for (const std::size_t k : members) {
       for (const std::uint32_t person : block.missing(k)) ++missing_[person];
     }
   }
   void absorb(BlockSums& other) override {
-    move_into(sums_, static_cast<DosageSums&>(other).sums_);
-    move_into(missing_, static_cast<DosageSums&>(other).missing_);
+    move_sums(static_cast<DosageSums&>(other).sums_, sums_);
+    move_sums(static_cast<DosageSums&>(other).missing_, missing_);
   }
   void copy_column(std::size_t column, double* out) const override {
     std::copy_n(sums_.data() + column * people_, people_, out);
@@ -106,15 +112,12 @@ class DosageSums final : public BlockSums {
   }
 
  private:
-  template <typename Number>
-  static void move_into(std::vector<Number>& totals, std::vector<Number>& parts) {
-    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += std::exchange(parts[k], 0);
-  }
-
   std::size_t people_;
   std::vector<DosageColumnTerms> columns_;
-  std::vector<double> sums_;
+  AlignedVector<double> sums_;
   std::vector<std::int32_t> missing_;
+  std::vector<const double*> dosages_;
+  std::vector<const DosageColumnTerms*> adding_;
 };
 
 }  // namespace
@@ -135,8 +138,8 @@ std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_
   const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
   if (source.has_dosages()) {
     const std::size_t bytes = people * sizeof(double);
-    const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 32 : 2);
-    return std::clamp<std::size_t>(kCacheBytes / bytes, least, 32);
+    const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 48 : 2);
+    return std::clamp<std::size_t>(kCacheBytes / bytes, least, 48);
   }
   // Powers of two would put the values of all columns in the same sets of the cache.
   if (columns > 16)

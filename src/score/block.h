@@ -48,7 +48,7 @@ class GenotypeBlock {
   std::vector<std::uint8_t> calls_, is_sparse_;
   std::vector<SparseCalls> sparse_;
   std::vector<const double*> dosages_;  // into `copies_`, or into the source itself
-  std::vector<std::vector<double>> copies_;
+  std::vector<AlignedVector<double>> copies_;
   std::vector<std::vector<std::uint32_t>> missing_;
 };
 

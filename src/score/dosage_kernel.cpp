@@ -15,20 +15,25 @@
 namespace pgsbayes {
 namespace {
 
+using Dosages = std::vector<const double*>;
+using Columns = std::vector<const DosageColumnTerms*>;
+
+bool is_straight(const DosageColumnTerms* column) { return column->shape == Shape::kStraight; }
+
 // The portable path, from person `first` on. The vector paths leave it their remainders.
-void add_with_armadillo(const std::vector<DosageColumnTerms>& columns, std::size_t first,
-                        std::size_t people, double* sums) {
+void add_with_armadillo(const Dosages& dosages, const Columns& columns, std::size_t first,
+                        std::size_t people) {
   if (first == people) return;
-  for (const DosageColumnTerms& column : columns) {
-    arma::vec sum(sums + first, people - first, false, true);
-    sum += column.constant;
-    for (const auto& [dosages, slope, bend] : column.terms) {
-      const arma::vec d(const_cast<double*>(dosages) + first, people - first, false, true);
-      sum += slope * d;
-      if (column.shape == Shape::kBent) sum += bend / 2 * (arma::abs(d - 1) + (d - 1));
-      if (column.shape == Shape::kSquare) sum += bend / 2 * (d % (d - 1));
+  for (const DosageColumnTerms* column : columns) {
+    arma::vec sum(column->sums + first, people - first, false, true);
+    sum += column->constant;
+    for (std::size_t k = 0; k < dosages.size(); ++k) {
+      const arma::vec d(const_cast<double*>(dosages[k]) + first, people - first, false, true);
+      const double bend = column->bends[k];
+      sum += column->slopes[k] * d;
+      if (column->shape == Shape::kBent) sum += bend / 2 * (arma::abs(d - 1) + (d - 1));
+      if (column->shape == Shape::kSquare) sum += bend / 2 * (d % (d - 1));
     }
-    sums += people;
   }
 }
 
@@ -99,69 +104,75 @@ PGSBAYES_AVX512 bool scan_avx512(const double* dosages, std::size_t people,
 }
 
 #ifdef PGSBAYES_X86
-// A tile of people stays in registers while all of a column's terms are added to it.
-constexpr std::size_t kTileVectors = 8;
+// A tile of people in up to three columns fills the registers: 32 with AVX-512, and 16 with AVX2.
+constexpr std::size_t kTileColumns = 3;
+template <typename Vector>
+constexpr std::size_t kTileVectors = sizeof(Vector) / 8;
 
-template <typename Vector, Shape kShape>
-PGSBAYES_INLINE void add_tile(const DosageColumnTerms& column, std::size_t first, double* sums) {
-  constexpr std::size_t kLanes = sizeof(Vector) / sizeof(double);
-  Vector totals[kTileVectors];
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < kTileVectors; ++v) {
-    std::memcpy(&totals[v], sums + first + v * kLanes, sizeof(Vector));
-    totals[v] += column.constant;
+template <typename Vector, Shape kShape, std::size_t kColumns>
+PGSBAYES_INLINE void add_tile(const Dosages& dosages, const DosageColumnTerms* const* columns,
+                              std::size_t first) {
+  constexpr std::size_t kLanes = sizeof(Vector) / sizeof(double), kVectors = kTileVectors<Vector>;
+  Vector totals[kColumns * kVectors];
+#pragma GCC unroll 24
+  for (std::size_t t = 0; t < kColumns * kVectors; ++t) {
+    totals[t] = Vector{} + columns[t % kColumns]->constant;
+    __builtin_prefetch(columns[t % kColumns]->sums + first + t / kColumns * kLanes);
   }
-  for (const auto& [dosages, slope, bend] : column.terms) {
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < kTileVectors; ++v) {
+  for (std::size_t k = 0; k < dosages.size(); ++k) {
+#pragma GCC unroll 24
+    for (std::size_t t = 0; t < kColumns * kVectors; ++t) {
+      const DosageColumnTerms& column = *columns[t % kColumns];
       Vector d;
-      std::memcpy(&d, dosages + first + v * kLanes, sizeof d);
-      totals[v] += slope * d;
-      if (kShape == Shape::kBent) totals[v] += bend * (d > 1 ? d - 1 : Vector{});
-      if (kShape == Shape::kSquare) totals[v] += bend / 2 * (d * (d - 1));
+      std::memcpy(&d, dosages[k] + first + t / kColumns * kLanes, sizeof d);
+      totals[t] += column.slopes[k] * d;
+      if (kShape == Shape::kBent) totals[t] += column.bends[k] * (d > 1 ? d - 1 : Vector{});
+      if (kShape == Shape::kSquare) totals[t] += column.bends[k] / 2 * (d * (d - 1));
     }
   }
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < kTileVectors; ++v) {
-    std::memcpy(sums + first + v * kLanes, &totals[v], sizeof(Vector));
+#pragma GCC unroll 24
+  for (std::size_t t = 0; t < kColumns * kVectors; ++t) {
+    double* const out = columns[t % kColumns]->sums + first + t / kColumns * kLanes;
+    Vector sum;
+    std::memcpy(&sum, out, sizeof sum);
+    sum += totals[t];
+    std::memcpy(out, &sum, sizeof sum);
   }
 }
 
-// Returns the number of people that it has done.
+// Each tile of dosages serves every column while it is in cache. Returns the people done.
 template <typename Vector>
-PGSBAYES_INLINE std::size_t add_tiles(const std::vector<DosageColumnTerms>& columns,
-                                      std::size_t people, double* sums) {
-  constexpr std::size_t kTile = kTileVectors * sizeof(Vector) / sizeof(double);
-  // Each stretch of dosages serves every column while it is in cache.
-  constexpr std::size_t kStretch = 1024;
-  const std::size_t end = people - people % kTile;
-  for (std::size_t start = 0; start < end; start += kStretch) {
-    double* sum = sums;
-    for (const DosageColumnTerms& column : columns) {
-      const bool adds = !column.terms.empty() || column.constant != 0;
-      for (std::size_t first = start; adds && first < std::min(end, start + kStretch);
-           first += kTile) {
-        if (column.shape == Shape::kStraight)
-          add_tile<Vector, Shape::kStraight>(column, first, sum);
-        if (column.shape == Shape::kBent) add_tile<Vector, Shape::kBent>(column, first, sum);
-        if (column.shape == Shape::kSquare) add_tile<Vector, Shape::kSquare>(column, first, sum);
-      }
-      sum += people;
+PGSBAYES_INLINE std::size_t add_tiles(const Dosages& dosages, const Columns& columns,
+                                      std::size_t people) {
+  constexpr std::size_t kTile = kTileVectors<Vector> * sizeof(Vector) / sizeof(double);
+  const auto straight =
+      static_cast<std::size_t>(std::count_if(columns.begin(), columns.end(), is_straight));
+  const std::size_t end = people - people % kTile, grouped = straight - straight % kTileColumns;
+  for (std::size_t first = 0; first < end; first += kTile) {
+    for (std::size_t c = 0; c < grouped; c += kTileColumns) {
+      add_tile<Vector, Shape::kStraight, kTileColumns>(dosages, &columns[c], first);
+    }
+    for (std::size_t c = grouped; c < columns.size(); ++c) {
+      const Shape shape = columns[c]->shape;
+      if (shape == Shape::kStraight)
+        add_tile<Vector, Shape::kStraight, 1>(dosages, &columns[c], first);
+      if (shape == Shape::kBent) add_tile<Vector, Shape::kBent, 1>(dosages, &columns[c], first);
+      if (shape == Shape::kSquare) add_tile<Vector, Shape::kSquare, 1>(dosages, &columns[c], first);
     }
   }
   return end;
 }
 
-PGSBAYES_AVX2 std::size_t add_avx2(const std::vector<DosageColumnTerms>& columns,
-                                   std::size_t people, double* sums) {
+PGSBAYES_AVX2 std::size_t add_avx2(const Dosages& dosages, const Columns& columns,
+                                   std::size_t people) {
   using Vector = double __attribute__((vector_size(32)));
-  return add_tiles<Vector>(columns, people, sums);
+  return add_tiles<Vector>(dosages, columns, people);
 }
 
-PGSBAYES_AVX512 std::size_t add_avx512(const std::vector<DosageColumnTerms>& columns,
-                                       std::size_t people, double* sums) {
+PGSBAYES_AVX512 std::size_t add_avx512(const Dosages& dosages, const Columns& columns,
+                                       std::size_t people) {
   using Vector = double __attribute__((vector_size(64)));
-  return add_tiles<Vector>(columns, people, sums);
+  return add_tiles<Vector>(dosages, columns, people);
 }
 
 PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
@@ -214,13 +225,14 @@ DosageMoments take_missing(double* dosages, std::size_t people,
   return moments;
 }
 
-void add_dosages(const std::vector<DosageColumnTerms>& columns, std::size_t people, double* sums) {
+void add_dosages(const Dosages& dosages, Columns& columns, std::size_t people) {
+  std::partition(columns.begin(), columns.end(), is_straight);
   std::size_t done = 0;
 #ifdef PGSBAYES_X86
-  if (simd() == Simd::kAvx2) done = add_avx2(columns, people, sums);
-  if (simd() == Simd::kAvx512) done = add_avx512(columns, people, sums);
+  if (simd() == Simd::kAvx2) done = add_avx2(dosages, columns, people);
+  if (simd() == Simd::kAvx512) done = add_avx512(dosages, columns, people);
 #endif
-  add_with_armadillo(columns, done, people, sums);
+  add_with_armadillo(dosages, columns, done, people);
 }
 
 }  // namespace pgsbayes

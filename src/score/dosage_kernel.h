@@ -19,16 +19,14 @@ DosageMoments take_missing(double* dosages, std::size_t people,
 // What some variants add to one column: `constant`, and for each, slope x d + bend x curve(d). The
 // curve is 0 at the dosages 0 and 1, and 1 at 2; `shape` gives it in between.
 struct DosageColumnTerms {
-  struct Term {
-    const double* dosages;
-    double slope, bend;
-  };
   Shape shape = Shape::kStraight;
   double constant = 0;
-  std::vector<Term> terms;
+  std::vector<double> slopes, bends;
+  double* sums = nullptr;  // one for each person
 };
 
-// Adds to the people-by-columns matrix `sums`.
-void add_dosages(const std::vector<DosageColumnTerms>& columns, std::size_t people, double* sums);
+// `dosages` has those of each of the columns' variants. The columns may be put in another order.
+void add_dosages(const std::vector<const double*>& dosages,
+                 std::vector<const DosageColumnTerms*>& columns, std::size_t people);
 
 }  // namespace pgsbayes

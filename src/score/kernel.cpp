@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 #include "score/call_block.h"
 #include "support/parallel.h"
@@ -47,11 +46,6 @@ PGSBAYES_AVX2 void count_missing_avx2(const std::uint8_t* const* rows, std::size
 PGSBAYES_AVX512 void count_missing_avx512(const std::uint8_t* const* rows, std::size_t count,
                                           std::size_t tiles, std::int32_t* counts) {
   count_missing(rows, count, tiles, counts);
-}
-
-template <typename Sums>
-void move_sums(Sums& from, Sums& to) {
-  for (std::size_t i = 0; i < to.size(); ++i) to[i] += std::exchange(from[i], 0);
 }
 
 std::size_t side_by_side(Simd path, std::size_t columns) {

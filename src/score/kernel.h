@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "genotypes/calls.h"
@@ -17,6 +18,12 @@ using CallValues = std::array<double, 4>;
 // The kernels work on tiles of people, so they read up to this many bytes past a variant's calls.
 constexpr std::size_t kTileBytes = 64;
 constexpr std::size_t kTilePeople = 4 * kTileBytes;
+
+// Adds `from` to `to`, and sets it to zero.
+template <typename Sums>
+void move_sums(Sums& from, Sums& to) {
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] += std::exchange(from[i], 0);
+}
 
 // Running sums over variants, in double precision, for each person and column.
 class CallSums {

@@ -19,7 +19,8 @@ struct Schedule {
         block(std::min(GenotypeBlock::capacity_for(source, columns),
                        std::max<std::size_t>(count, 1))),
         task(block *
-             ceil_div(std::clamp<std::size_t>(count / 16, 128, source.has_dosages() ? 256 : 4096),
+             ceil_div(std::clamp<std::size_t>(count / 16, 128,
+                                              source.has_dosages() && columns <= 4 ? 256 : 4096),
                       block)) {}
 
   std::size_t tasks() const { return ceil_div(variants, task); }
