@@ -95,6 +95,17 @@ DosageColumn column_at(SEXP values, std::size_t offset) {
   return (TYPEOF(values) == INTSXP ? INTEGER_RO(values) : LOGICAL_RO(values)) + offset;
 }
 
+// R may wrap a vector that it shares, and later swap the memory inside the wrapper for a copy. So
+// a pointer lasts only while what is inside now is kept too.
+void keep_contents(SEXP values, Rcpp::RObject& kept) {
+  if (Rf_isVector(values) == FALSE) return;
+  kept = Rf_cons(values, kept);
+  if (ALTREP(values) != 0) keep_contents(R_altrep_data1(values), kept);
+  for (R_xlen_t k = 0; TYPEOF(values) == VECSXP && k < Rf_xlength(values); ++k) {
+    keep_contents(VECTOR_ELT(values, k), kept);
+  }
+}
+
 std::vector<std::string_view> as_views(const Rcpp::CharacterVector& strings) {
   std::vector<std::string_view> views(strings.size());
   for (R_xlen_t k = 0; k < strings.size(); ++k) views[k] = text_at(strings, k);
@@ -256,9 +267,11 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
                           ? column_at(VECTOR_ELT(values, static_cast<R_xlen_t>(j)), 0)
                           : column_at(values, j * person_table.size()));
   }
+  Rcpp::RObject kept;
+  keep_contents(values, kept);
   SEXP pointer = wrap_source(
       open_matrix(std::move(columns), std::move(variant_table), std::move(person_table)));
-  R_SetExternalPtrProtected(pointer, values);
+  R_SetExternalPtrProtected(pointer, kept);
   return pointer;
 }
 

@@ -60,3 +60,17 @@ test_that("a table of variants is paired by ID, else in order", {
   expect_refusal(open_genotypes(x, variants = table[2:1, ]), "list different variants")
   expect_refusal(open_genotypes(x, variants = data.frame(pos = c("1", "2"))), "must be numeric")
 })
+
+test_that("a handle outlasts R's moving of a renamed matrix", {
+  withr::local_seed(9)
+  original <- matrix(as.double(rbinom(1e5, 2, 0.3)), 1000)
+  renamed <- original
+  colnames(renamed) <- paste0("v", 1:100)
+  expected <- original + 0
+  handle <- open_genotypes(renamed)
+  cor(renamed) # asks for writable memory, which it gets by copying
+  rm(original)
+  gc()
+  replicate(5, rep(9, 1e5)) # takes over any memory that was freed
+  expect_identical(source_dosages(genotype_source(handle)), expected)
+})
