@@ -9,13 +9,20 @@ denoise_matrix <- function(envelope, kept, z) {
     return(NULL)
   }
   size <- length(kept)
-  correlate <- function(probes) envelope_block(envelope, kept, kept[probes])
-  order <- ld_order(correlate, size) %||% seq_len(size)
-  kept <- kept[order]
-  if (shares_noise(envelope, kept, z[order])) {
+  correlate <- function(rows) function(probes) envelope_block(envelope, rows, rows[probes])
+  order <- ld_order(correlate(kept), size, people)
+  if (shares_noise(envelope, kept[order %||% TRUE], z[order %||% TRUE])) {
     return(NULL)
   }
-  pairs <- linked_pairs(correlate, size)
+  if (is.null(order)) {
+    abort(
+      "The correlation matrix has noise that the GWAS does not share, and cannot be tapered, as ",
+      "its variants are not in the order of the genome. Sort them, or give `ld` the genotypes.",
+      class = "pgsbayes_unordered"
+    )
+  }
+  kept <- kept[order]
+  pairs <- linked_pairs(correlate(kept), size, people)
   window <- max(120, 8 * stats::quantile(abs(pairs[, 1] - pairs[, 2]), 0.95), na.rm = TRUE)
   list(people = people, order = order, envelope = taper_envelope(envelope, kept, window))
 }

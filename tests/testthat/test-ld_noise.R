@@ -22,6 +22,12 @@ test_that("a panel's cor() gives calibrated scores, in any order and under eithe
   }
 })
 
+test_that("a noisy matrix that is too large to sort is refused if it is out of order", {
+  local_replacement("max_ordered_variants", 100)
+  mixed <- sample(500)
+  expect_refusal(pgs_weights(gwas, ld = panel[mixed, mixed]), "not in the order of the genome")
+})
+
 test_that("the GWAS's own cor() keeps the closed form, even with fewer people than variants", {
   own <- subset_cohort(population, 1:300)
   in_sample <- simulate_gwas(own, 5 * effect, 300)
