@@ -2,6 +2,9 @@
 # variants, plenty to learn a prior from, so memory need not grow with the genome.
 batch_bytes <- function() min(6e8, memory_limit() / 8)
 
+# A batch with `taken` of the variants that were `left` also leaves enough for the next.
+is_full <- function(bytes, taken, left) bytes > batch_bytes() && left > 1.4 * taken
+
 fit_by_batches <- function(study, prior, plan) {
   model <- sampler_model(study, prior)
   results <- batch <- list()
@@ -10,15 +13,14 @@ fit_by_batches <- function(study, prior, plan) {
     batch <- c(batch, list(plan$segments[[k]]()))
     taken <- sum(vapply(batch, function(x) sum(!is.na(x$asked %||% x$row)), 0))
     bytes <- sum(vapply(batch, function(x) length(x$band$values), 0))
-    full <- bytes > batch_bytes() && left > 1.4 * taken
-    if (!full && k < length(plan$segments)) next
+    if (!is_full(bytes, taken, left) && k < length(plan$segments)) next
     outcome <- sample_batch(plan$screen(study, batch, plan$people), model, plan)
     study <- outcome$study
     results <- c(results, if (!is.null(outcome$result)) list(outcome$result))
     model <- carry_forward(model, outcome$result)
     left <- left - taken
     batch <- list()
-    if (full) gc()
+    if (bytes > batch_bytes() / 2) gc()
   }
   if (length(results) == 0) {
     abort("No variant is left to fit. ", summarise_statuses("Kept", study$status))

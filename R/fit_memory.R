@@ -14,10 +14,22 @@ fit_bytes <- function(study, prior, plan, people) {
   draws <- if (closed_form) exact_draw_count(fitted) else draw_count(fitted)
   tables <- ld$stored * sum(ld$bytes) + 250 * length(study$status)
   results <- fitted * (2 * draws + 100)
-  batch <- min(1, (batch_bytes() + max(ld$bytes)) / sum(ld$bytes))
+  batch <- largest_batch(ld$bytes, ld$variants)
   sampling <- ld$building + batch * ((!ld$stored) * sum(ld$bytes) + fitted * (4 * draws + 500))
   c(
     fit = tables + results + max(sampling, results),
     scoring = tables + results + sums_bytes(people, draws)
   )
+}
+
+# The share of the variants that the largest batch will hold.
+largest_batch <- function(bytes, variants) {
+  first <- 1
+  largest <- 0
+  for (k in seq_along(bytes)) {
+    taken <- sum(variants[first:k])
+    largest <- max(largest, taken)
+    if (is_full(sum(bytes[first:k]), taken, sum(variants[first:length(bytes)]))) first <- k + 1
+  }
+  largest / sum(variants)
 }

@@ -3,23 +3,27 @@
 new_study <- function(sumstats, effects) {
   table <- as_sumstats(sumstats)
   if (effects == "standardized") table$per_sd <- TRUE
-  own_het <- heterozygosity(first_known(table$freq, table[["maf"]]))
   list(
-    own_freq = table$freq, own_het = replace(own_het, which(own_het == 0), NA),
+    own_freq = table$freq, own_het = known_het(table),
     table = table, status = rep("used", nrow(table)), skipped = attr(table, "variant_log")$skipped,
-    z_threshold = hit_threshold(table$beta / table$se)
+    z_threshold = hit_threshold(table$beta, table$se)
   )
+}
+
+known_het <- function(table) {
+  het <- heterozygosity(first_known(table$freq, table[["maf"]]))
+  het[which(het == 0)] <- NA
+  het
 }
 
 # The |z| at which a table of significant hits was cut, or 0 if it is a whole GWAS. A table was cut
 # if estimates with its spread would almost surely have included a smaller one. A few rows may lie
 # below the cut, as after rounding or replication.
-hit_threshold <- function(z) {
-  z <- abs(z)
-  if (length(z) < 10 || mean(z < 1) > 0.02) {
+hit_threshold <- function(beta, se) {
+  if (length(beta) < 10 || mean(abs(evenly(beta, 1e4)) < evenly(se, 1e4)) > 0.02) {
     return(0)
   }
-  z <- sort(z)
+  z <- sort(abs(beta / se))
   strays <- floor(0.02 * length(z))
   cut <- z[strays + 1]
   below <- 2 * stats::pnorm(cut / (stats::median(z) / stats::qnorm(0.75))) - 1
@@ -78,11 +82,9 @@ holds_minor_frequencies <- function(freq, match, frequencies) {
 # that lack a frequency which the others have and the fit needs.
 convert_study <- function(study, needs_frequencies) {
   table <- study$table
-  het <- heterozygosity(first_known(table$freq, table[["maf"]]))
-  het[which(het == 0)] <- NA
+  het <- known_het(table)
   per_sd <- table[["per_sd"]] %in% TRUE
-  in_play <- study$status == "used"
-  if (mean(is.na(het[in_play])) > 0.5) {
+  if (anyNA(het) && mean(is.na(het[study$status == "used"])) > 0.5) {
     study$per_sd <- any(per_sd)
     return(if (study$per_sd) set_aside(study, !per_sd, "no_frequency") else study)
   }

@@ -51,7 +51,7 @@ fit_weights <- function(sumstats, prior, ld, genotypes, effects, level, ambiguou
   if (!is.null(genotypes)) genotypes <- open_genotypes(genotypes)
   study <- new_study(sumstats, effects)
   if (!is.null(genotypes)) {
-    source <- genotype_source(genotypes, list(study$table))
+    source <- genotype_source(genotypes, list(study$table), once = !identical(ld, genotypes))
     study <- restrict_study(study, source, ambiguous)
     check_shared(study, source, "the genotypes")
   }

@@ -1,12 +1,13 @@
 #include "r_ld.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "ld/build.h"
+#include "ld/select.h"
 #include "ld/window.h"
 #include "r_glue.h"
 #include "support/error.h"
+#include "support/pages.h"
 
 namespace pgsbayes {
 
@@ -33,6 +34,7 @@ Consistency as_consistency(const Band& band, const Rcpp::List& segment) {
 Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
   Rcpp::RawVector bytes =
       Rcpp::no_init(static_cast<R_xlen_t>(shape.offset.back() * sizeof(std::int16_t)));
+  prefer_huge_pages(bytes.begin(), bytes.size());
   values = reinterpret_cast<std::int16_t*>(bytes.begin());
   return Rcpp::List::create(
       Rcpp::_["first"] = Rcpp::IntegerVector(shape.first.begin(), shape.first.end()),
@@ -42,19 +44,7 @@ Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
 
 }  // namespace pgsbayes
 
-namespace {
-
 using pgsbayes::Panel;
-
-template <typename T>
-std::vector<T> pick(const std::vector<T>& values, const std::vector<std::uint32_t>& rows) {
-  std::vector<T> picked;
-  picked.reserve(rows.size());
-  for (const std::uint32_t row : rows) picked.push_back(values[row]);
-  return picked;
-}
-
-}  // namespace
 
 // The LD among one chromosome's variants, which are in order of position. `outcome` is 1 for those
 // in the band, 2 for those too rare and 3 for those thinned. The band also has its variants'
@@ -65,48 +55,24 @@ Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people,
                           const std::vector<double>& axes, const std::vector<bool>& favoured,
                           double most_window, const Rcpp::List& workers) {
   const pgsbayes::Workers threads = pgsbayes::as_workers(workers);
-  Rcpp::NumericVector freq(rows.size()), called(rows.size());
+  std::vector<pgsbayes::DosageMoments> moments;
   Panel panel = [&] {
     pgsbayes::CallMatrix calls = pgsbayes::read_call_matrix(source, people, rows, threads);
-    for (R_xlen_t j = 0; j < rows.size(); ++j) {
-      called[j] = calls.moments()[j].called;
-      freq[j] = calls.moments()[j].sum / (2 * called[j]);
-    }
+    moments = calls.moments();
     return Panel(calls, axes, threads);
   }();
-
-  Rcpp::IntegerVector outcome(rows.size(), 1);
-  std::vector<std::uint32_t> kept(panel.size());
-  std::iota(kept.begin(), kept.end(), 0);
-  const auto keep_only = [&](const std::vector<std::uint32_t>& staying, int reason) {
-    if (staying.size() == kept.size()) return;
-    for (const std::uint32_t j : kept) outcome[j] = reason;
-    kept = pick(kept, staying);
-    for (const std::uint32_t j : kept) outcome[j] = 1;
-    panel = panel.subset(staying);
-  };
-  const auto keep_common = [&](double least_freq) {
-    std::vector<std::uint32_t> common;
-    for (std::uint32_t k = 0; k < kept.size(); ++k) {
-      const double minor = std::min(freq[kept[k]], 1 - freq[kept[k]]), seen = called[kept[k]];
-      const bool measured = 2 * seen * minor > 3.5 &&
-                            seen >= 0.5 * static_cast<double>(panel.people()) && panel.sd(k) > 0;
-      if (measured && (minor >= least_freq || favoured[kept[k]])) common.push_back(k);
-    }
-    keep_only(common, 2);
-  };
-  keep_common(0);
-  pgsbayes::Windows windows = pgsbayes::measure_windows(panel, threads);
-  if (const double window = pgsbayes::typical_window(windows); window > most_window) {
-    const auto wanted = static_cast<double>(kept.size()) * most_window / window;
-    keep_common(0.01);
-    keep_only(pgsbayes::thin_variants(panel, wanted / static_cast<double>(kept.size()),
-                                      pick(favoured, kept)),
-              3);
-    windows = pgsbayes::measure_windows(panel, threads);
+  const pgsbayes::Selection selection =
+      pgsbayes::select_variants(panel, moments, favoured, most_window, threads);
+  Rcpp::IntegerVector outcome(rows.size());
+  Rcpp::NumericVector freq(rows.size()), called(rows.size());
+  for (R_xlen_t j = 0; j < rows.size(); ++j) {
+    outcome[j] = static_cast<int>(selection.outcomes[j]);
+    called[j] = moments[j].called;
+    freq[j] = moments[j].sum / (2 * called[j]);
   }
 
-  const std::vector<double> map = pgsbayes::window_map(windows, pick(positions, kept));
+  const std::vector<double> map =
+      pgsbayes::window_map(selection.windows, pgsbayes::pick(positions, selection.kept));
   const pgsbayes::BandShape shape = pgsbayes::band_shape(map);
   std::int16_t* values = nullptr;
   Rcpp::List band = pgsbayes::new_band(shape, values);

@@ -40,26 +40,6 @@ PGSBAYES_AVX2 void taper_avx2(const float* correlations, const float* map, float
   taper(correlations, map, origin, count, out);
 }
 
-std::vector<std::uint32_t> prune(const Panel& panel, std::size_t from, std::size_t to, float limit,
-                                 const std::vector<bool>& favoured) {
-  constexpr std::size_t kRecentTiles = 24;
-  constexpr float kDuplicate = 0.98F;
-  std::vector<std::uint32_t> variants;
-  Panel kept = panel.emptied();
-  std::array<float, kRecentTiles * kPanelLanes> r{};
-  for (std::size_t j = from; j < to; ++j) {
-    const std::size_t count = std::min(kept.tiles(), kRecentTiles);
-    kept.correlate(panel, j, kept.tiles() - count, count, r.data());
-    const float most = favoured[j] ? kDuplicate : limit;
-    if (std::any_of(r.begin(), r.begin() + count * kPanelLanes,
-                    [&](float x) { return x * x > most; }))
-      continue;
-    kept.push_back(panel, j);
-    variants.push_back(static_cast<std::uint32_t>(j));
-  }
-  return variants;
-}
-
 }  // namespace
 
 float taper_at(float distance) { return bohman(distance); }
@@ -121,20 +101,6 @@ double tapered_r2(const Panel& panel, const std::vector<double>& map) {
     pairs += kPanelLanes;
   }
   return pairs == 0 ? 0 : sum / pairs - 1 / static_cast<double>(panel.people() - panel.axes() - 1);
-}
-
-std::vector<std::uint32_t> thin_variants(const Panel& panel, double share,
-                                         const std::vector<bool>& favoured) {
-  const std::size_t trial = std::min<std::size_t>(panel.size(), 10000),
-                    from = (panel.size() - trial) / 2;
-  float limit = 0;
-  for (const float r2 : {0.98F, 0.95F, 0.9F, 0.8F, 0.7F}) {
-    limit = r2;
-    if (static_cast<double>(prune(panel, from, from + trial, limit, favoured).size()) <=
-        share * static_cast<double>(trial))
-      break;
-  }
-  return prune(panel, 0, panel.size(), limit, favoured);
 }
 
 }  // namespace pgsbayes

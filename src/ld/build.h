@@ -22,9 +22,4 @@ void fill_band(const Panel& panel, const std::vector<double>& map, const BandSha
 // The mean r^2, beyond chance, of variants half a window apart, which the taper mostly discards.
 double tapered_r2(const Panel& panel, const std::vector<double>& map);
 
-// Keeps about `share` of the variants, by leaving out those in the strongest LD with one that is
-// kept. A `favoured` variant goes only if it is nearly a duplicate.
-std::vector<std::uint32_t> thin_variants(const Panel& panel, double share,
-                                         const std::vector<bool>& favoured);
-
 }  // namespace pgsbayes

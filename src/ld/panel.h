@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ancestry/call_matrix.h"
+#include "support/pages.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
@@ -60,7 +61,7 @@ class Panel {
   }
 
   std::size_t people_, words_, terms_, size_ = 0;
-  std::vector<Word> bits_;
+  AlignedVector<Word> bits_;
   std::vector<float> loadings_;  // on the constant, then on each axis
   std::vector<float> scale_;     // 1 / the norm of what remains
 };

@@ -6,6 +6,7 @@
 
 #include "ld/band.h"
 #include "ld/consistency.h"
+#include "support/pages.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
@@ -53,7 +54,7 @@ struct SamplerOptions {
 // Posterior summaries of u, for each variant of a segment.
 struct SegmentPosterior {
   std::vector<double> mean, sd, kappa, inclusion, positive, marginal;
-  std::vector<float> draws;  // one draw of all variants after another
+  AlignedVector<float> draws;  // one draw of all variants after another
 };
 
 struct JointPosterior {

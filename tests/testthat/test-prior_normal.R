@@ -38,7 +38,7 @@ test_that("a table of hits is fitted on the truncated likelihood", {
   expect_message(weights <- pgs_weights(gwas[hit, ]), "only hits")
   expect_equal(coef(weights), c(tau = 0.015), tolerance = 0.06)
   expect_equal(mean(weights$weight / effect[hit]), 1, tolerance = 0.08)
-  expect_identical(hit_threshold(rnorm(200, sd = 30)), 0)
+  expect_identical(hit_threshold(rnorm(200, sd = 30), 1), 0)
 })
 
 test_that("bad priors and too few variants are refused", {
