@@ -10,6 +10,9 @@ people_table <- function(data, outcome, id) {
   read_people(data, outcome, id)
 }
 
+# tolower() stops at a name that is not valid text.
+lower_case <- function(x) tolower(valid_text(as.character(x)))
+
 id_names <- c("id", "iid", "#iid", "x.iid")
 
 read_people <- function(path, outcome, id) {
@@ -18,7 +21,7 @@ read_people <- function(path, outcome, id) {
   table <- list(names = file$names, label = file$label, files = list(file))
   loaded <- load_columns(table, seq_len(file$width), rep("lazy", file$width), missing = "NA")
   if (loaded$rows == 0) abort(file$label, " has no rows below a header.")
-  is_id <- tolower(file$names) %in% c(id_names, tolower(id))
+  is_id <- lower_case(file$names) %in% c(id_names, lower_case(id))
   decimal <- certain_decimal_mark(Filter(is_numeric_sample, file$sample[!is_id]))
   typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_column(text, decimal)
   list2DF(stats::setNames(Map(typed, loaded$columns, is_id), file$names))
@@ -28,7 +31,7 @@ read_people <- function(path, outcome, id) {
 people_shape <- function(head, label, outcome) {
   found <- header_candidates(head)
   if (length(found$line) == 0) abort(label, " needs a column of IDs and one of outcomes.")
-  has_outcome <- vapply(found$names, function(names) tolower(outcome) %in% tolower(names), NA)
+  has_outcome <- vapply(found$names, function(names) lower_case(outcome) %in% lower_case(names), NA)
   tried <- which(if (any(has_outcome)) has_outcome else found$line == min(found$line))
   best_shape(c(head, any_row_names = TRUE), found, tried)
 }
@@ -64,7 +67,7 @@ typed_column <- function(text, decimal) {
 
 people_column <- function(data, name, argument) {
   at <- which(names(data) == name)
-  if (length(at) == 0) at <- which(tolower(names(data)) == tolower(name))
+  if (length(at) == 0) at <- which(lower_case(names(data)) == lower_case(name))
   if (length(at) > 1) abort("`data` has several columns called \"", name, "\".")
   if (length(at) == 0) {
     abort(
@@ -76,7 +79,7 @@ people_column <- function(data, name, argument) {
 }
 
 id_column <- function(data, ids, argument = "data") {
-  usual <- match(id_names, tolower(names(data)))
+  usual <- match(id_names, lower_case(names(data)))
   if (!all(is.na(usual))) {
     return(usual[!is.na(usual)][1])
   }
@@ -94,5 +97,5 @@ id_column <- function(data, ids, argument = "data") {
 id_and_values <- function(table, ids, argument) {
   column <- id_column(table, ids, argument)
   values <- as.list(table)[-column]
-  c(list(id = id_text(table[[column]])), values[!tolower(names(values)) %in% family_columns])
+  c(list(id = id_text(table[[column]])), values[!lower_case(names(values)) %in% family_columns])
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "support/error.h"
 #include "support/pages.h"
@@ -10,8 +11,8 @@
 namespace pgsbayes {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{1} << 18;
-constexpr std::size_t kMostTurns = 32;  // of each thread, between checks for an interrupt
+constexpr std::size_t kBlockBytes = std::size_t{1} << 17;
+constexpr std::size_t kBlocksPerThread = 8, kMostBlocks = 128;
 
 // Makes room for the whole file at once, if its first block is `share` of it.
 template <typename T>
@@ -40,39 +41,41 @@ void append(Table& table, const Table& more, double share) {
   table.rows += more.rows;
 }
 
-// Blocks are read and joined in turn, and split at once. Each is split as if it began with a row,
-// and again in its turn if it did not, or if an error needs its line number.
+// While the blocks of one batch are split, those of the other are joined and then read anew. Each
+// is split as if it began with a row, and again when joined if it did not, or if an error needs its
+// line number.
 class Extractor {
  public:
-  Extractor(const TableFile& file, std::size_t threads, Table& table)
-      : blocks_(file.path, kBlockBytes), table_(table) {
-    Slot first{RowSplitter(file, header_)};
-    read(first);
+  Extractor(const TableFile& file, Table& table)
+      : file_(file), blocks_(file.path, kBlockBytes), table_(table) {
+    std::string block;
+    blocks_.next(block);
     block_share_ = blocks_.progress();
-    while (place_.line < file.header_line && !first.text().empty()) {
-      std::string_view rest = first.text();
+    std::string_view rest = block;
+    for (; place_.line < file.header_line && !rest.empty(); ++place_.line) {
       header_ = take_line(rest);
-      ++place_.line;
-      first.skipped = first.block.size() - rest.size();
-      if (rest.empty()) read(first);
+      if (!rest.empty()) continue;
+      blocks_.next(block);
+      rest = block;
     }
-    slots_.push_back(std::move(first));
-    while (slots_.size() < threads && !slots_.back().block.empty()) {
-      read(slots_.emplace_back(Slot{RowSplitter(file, header_)}));
-    }
+    below_header_ = rest;
   }
 
   bool run(const Workers& workers) {
-    // No more tasks run at once than there are slots, and those that do are consecutive.
-    const std::size_t count = slots_.size();
-    for (std::size_t turns = 1; !slots_[0].block.empty(); turns = std::min(2 * turns, kMostTurns)) {
-      parallel_ordered(
-          count * turns, Workers{count},
-          [&](std::size_t task, std::size_t /*worker*/) { split(slots_[task % count]); },
-          [&](std::size_t task, std::size_t /*worker*/) { join(slots_[task % count]); });
+    const std::size_t size = std::min(kBlocksPerThread * workers.threads, kMostBlocks);
+    Batch fresh, done;
+    read(fresh, size);
+    while (!fresh.empty() || !done.empty()) {
+      parallel_for(fresh.size() + 1, Workers{workers.threads},
+                   [&](std::size_t task, std::size_t /*worker*/) {
+                     if (task > 0) return split(fresh[task - 1]);
+                     for (Slot& slot : done) join(slot);
+                     read(done, size);
+                   });
+      fresh.swap(done);
       workers.poll(blocks_.progress());
     }
-    slots_[0].splitter.check_closed(place_);
+    RowSplitter(file_, header_).check_closed(place_);
     return ends_in_newline_;
   }
 
@@ -80,21 +83,31 @@ class Extractor {
   struct alignas(64) Slot {
     RowSplitter splitter;
     std::string block{};
-    std::size_t skipped = 0;
     bool is_split = false;
     Place end{};
-    std::string_view text() const { return std::string_view(block).substr(skipped); }
   };
+  using Batch = std::vector<Slot>;
 
-  void read(Slot& slot) {
-    blocks_.next(slot.block);
-    slot.skipped = 0;
-    if (!slot.block.empty()) ends_in_newline_ = slot.block.back() == '\n';
+  void read(Batch& batch, std::size_t size) {
+    for (std::size_t k = 0; k < size; ++k) {
+      if (k == batch.size()) batch.push_back({RowSplitter(file_, header_)});
+      std::string& block = batch[k].block;
+      if (below_header_.empty()) {
+        blocks_.next(block);
+      } else {
+        block = std::exchange(below_header_, {});
+      }
+      if (block.empty()) {
+        while (batch.size() > k) batch.pop_back();
+        return;
+      }
+      ends_in_newline_ = block.back() == '\n';
+    }
   }
 
   static void split(Slot& slot) {
     try {
-      slot.end = slot.splitter.split(slot.text(), Place{});
+      slot.end = slot.splitter.split(slot.block, Place{});
       slot.is_split = slot.end.open_row.empty();
     } catch (const Error&) {
       slot.is_split = false;
@@ -102,20 +115,18 @@ class Extractor {
   }
 
   void join(Slot& slot) {
-    if (slot.block.empty()) return;
     if (slot.is_split && place_.open_row.empty()) {
       place_.line += slot.end.line;
     } else {
-      place_ = slot.splitter.split(slot.text(), place_);
+      place_ = slot.splitter.split(slot.block, place_);
     }
     append(table_, slot.splitter.table(), block_share_);
-    read(slot);
   }
 
+  const TableFile& file_;
   LineBlocks blocks_;
   Table& table_;
-  std::string header_;
-  std::vector<Slot> slots_;
+  std::string header_, below_header_;
   Place place_;
   double block_share_ = 1;
   bool ends_in_newline_ = true;
@@ -125,7 +136,7 @@ class Extractor {
 
 bool extract_columns(const TableFile& file, const Workers& workers, Table& table) {
   table.columns.resize(file.requests.size());
-  return Extractor(file, workers.threads, table).run(workers);
+  return Extractor(file, table).run(workers);
 }
 
 }  // namespace pgsbayes

@@ -27,3 +27,8 @@ test_that("what is not a whole table of people is refused", {
   expect_refusal(people_of("bmi", "20"), "a column of IDs")
   expect_refusal(people_of("id,bmi", "a,1", "b", "c,2"), "Line 3 .*ragged")
 })
+
+test_that("a column name in another encoding stops nothing", {
+  data <- stats::setNames(data.frame(1, 2, 3), c("ID", "caf\xe9", "BMI"))
+  expect_equal(c(id_column(data, "1"), people_column(data, "bmi", "outcome")), c(1, 3))
+})
