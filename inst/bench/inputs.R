@@ -34,7 +34,10 @@ random_cohort <- function(people, variants, missing = 0.01, most = 1) {
   writeBin(as.raw(c(108, 27, 1)), bed)
   pool <- sample(50, variants, replace = TRUE)
   start <- sample(1e5, variants, replace = TRUE)
-  for (j in seq_len(variants)) writeBin(pools[[pool[j]]][start[j]:(start[j] + bytes - 1)], bed)
+  used_bits <- as.raw(c(rep(255, bytes - 1), 4^((people - 1) %% 4 + 1) - 1))
+  for (j in seq_len(variants)) {
+    writeBin(pools[[pool[j]]][start[j]:(start[j] + bytes - 1)] & used_bits, bed)
+  }
   sites <- random_sites(variants)
   write_plain(c(sites[c("chr", "id")], 0, sites[-(1:2)]), paste0(prefix, ".bim"))
   ids <- paste0("p", seq_len(people))

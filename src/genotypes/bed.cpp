@@ -1,5 +1,6 @@
 #include "genotypes/bed.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -45,6 +46,19 @@ void check_mode(InputFile& file) {
   }
 }
 
+// A variant takes whole bytes, so the size of a .bed can hide three people whom its .fam lacks.
+// Everyone after a lost line would get another's genotypes. Padding is never heterozygous.
+bool holds_another_person(InputFile& file, std::size_t people, std::size_t variants) {
+  constexpr std::size_t kLookedAt = 64;
+  std::size_t heterozygous = 0;
+  for (std::size_t k = 0; people % 4 != 0 && k < std::min(variants, kLookedAt); ++k) {
+    std::uint8_t last = 0;
+    file.read_at(kHeaderBytes + std::uint64_t{k + 1} * packed_bytes(people) - 1, &last, 1);
+    heterozygous += call_at(&last, people % 4) == kOne ? 1 : 0;
+  }
+  return heterozygous > 1;
+}
+
 class BedSource final : public GenotypeSource {
  public:
   BedSource(std::string bed, const std::string& bim, const std::string& fam)
@@ -65,6 +79,12 @@ class BedSource final : public GenotypeSource {
                   " bytes, where " + std::to_string(people_.size()) + " people and " +
                   std::to_string(variants_.size()) + " variants take " + std::to_string(expected) +
                   ". It is truncated, or does not belong with its .bim and .fam files.");
+    }
+    if (holds_another_person(file, people_.size(), variants_.size())) {
+      throw Error(
+          "'" + path_ + "' holds more people than the " + std::to_string(people_.size()) +
+          " that '" + fam +
+          "' lists. Restore its lost lines: to leave people out, use `open_genotypes(people = )`.");
     }
   }
 

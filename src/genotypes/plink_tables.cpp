@@ -1,6 +1,7 @@
 #include "genotypes/plink_tables.h"
 
 #include <algorithm>
+#include <cctype>
 #include <string_view>
 
 #include "genotypes/lines.h"
@@ -41,6 +42,14 @@ class Header {
   std::vector<std::string> names_;
 };
 
+bool names_sex_column(std::string_view field) {
+  std::string name;
+  for (const unsigned char letter : field) {
+    if (letter != '"') name.push_back(static_cast<char>(std::tolower(letter)));
+  }
+  return name == "sex" || name == "gender" || name == "v5" || name == "x5";
+}
+
 }  // namespace
 
 PersonTable read_plink_people(const std::string& path) {
@@ -48,6 +57,9 @@ PersonTable read_plink_people(const std::string& path) {
   Header header(lines);
   if (!header.starts_with("FID") && !header.starts_with("IID")) {
     header = Header({"FID", "IID", "PAT", "MAT", "SEX"});
+    // R and spreadsheets save column names, which would otherwise pass for a person.
+    const auto& first = lines.fields();
+    if (first.size() >= 5 && names_sex_column(first[4])) lines.next();
   }
   const std::size_t family = header.find("FID"), id = header.require("IID", lines);
   const std::size_t sex = header.find("SEX");

@@ -107,3 +107,19 @@ test_that("a file with damaged bytes gives dosages in range or an error that nam
     expect_true(all(outcomes), label = basename(path))
   }
 })
+
+test_that("a .fam that has lost a line is an error, and one with column names is read", {
+  withr::local_seed(8)
+  cohort <- simulate_cohort(11, 40)
+  bed <- cohort_bed(cohort, file.path(withr::local_tempdir(), "x"))
+  fam <- sub("bed$", "fam", bed)
+  lines <- readLines(fam)
+  for (names in c("FID IID PAT MAT SEX PHENOTYPE", "V1 V2 V3 V4 V5 V6", "fam id pa ma Sex trait")) {
+    writeLines(c(names, lines), fam)
+    expect_identical(ids_of(bed), rownames(cohort))
+  }
+  for (lost in list(1, 11, 4:5)) {
+    writeLines(lines[-lost], fam)
+    expect_refusal(open_genotypes(bed), "x.bed' holds more people than the .*x.fam' lists")
+  }
+})
