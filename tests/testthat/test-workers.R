@@ -1,25 +1,44 @@
-test_that("an interrupt leaves R usable, with no temporary file or thread", {
+test_that("an interrupt leaves R usable, with no temporary file or thread, and old files whole", {
   skip_on_cran()
-  found <- run_apart(quote({
+  withr::local_seed(1)
+  vcf <- write_cohort(random_cohort(300, 300), file.path(withr::local_tempdir(), "x.vcf"))
+  found <- run_apart(bquote({
     study <- function(file) system.file("extdata", file, package = "pgsbayes")
-    fit <- function() {
-      set.seed(1)
-      suppressMessages(pgs(study("gwas.tsv.gz"), study("cohort.bed")))$scores$score
+    gwas <- study("gwas.tsv.gz")
+    cohort <- study("cohort.bed")
+    weights <- suppressMessages(pgs_weights(gwas))
+    on_vcf <- data.frame(id = paste0("rs", 1:300), effect_allele = "G", weight = 1)
+    old_file <- tempfile()
+    write_scorefile(weights, old_file)
+    options(pgsbayes.vcf_memory = 0)
+    calls <- alist(
+      read_sumstats(gwas), read_scorefile(old_file), write_scorefile(weights, old_file),
+      pgs_weights(gwas, prior_mixture()), ld_reference(cohort), pgs(gwas, cohort),
+      pgs_score(weights, cohort), pgs_score(on_vcf, .(vcf)), ancestry_pcs(cohort)
+    )
+    traces <- function() {
+      files <- list.files(tempdir(), all.files = TRUE)
+      list(files, readLines(old_file), length(list.files("/proc/self/task")))
     }
-    traces <- function() list(list.files(tempdir()), length(list.files("/proc/self/task")))
-    scores <- fit()
-    before <- traces()
-    for (delay in c(0.02, 0.2)) {
-      signal <- sprintf("(sleep %g; kill -INT %d) >/dev/null &", delay, Sys.getpid())
+    for (call in calls) {
+      run <- function() {
+        set.seed(1)
+        suppressMessages(eval(call))
+      }
+      result <- run()
+      before <- traces()
       outcome <- tryCatch(
         {
-          close(pipe(signal, "r"))
-          for (round in 1:100) fit()
+          close(pipe(sprintf("(sleep 0.15; kill -INT %d) >/dev/null &", Sys.getpid()), "r"))
+          for (round in 1:2000) run()
         },
         interrupt = function(condition) "stopped"
       )
-      writeLines(paste(outcome, identical(traces(), before), identical(fit(), scores)))
+      same <- isTRUE(all.equal(run(), result, check.attributes = FALSE))
+      writeLines(paste(call[[1]], outcome, identical(traces(), before), same))
     }
   }))
-  expect_equal(found[nzchar(found)], rep("stopped TRUE TRUE", 2))
+  found <- found[nzchar(found)]
+  expect_length(found, 9)
+  expect_match(found, " stopped TRUE TRUE$")
 })
