@@ -6,13 +6,17 @@ check_fit_memory <- function(study, prior, plan, people) {
   check_memory(bytes[["scoring"]], paste("Scoring", count_of(people, "person", "people")))
 }
 
-# The peak of each stage. The bytes for a row are measured, and allow for R's garbage.
+# What the tables take for each variant given, as measured. It allows for R's garbage.
+row_bytes <- 250
+
+# The peak of each stage. A draw takes four bytes while it is sampled and two after, and the results
+# are held twice while they are joined.
 fit_bytes <- function(study, prior, plan, people) {
   ld <- plan$footprint()
   fitted <- min(sum(ld$variants), sum(study$status == "used"))
   closed_form <- is_normal(prior) && !is.null(plan$exact)
   draws <- if (closed_form) exact_draw_count(fitted) else draw_count(fitted)
-  tables <- ld$stored * sum(ld$bytes) + 250 * length(study$status)
+  tables <- ld$stored * sum(ld$bytes) + row_bytes * length(study$status)
   results <- fitted * (2 * draws + 100)
   batch <- largest_batch(ld$bytes, ld$variants)
   sampling <- ld$building + batch * ((!ld$stored) * sum(ld$bytes) + fitted * (4 * draws + 500))

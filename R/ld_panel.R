@@ -18,14 +18,13 @@ plan_panel <- function(source, rows, places = NULL) {
       class = "pgsbayes_small_panel"
     )
   }
-  own <- source_variants(source, rows, c("chr", "pos"))
-  if (is.null(places) || any(own$pos > 0, na.rm = TRUE) || all(is.na(places$pos))) places <- own
+  places <- panel_places(source_variants(source, rows, c("chr", "pos")), places)
   chr <- convert_distinct(places$chr, plain_chromosome)
   chr <- match(chr, unique(chr[order(rows)]))
   in_order <- order(chr, places$pos, rows)
   people <- scattered(seq_len(size), max_panel_people)
   chromosomes <- unname(split(rows[in_order], chr[in_order]))
-  if (!any(places$pos > 0, na.rm = TRUE)) {
+  if (anyNA(places$pos)) {
     chromosomes <- lapply(chromosomes, order_panel_rows, source, people)
   }
   list(
@@ -33,6 +32,22 @@ plan_panel <- function(source, rows, places = NULL) {
     chromosomes = chromosomes,
     pos = replace(integer(source_dim(source)[2]), rows, places$pos)
   )
+}
+
+# The panel's `own` places, or else those `given`. A position needs its chromosome, as sorting by
+# it alone would interleave them. A variant with no place stays beside the one before it.
+panel_places <- function(own, given) {
+  is_placed <- function(places) !is.na(places$chr) & !is.na(places$pos)
+  has_places <- function(places) any(places$pos[is_placed(places)] > 0)
+  places <- Find(has_places, list(own, given))
+  if (is.null(places)) {
+    return(list(chr = own$chr, pos = rep(NA_integer_, nrow(own))))
+  }
+  placed <- which(is_placed(places))
+  if (length(placed) == nrow(own)) {
+    return(places)
+  }
+  lapply(places, `[`, placed[pmax(findInterval(seq_len(nrow(own)), placed), 1)])
 }
 
 # Variants are thinned where a window would reach further than this to each side.

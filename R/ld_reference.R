@@ -65,7 +65,9 @@ panel_reference <- function(source, match = NULL, given = source_variants(source
   status <- ifelse(is.na(wanted), match$status, "used")
   panel <- plan_panel(source, wanted[!is.na(wanted)])
   footprint <- panel_footprint(panel)
-  check_memory(sum(footprint$bytes) + footprint$building, "This LD reference")
+  check_memory(
+    sum(footprint$bytes) + footprint$building + row_bytes * length(wanted), "This LD reference"
+  )
   segments <- lapply(panel$chromosomes, function(rows) panel_segment(panel, rows))
   status[match(unlist(panel$chromosomes), wanted)] <- collect(segments, "status")
   if (!any(status == "used")) abort("No variant varies enough in the panel to measure its LD.")

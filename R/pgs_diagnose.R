@@ -61,6 +61,9 @@ estimate_checks <- function(estimates) {
 }
 
 weight_checks <- function(weights) {
+  if (!all(c("beta", "se") %in% names(weights))) {
+    abort("The checks need the weights' `beta` and `se`. Pass the weights with all their columns.")
+  }
   fit <- attr(weights, "fit")
   c(estimate_checks(weights), list(
     prior_scale = diagnose_prior_scale(weights, fit), prior_fit = diagnose_prior_fit(weights, fit),

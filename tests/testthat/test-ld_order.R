@@ -39,3 +39,12 @@ test_that("too many shuffled columns are refused, and positions settle it", {
     ld_reference(shuffled, cohort_variants(population))$variants$id, colnames(ordered)
   )
 })
+
+test_that("a few missing positions, or positions with no chromosome, keep neighbours together", {
+  places <- list(chr = c(NA, "2", NA, "1"), pos = c(NA, 7L, NA, 5L))
+  none <- data.frame(chr = rep(NA_character_, 4), pos = NA_integer_)
+  expect_equal(panel_places(none, places), list(chr = c("2", "2", "2", "1"), pos = c(7, 7, 7, 5)))
+  restarting <- data.frame(id = colnames(ordered), pos = 1000L * 1:100)
+  restarting[c("effect_allele", "other_allele")] <- list("A", "G")
+  expect_identical(ld_reference(ordered, restarting)$variants$id, colnames(ordered))
+})

@@ -86,7 +86,7 @@ test_that("bad panels and matrices are refused", {
   expect_refusal(ld_reference(diag(0.5, 3)), "cov2cor")
   expect_refusal(ld_reference(diag(3), cohort_variants(cohort)), "3 variants")
   withr::local_options(pgsbayes.memory = 1e5)
-  expect_refusal(ld_reference(cohort), "needs about 0.00088 GB")
+  expect_refusal(ld_reference(cohort), "needs about 0.001 GB")
 })
 
 test_that("the variants to keep may be the path of a GWAS", {

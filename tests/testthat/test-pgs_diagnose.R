@@ -159,3 +159,8 @@ test_that("a mixture fitted to a GWAS with no large z value can be diagnosed", {
   checks <- pgs_diagnose(pgs_weights(gwas, prior_mixture()))
   expect_true(checks$passed[checks$check == "prior_fit"])
 })
+
+test_that("weights that have lost their estimates are refused", {
+  weights <- pgs_weights(data.frame(effect_allele = "A", beta = 1:3, se = 1), prior_normal(1))
+  expect_refusal(pgs_diagnose(weights[c("effect_allele", "weight")]), "`beta` and `se`")
+})
