@@ -28,8 +28,10 @@ file_store <- function(table, roles, number_roles, decimal) {
   types <- ifelse(role %in% c("id", "packed", "description"), "lazy", "text")
   types[role %in% number_roles] <- "number"
   types[role %in% variant_number_roles] <- "integer"
-  loaded <- load_columns(table, wanted, types, decimal)
-  names(loaded$columns) <- paste(role, k)
+  # Text comes last, so that the garbage collections on the way need not go through it.
+  sorted <- order(types == "text")
+  loaded <- load_columns(table, wanted[sorted], types[sorted], decimal)
+  names(loaded$columns) <- paste(role, k)[sorted]
   column <- function(role, k = 1) loaded$columns[[paste(role, k)]]
   list(
     rows = loaded$rows, complete = loaded$complete, column = column, numbers = column, ids = column,

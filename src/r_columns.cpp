@@ -23,6 +23,21 @@ std::vector<int> which(R_xlen_t size, Test test) {
   return rows;
 }
 
+constexpr std::size_t kMostSortedGroups = 1000;
+
+// Whether each group's rows are together, and its keys never fall, as in most files.
+bool is_sorted(const int* key, const SEXP* group, R_xlen_t size) {
+  std::unordered_set<SEXP> left;
+  for (R_xlen_t i = 1; i < size; ++i) {
+    if (group[i] == group[i - 1]) {
+      if (key[i] < key[i - 1]) return false;
+    } else if (!left.insert(group[i - 1]).second || left.size() > kMostSortedGroups) {
+      return false;
+    }
+  }
+  return size == 0 || left.count(group[size - 1]) == 0;
+}
+
 }  // namespace
 
 // which(x < lowest | x > highest)
@@ -80,6 +95,11 @@ std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys,
                                     const Rcpp::CharacterVector& groups) {
   const int* key = keys.begin();
   const SEXP* group = groups.size() == keys.size() ? STRING_PTR_RO(groups) : nullptr;
+  if (const R_xlen_t size = keys.size(); group != nullptr && is_sorted(key, group, size)) {
+    const auto repeats = [=](R_xlen_t i) { return i > 0 && i < size && key[i] == key[i - 1]; };
+    return which(
+        size, [=](R_xlen_t i) { return (repeats(i) || repeats(i + 1)) && key[i] != NA_INTEGER; });
+  }
   std::vector<int> rows;
   rows.reserve(keys.size());
   for (int row = 0, count = static_cast<int>(keys.size()); row < count; ++row) {

@@ -56,3 +56,14 @@ test_that("tables that are not one additive test of one trait are refused", {
   expect_refusal(sumstats_of("id ea beta se", stacked), "several different estimates.*rows 1, 11")
   expect_refusal(sumstats_of("id ea beta se", "a A NA NA"), "no usable row.*1 missing effect")
 })
+
+test_that("repeated sites are found whether or not the rows are sorted", {
+  set.seed(1)
+  for (round in 1:50) {
+    sites <- data.frame(chr = sample(c("1", "2"), 12, TRUE), pos = sample(c(1:15, NA), 12, TRUE))
+    sites <- sites[order(sites$chr, sites$pos, na.last = round %% 2 == 0), ]
+    if (round > 25) sites <- sites[c(3:12, 1:2), ]
+    twins <- (duplicated(sites) | duplicated(sites, fromLast = TRUE)) & !is.na(sites$pos)
+    expect_length(setdiff(which(twins), cpp_which_repeated(sites$pos, sites$chr)), 0)
+  }
+})
