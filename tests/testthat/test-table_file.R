@@ -171,3 +171,15 @@ test_that("comments that fill several blocks may stand above the header", {
   comments <- rep(strrep("#", 300), 3000)
   expect_columns(sumstats_of(comments, "id ea beta se", "rs1 A 0.1 0.2"), id = "rs1", beta = 0.1)
 })
+
+test_that("lines of any length are cut where strsplit() cuts them", {
+  set.seed(5)
+  for (delimiter in c("\t", ",", "")) {
+    random_line <- function(size) sample(c("a", "-", "\u00e9", "_"), size, TRUE, c(9, 3, 0.1, 4))
+    lines <- vapply(lapply(1:200, random_line), paste, "", collapse = "")
+    expected <- strsplit(paste0(lines, "_"), "_")
+    if (delimiter == "") expected <- lapply(expected, function(x) x[nzchar(x)])
+    lines <- gsub("_", if (delimiter == "") " " else delimiter, lines)
+    expect_equal(cpp_split_fields(lines, delimiter), expected)
+  }
+})
