@@ -51,7 +51,10 @@ plan_from_genotypes <- function(study, genotypes, ambiguous) {
 plan_from_matrix <- function(study, envelope, flat) {
   row <- rows_by_variant(study, length(envelope$first))
   kept <- which(!is.na(row))
-  z <- aligned_z(study, row[kept], study$table$se[row[kept]])$z
+  # A very large effect is linear in the LD under only one of these standard errors.
+  errors <- list(study$table$se[row[kept]], null_errors(study, row[kept]))
+  if (all(errors[[2]] < 1.01 * errors[[1]])) errors <- errors[1]
+  z <- lapply(errors, function(se) aligned_z(study, row[kept], se)$z)
   noisy <- if (!flat) denoise_matrix(envelope, kept, z)
   if (is.null(noisy)) {
     return(matrix_plan(study, envelope, row))

@@ -1,8 +1,8 @@
 # A correlation matrix is exact if it is of the GWAS's own people, or of very many. One from a panel
 # has noise in every entry, which the GWAS does not share and a fit would take for signal.
 
-# NULL if the variants `kept` of the `envelope` can be taken as exact for the GWAS's `z`. Otherwise
-# the `people` that their noise implies, and a tapered `envelope` of them in a new `order`.
+# NULL if the variants `kept` of the `envelope` can be taken as exact for any of the list `z`.
+# Otherwise the `people` that their noise implies, and a tapered `envelope` of them in a new `order`.
 denoise_matrix <- function(envelope, kept, z) {
   people <- implied_people(envelope, kept)
   if (people == Inf) {
@@ -11,7 +11,8 @@ denoise_matrix <- function(envelope, kept, z) {
   size <- length(kept)
   correlate <- function(rows) function(probes) envelope_block(envelope, rows, rows[probes])
   order <- ld_order(correlate(kept), size, people)
-  if (shares_noise(envelope, kept[order %||% TRUE], z[order %||% TRUE])) {
+  fits <- function(z) shares_noise(envelope, kept[order %||% TRUE], z[order %||% TRUE])
+  if (!is.null(Find(fits, z))) {
     return(NULL)
   }
   if (is.null(order)) {
@@ -27,24 +28,41 @@ denoise_matrix <- function(envelope, kept, z) {
   list(people = people, order = order, envelope = taper_envelope(envelope, kept, window))
 }
 
-# Whether the matrix explains the z values around the strongest about as well as a gently tapered
-# copy does. An exact matrix loses by this margin less than once in 20,000 times.
+# Whether the matrix explains the z values around the strongest about as well as it does with more
+# noise in z, or when gently tapered. An exact matrix all but never loses by this margin.
 shares_noise <- function(envelope, kept, z) {
-  near <- sort(utils::head(order(abs(seq_along(z) - which.max(abs(z)))), 1000))
+  near <- sort(utils::head(order(abs(seq_along(z) - which.max(abs(z)))), 800))
   given <- envelope_block(envelope, kept[near], kept[near])
-  tapered <- given * stats::toeplitz(cpp_taper((near - near[1]) / (1.5 * length(near))))
-  signal <- max(mean(z[near]^2) - 1, 0.1) / mean(colSums(tapered^2))
-  z_log_likelihood(z[near], given, signal) > z_log_likelihood(z[near], tapered, signal) - 10
+  likelihood <- z_likelihood(z[near], given)
+  enough <- likelihood(noise = 1) + 7
+  taper <- stats::toeplitz(cpp_taper((near - near[1]) / (1.5 * length(near))))
+  all(vapply(1.2^(1:20), likelihood, 0) < enough) &&
+    z_likelihood(z[near], given * taper)(noise = 1) < enough
+}
+
+# A function of `noise`: the log likelihood of z ~ N(0, noise r + signal r^2), at the best signal.
+# It is -Inf if `r` is no correlation matrix.
+z_likelihood <- function(z, r) {
+  parts <- eigen(r, symmetric = TRUE)
+  values <- parts$values + matrix_slack(Inf)
+  squares <- drop(crossprod(parts$vectors, z))^2
+  function(noise) {
+    at <- function(log_signal) {
+      variance <- noise * values + exp(log_signal) * values^2
+      -sum(squares / variance + log(variance)) / 2
+    }
+    if (min(values) > 0) stats::optimize(at, c(-12, 15), maximum = TRUE)$objective else -Inf
+  }
 }
 
 # The ridge that covers a matrix's rounding to 16 bits, and its noise.
 matrix_slack <- function(people) 1e-3 + 5 / people
 
-# Most pairs are not in LD, so their median r2 is the noise. Inf if they do not look like noise,
-# which makes half of the products around a triangle negative, where LD makes few.
+# LD seldom makes the product of the correlations among three variants negative. Where it is, the
+# weakest of them is noise, and shows the number of people. Inf if that hardly happens.
 implied_people <- function(envelope, kept) {
   first <- findInterval(envelope$first[kept], kept) + 1
-  row <- evenly(which(seq_along(kept) - first >= 50), 500)
+  row <- evenly(which(seq_along(kept) - first >= 20), 500)
   if (length(row) == 0) {
     return(Inf)
   }
@@ -54,27 +72,16 @@ implied_people <- function(envelope, kept) {
   }
   one <- partner(sqrt(2))
   other <- partner(sqrt(3))
-  sides <- envelope_at(envelope, kept[row], one)
-  products <- sides * envelope_at(envelope, kept[row], other) * envelope_at(envelope, one, other)
-  if (mean(products < 0) <= 0.2 * mean(products != 0)) {
+  sides <- cbind(
+    envelope_at(envelope, kept[row], one), envelope_at(envelope, kept[row], other),
+    envelope_at(envelope, one, other)
+  )
+  negative <- sides[rowSums(sides == 0) == 0 & rowSums(sides < 0) %% 2 == 1, , drop = FALSE]
+  if (nrow(negative) < 10) {
     return(Inf)
   }
-  max(round(stats::qchisq(0.5, 1) / stats::median(sides[sides != 0]^2)), min_panel_people)
-}
-
-# Of z ~ N(0, r + signal r^2), up to a term in `signal`. -Inf if `r` is no correlation matrix.
-z_log_likelihood <- function(z, r, signal) {
-  terms <- function(ridge) {
-    ridged <- r + diag(ridge + matrix_slack(Inf), length(z))
-    root <- tryCatch(chol(ridged), error = function(error) NULL)
-    if (!is.null(root)) c(sum(backsolve(root, z, transpose = TRUE)^2) / 2, sum(log(diag(root))))
-  }
-  noise <- terms(0)
-  if (is.null(noise)) {
-    return(-Inf)
-  }
-  whole <- terms(1 / signal)
-  whole[1] - noise[1] - whole[2] - noise[2]
+  median_of_least <- stats::qchisq(1 - 0.5^(1 / 3), 1)
+  max(round(median_of_least / stats::median(apply(negative^2, 1, min))), min_panel_people)
 }
 
 taper_envelope <- function(envelope, kept, window) {

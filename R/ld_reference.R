@@ -19,7 +19,7 @@
 #'
 #' @section From a correlation matrix:
 #' A dense or sparse matrix is taken as exact, and no variant is filtered. The exception is a matrix
-#' of over 50 variants with sampling noise that the GWAS does not share, such as `cor()` of a panel.
+#' of over 20 variants with sampling noise that the GWAS does not share, such as `cor()` of a panel.
 #' The fit then tapers it, allows for the noise, and says so; see [pgs_model].
 #'
 #' Without `variants`, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by

@@ -30,9 +30,9 @@
 #'   is given the variance \eqn{1 + (1/n + 1.2 t) u'Ru}, for a panel of \eqn{n} people, the mean
 #'   squared correlation \eqn{t} that the taper discards, and the effects nearby. A small ridge is
 #'   added to \eqn{R}, more for rare alleles.
-#' * **A panel's correlation matrix.** Its median squared entry gives \eqn{n}. It is tapered if that
-#'   raises the log likelihood of the 1,000 z values around the strongest by over 10, and is exact
-#'   otherwise. Only the allowance for noise applies to it: the other checks need genotypes.
+#' * **A panel's correlation matrix.** Its weakest entries give \eqn{n}. It is exact unless a taper,
+#'   or more noise, raises the log likelihood of the 800 z values around the strongest by over 7.
+#'   It is then tapered and its noise is allowed for. The other checks need genotypes.
 #' * **Unequal samples.** A variant's sample size relative to its neighbours is read from its
 #'   standard error and frequency. One with a smaller sample borrows strength from its seven closest
 #'   partners in LD. One with under a quarter of the sample is set aside.

@@ -39,7 +39,7 @@ The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
 \section{From a correlation matrix}{
 
 A dense or sparse matrix is taken as exact, and no variant is filtered. The exception is a matrix
-of over 50 variants with sampling noise that the GWAS does not share, such as \code{cor()} of a panel.
+of over 20 variants with sampling noise that the GWAS does not share, such as \code{cor()} of a panel.
 The fit then tapers it, allows for the noise, and says so; see \link{pgs_model}.
 
 Without \code{variants}, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by

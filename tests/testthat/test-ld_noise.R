@@ -22,6 +22,15 @@ test_that("a panel's cor() gives calibrated scores, in any order and under eithe
   }
 })
 
+test_that("so does that of one locus, where every pair is in LD", {
+  set.seed(3)
+  locus <- simulate_cohort(4000, 200, rho = 0.98)
+  effect <- simulate_effects(locus, 1, 0.03)
+  weights <- quietly(pgs_weights(simulate_gwas(locus, effect, 3e4), ld = cor(locus[1:400, ])))
+  score <- drop(locus %*% weights$weight)
+  expect_equal(drop(cov(score, locus %*% effect)) / var(score), 1, tolerance = 0.2)
+})
+
 test_that("a noisy matrix that is too large to sort is refused if it is out of order", {
   local_replacement("max_ordered_variants", 100)
   mixed <- sample(500)
@@ -31,6 +40,12 @@ test_that("a noisy matrix that is too large to sort is refused if it is out of o
 test_that("the GWAS's own cor() keeps the closed form, even with fewer people than variants", {
   own <- subset_cohort(population, 1:300)
   in_sample <- simulate_gwas(own, 5 * effect, 300)
+  weights <- expect_silent(pgs_weights(in_sample, prior_normal(0.02), panel))
+  expect_equal(weights$weight, closed_form(in_sample, panel, 0.02))
+
+  trait <- own[, 250] + rnorm(300, sd = 0.6)
+  fits <- apply(own, 2, function(x) summary(lm(trait ~ x))$coefficients[2, 1:2])
+  in_sample[c("beta", "se")] <- t(fits)
   weights <- expect_silent(pgs_weights(in_sample, prior_normal(0.02), panel))
   expect_equal(weights$weight, closed_form(in_sample, panel, 0.02))
 })
