@@ -1,8 +1,8 @@
 # A correlation matrix is exact if it is of the GWAS's own people, or of very many. One from a panel
 # has noise in every entry, which the GWAS does not share and a fit would take for signal.
 
-# NULL if the variants `kept` of the `envelope` can be taken as exact for any of the list `z`.
-# Otherwise the `people` that their noise implies, and a tapered `envelope` of them in a new `order`.
+# NULL if the variants `kept` of the `envelope` are exact for any of the list `z`. Otherwise the
+# `people` that their noise implies, and a tapered `envelope` of them in a new `order`.
 denoise_matrix <- function(envelope, kept, z) {
   people <- implied_people(envelope, kept)
   if (people == Inf) {
