@@ -68,8 +68,9 @@ binary_metrics <- function(score, study, auc, r2, prevalence, level) {
 
 # glm.fit() warns of separation in any term. Only the tested term matters, and is checked here.
 logistic_fit <- function(design, y) {
+  # The AIC is not used, and the logit link gives only valid means. Both take a pass to compute.
   family <- stats::binomial()
-  family$aic <- function(...) NA # unused, and a tenth of the time
+  family[c("aic", "validmu")] <- list(function(...) NA, function(mu) TRUE)
   suppressWarnings(stats::glm.fit(design, y, family = family))
 }
 
