@@ -61,11 +61,6 @@ source_variants <- function(source, rows = NULL, columns = names(blank_variant))
   list2DF(values, nrow = length(rows))
 }
 
-source_dosages <- function(source, rows = seq_len(source_dim(source)[2]), as_calls = FALSE) {
-  dosages <- cpp_read_dosages(source, rows, as_calls)
-  replace(dosages, is.nan(dosages), NA)
-}
-
 # A source with no people, for matching against a table of variants.
 table_source <- function(variants) cpp_table_source(typed_variants(variants))
 

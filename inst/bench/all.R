@@ -16,11 +16,18 @@ flags <- intersect(arguments, c("--small", "--prepare"))
 scales <- if ("--small" %in% flags) c(small = 0.1) else c(small = 0.1, large = 1)
 dir.create(folder, showWarnings = FALSE, recursive = TRUE)
 
-# The benchmarks that have a script of their own: the peers that each needs, and its arguments.
+# The groups that have a script of their own: the peers that each needs, and its command line.
+script <- function(needs, file, ...) list(needs = needs, words = c(file.path(here, file), ...))
+size <- max(scales)
 scripts <- list(
-  read = list(needs = "R.utils", arguments = c(1e7 * max(scales), folder)),
-  formats = list(needs = "plink2", arguments = c(folder, 20000, 20000 * max(scales))),
-  ancestry = list(needs = "plink2", arguments = c(4000, 50000 * max(scales)))
+  read = script("R.utils", "read.R", 1e7 * size, folder),
+  formats = script("plink2", "formats.R", folder, 20000, 20000 * size),
+  ancestry = script("plink2", "ancestry.R", 4000, 50000 * size),
+  joint = script(c("plink2", "bigsnpr"), "joint.R", folder, 20, 12, "peer"),
+  calibration = script("plink2", "joint.R", folder, 20 * size, 21, "calibration"),
+  array = script("base", "genome.R", "array", folder, toString(c(0.275, 0.55, 1.1) * size)),
+  imputed = script("base", "genome.R", "imputed", folder, 10 * size),
+  thinning = script("base", "genome.R", "thinning", folder)
 )
 
 known <- c(names(cases), names(scripts))
@@ -29,12 +36,11 @@ if (!all(groups %in% known)) {
   stop("Unknown: ", toString(setdiff(groups, known)), ". The groups are ", toString(known), ".")
 }
 
-run_script <- function(name) {
-  script <- scripts[[name]]
+run_script <- function(script) {
   if (is_installed(script$needs)) {
-    rscript(file.path(here, paste0(name, ".R")), script$arguments)
+    rscript(script$words)
   } else {
-    cat("Skipped:", script$needs, "is not installed.\n")
+    cat("Skipped: it needs ", toString(script$needs), ".\n", sep = "")
   }
 }
 
@@ -46,6 +52,6 @@ for (group in if (length(groups) > 0) groups else known) {
     print_heading()
     for (case in cases[[group]]) print_case(case, scales, here, folder)
   } else {
-    run_script(group)
+    run_script(scripts[[group]])
   }
 }
