@@ -68,11 +68,35 @@ sum_jobs <- function(jobs, source, center, handle) {
   members <- split(seq_along(jobs), first_identical(keys))
   sets <- lapply(jobs, `[[`, "set")
   groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = sets[at])))
-  results <- sum_groups(source, groups, center, handle)
+  results <- sum_skipping_zeros(source, groups, center, handle)
   for (g in seq_along(members)) {
     for (s in seq_along(members[[g]])) {
       jobs[[members[[g]][s]]] <- replace(results[[g]], "sums", results[[g]]$sums[s])
     }
   }
   jobs
+}
+
+# As sum_groups(). A set that is mostly zeros, as after a threshold, is summed over its other rows
+# in a group of its own. The first set stays, as a group's counts and frequencies cover every row.
+sum_skipping_zeros <- function(source, groups, center, handle) {
+  apart <- lapply(groups, \(group) which(c(FALSE, vapply(group$sets[-1], is_mostly_zeros, NA))))
+  owner <- rep(seq_along(groups), lengths(apart))
+  thin <- Map(function(group, s) {
+    group$sets <- group$sets[s]
+    group_rows(group, which(group$sets[[1]]$weight != 0))
+  }, groups[owner], unlist(apart))
+  for (g in unique(owner)) groups[[g]]$sets <- groups[[g]]$sets[-apart[[g]]]
+  results <- sum_groups(source, c(groups, thin), center, handle)
+  for (g in unique(owner)) {
+    own <- lapply(results[length(groups) + which(owner == g)], \(result) result$sums[[1]])
+    places <- c(seq_len(length(groups[[g]]$sets) + length(own))[-apart[[g]]], apart[[g]])
+    results[[g]]$sums <- c(results[[g]]$sums, own)[order(places)]
+  }
+  results[seq_along(groups)]
+}
+
+is_mostly_zeros <- function(set) {
+  is.null(set$post_sd) && is.null(set$by_dosage) &&
+    isTRUE(mean(evenly(set$weight, 1000) == 0) > 0.8)
 }

@@ -1,3 +1,22 @@
+test_that("scores that are mostly zeros equal those scored one by one, with the same log", {
+  withr::local_seed(7)
+  cohort <- simulate_cohort(60, 200, missing = 0.05)
+  table <- rbind(cohort_variants(cohort), transform(cohort_variants(cohort)[1, ], id = "x", pos = 1L))
+  sets <- lapply(c(a = 0.1, b = 0.05, c = 1, none = 0, e = 0.9, f = 0.1), function(share) {
+    data.frame(table, weight = rnorm(201) * (runif(201) < share))
+  })
+  sets$other <- sets$b[1:150, ]
+  sets$another <- sets$f[1:150, ]
+  bed <- cohort_bed(cohort)
+  for (center in c(FALSE, TRUE)) {
+    score <- function(weights) quietly(pgs_score(weights, bed, center = center, min_overlap = 0))
+    together <- score(sets)
+    alone <- stack_named(lapply(sets, \(set) list2DF(c(score(set)))))
+    expect_equal(c(together), c(alone), tolerance = 1e-12)
+  }
+  expect_identical(sum(!variant_log(together)$used), 6L)
+})
+
 test_that("many scores of very different sizes give the plain sums, on any path and thread count", {
   set.seed(1)
   cohort <- simulate_cohort(300, 1500, missing = 0.01)
