@@ -3,6 +3,12 @@
 is_measured <- function(x) length(x) == 1 && !is.na(x)
 
 diagnose_panel_frequencies <- function(fit) {
+  if (isTRUE(fit$freq_reversed)) {
+    return(finding(
+      FALSE, "The GWAS's frequencies are those of its other allele.",
+      advice = "Check which allele the effects are for. If it is misnamed, every score is reversed."
+    ))
+  }
   if (!is_measured(fit$freq_agreement)) {
     return(finding(NA, "This needs frequencies from both the GWAS and an LD panel."))
   }

@@ -1,11 +1,14 @@
 case_labels <- c("case", "cases", "yes", "y", "true", "affected", "disease", "diseased", "positive")
-control_labels <- c("control", "controls", "no", "n", "false", "unaffected", "healthy", "negative")
+control_labels <- c(
+  "control", "controls", "no", "n", "false", "unaffected", "healthy", "negative", "none", "normal"
+)
 
 # A list of `y` (0 or 1 if binary), `binary`, and the label of the `case`.
 code_outcome <- function(values, name, type, case) {
   values <- as_variable(values, name)
   if (is.numeric(values)) {
     values <- as.numeric(values)
+    values <- without_far_codes(values)
     if (plink_coded(values, name, type, case)) values[values %in% 0] <- NA
     values <- without_plink_missing(values)
   }
@@ -79,6 +82,20 @@ plink_coded <- function(values, name, type, case) {
   TRUE
 }
 
+# Codes such as -999 or 99 are missing where they lie far from all the other values.
+without_far_codes <- function(x) {
+  codes <- c(9, 99, 999, 9999, -99, -999, -9999)
+  if (all_missing(x) || !any(c(min(x, na.rm = TRUE), max(x, na.rm = TRUE)) %in% codes)) {
+    return(x)
+  }
+  others <- x[!x %in% c(codes, -9, NA)]
+  if (length(others) == 0 || min(others) == max(others)) {
+    return(x)
+  }
+  reach <- 3 * (max(others) - min(others))
+  replace(x, x %in% codes & (x < min(others) - reach | x > max(others) + reach), NA)
+}
+
 # A real -9 has neighbours, and is about as common as they are.
 without_plink_missing <- function(x) {
   low <- cpp_which_outside(x, -8, Inf)
@@ -101,7 +118,8 @@ case_value <- function(kinds, name, case, ordered) {
     }
     return(kinds[match(case, kinds)])
   }
-  labelled <- tolower(kinds) %in% case_labels | rev(tolower(kinds) %in% control_labels)
+  is_control <- tolower(kinds) %in% control_labels | matches("^(no|non|not|without)[ _-]", kinds)
+  labelled <- tolower(kinds) %in% case_labels | rev(is_control)
   if (sum(labelled) == 1) {
     return(kinds[labelled])
   }

@@ -26,6 +26,7 @@ join_study <- function(sets, data, outcome, covariates, id, type, case) {
   data_ids <- if (is.null(id)) data[[id_column(data, ids)]] else people_column(data, id, "id")
   data_ids <- id_text(data_ids)
   rows <- match_people(ids, data_ids, "data")
+  if (all_missing(rows)) rows <- match_people(ids, with_family(data_ids, data), "data")
   if (all_missing(rows)) {
     abort(
       "`scores` and `data` share no ID. The scores have ", first_few(ids), " and `data` has ",
@@ -50,6 +51,12 @@ join_study <- function(sets, data, outcome, covariates, id, type, case) {
     covariates = names(terms), people = people
   )
   with_design(study, lapply(terms, keep))
+}
+
+# PLINK's exports name people FID_IID.
+with_family <- function(ids, data) {
+  family <- stats::na.omit(match(family_columns, lower_case(names(data))))
+  paste(if (length(family) > 0) id_text(data[[family[1]]]) else ids, ids, sep = "_")
 }
 
 # pgs_score() gives NA for a score that matched too few variants. The others can still be judged.
@@ -90,7 +97,7 @@ covariate_terms <- function(covariates, data, rows, ids) {
   lapply(stats::setNames(nm = covariates), function(name) {
     column <- as_variable(people_column(data, name, "covariates"), name)
     refuse_stray_text(column, name)
-    (if (is.numeric(column)) without_plink_missing(column) else column)[rows]
+    (if (is.numeric(column)) without_plink_missing(without_far_codes(column)) else column)[rows]
   })
 }
 

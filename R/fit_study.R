@@ -51,6 +51,7 @@ restrict_study <- function(study, source, ambiguous, frequencies = cohort_freque
     align_variants(study$table, source, ambiguous, frequencies), study$table
   )
   if (match$freq_reversed) {
+    study$freq_reversed <- TRUE
     study$table$freq <- 1 - study$table$freq
     study$own_freq <- 1 - study$own_freq
   }

@@ -50,6 +50,7 @@ fileset_by_prefix <- function(prefix) {
     return(find_fileset(found))
   }
   if (!is_file(prefix)) abort("Cannot find '", prefix, "', as a file or as a fileset's prefix.")
+  refuse_saved_object(prefix)
   abort(
     "'", prefix, "' is not a .bed, .pgen, .bgen, VCF or BCF file. ", order_hint,
     " A table of dosages, such as a .raw file, can be passed as a data frame."

@@ -11,7 +11,7 @@
 #' | `prior_scale` | a given `tau` is far off the estimates, or heritability comes out above 1.5 |
 #' | `prior_fit` | the estimates are spread otherwise than the fitted prior predicts |
 #' | `independence` | neighbouring variants are correlated, but were fitted one by one |
-#' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9 |
+#' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9, or oppose |
 #' | `panel_ld` | over 0.5% of variants contradict the panel, or the rest fit its LD badly |
 #' | `chains` | the sampler's chains give scores that correlate below 0.9 |
 #' | `overlap` | the variants in the genotypes carry under 90% of the score's variance |

@@ -22,9 +22,11 @@
 #'
 #' @section Binary outcomes:
 #' An outcome with two values is binary. The cases are `TRUE`, the larger number (so 0/1 and
-#' PLINK's 1/2 both work), a label such as "case" or "yes", or else a factor's second level.
+#' PLINK's 1/2 both work), a label such as "case", "yes" or "CAD" beside "no CAD", or else a
+#' factor's second level.
 #' Text such as "Yes" and "yes" is one value, here and in covariates; a factor keeps its levels.
-#' PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome.
+#' PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome. So are
+#' codes such as 9, 99 and -999, if they lie over three times the other values' range from them.
 #'
 #' @section Accuracy that is too good:
 #' Posterior-mean scores predict their own accuracy. A warning says when the measured accuracy is
@@ -33,7 +35,7 @@
 #'
 #' @param scores A result of [pgs()], [pgs_score()] or [pgs_standardize()], any data frame with
 #'   `id` and `score`, or a named list of these. Several scores are judged on the people who have
-#'   all of them.
+#'   all of them. Of standardized scores, `z` is judged.
 #' @param data A data frame with a row for each person, or the path of such a table.
 #' @param outcome The name of the outcome's column in `data`.
 #' @param covariates Names of columns in `data`; or a data frame of `id` (or `IID`) and
@@ -71,7 +73,8 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
   if (!is.null(prevalence) && !study$binary) {
     abort("`prevalence` is for a binary outcome, but \"", outcome, "\" is quantitative.")
   }
-  inform(describe_people(study$people))
+  coding <- if (study$binary) paste0(" Cases are coded ", study$case, ".")
+  inform(describe_people(study$people), coding)
   judged <- Map(\(...) judge_score(..., study, prevalence, level), study$scores, study$residuals)
   tables <- lapply(judged, `[[`, "metrics")
   kept <- unname(sets[match(names(judged), names(sets))])

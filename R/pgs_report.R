@@ -5,7 +5,7 @@
 #' methods paragraph. It needs the ggplot2 and htmltools packages, but not pandoc.
 #'
 #' @param fit A result of [pgs()], or one score from [pgs_score()].
-#' @param file The path to write. An existing file is replaced only once the new page is complete.
+#' @param file The path to write. An existing page is replaced only once the new one is complete.
 #' @param data,outcome,... Passed to [pgs_evaluate()] for the section on accuracy, with
 #'   `covariates` and `prevalence` among the further arguments.
 #' @param title The page's title.
@@ -23,7 +23,10 @@ pgs_report <- function(fit, file, data = NULL, outcome = NULL, ...,
                        title = "Polygenic score report", individuals = FALSE) {
   check_given()
   check_string(file, "file")
-  if (matches("[.](pdf|docx?)$", file)) abort("The report is an HTML page: end `file` in .html.")
+  holds_other <- is_file(file) && !matches("^[^.]*$|[.]html?$", basename(file))
+  if (holds_other || matches("[.](pdf|docx?)$", file)) {
+    abort("The report is an HTML page: end `file` in .html.")
+  }
   check_string(title, "title")
   check_flag(individuals, "individuals")
   for (package in c("ggplot2", "htmltools")) check_installed(package, "write a report")

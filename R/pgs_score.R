@@ -104,7 +104,7 @@ score_with_interval <- function(job, source, center, level, blank) {
   about <- list(
     center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
     withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights),
-    origin = NA_real_
+    origin = NA_real_, checksum = weights_checksum(job$set$weight)
   )
   if (!is.null(job$shortfall)) {
     return(list(columns = columns, about = about))
@@ -122,6 +122,9 @@ score_with_interval <- function(job, source, center, level, blank) {
   }
   list(columns = columns, about = about)
 }
+
+# Tells one score from another, whatever the order of its rows.
+weights_checksum <- function(weight) sum(weight, na.rm = TRUE) + 3 * sum(abs(weight), na.rm = TRUE)
 
 # What centring took from each score, or NA unless that is a sum of 2f times the weights.
 centring_origin <- function(job) {

@@ -63,6 +63,8 @@ fit_weights <- function(sumstats, prior, ld, genotypes, effects, level, ambiguou
   }
   status <- attr(weights, "variant_log")$status
   if (nrow(weights) < length(status)) inform(summarise_statuses("Fitted", status))
+  panel <- diagnose_panel_frequencies(list(freq_agreement = attr(weights, "fit")$freq_agreement))
+  if (isFALSE(panel$passed)) inform(panel$found, " ", panel$advice)
   weights
 }
 

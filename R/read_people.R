@@ -43,6 +43,16 @@ certain_decimal_mark <- function(samples) {
   if (length(text) > 0) decimal_mark(list(text))
 }
 
+# Beside 950 and 980, 1.010 is a thousand and ten, and the decimal mark is the other one.
+decimal_by_size <- function(text) {
+  doubtful <- is_grouped_or_decimal(text)
+  size <- function(numbers) stats::median(abs(as_number(numbers)), na.rm = TRUE)
+  if (any(doubtful) &&
+    isTRUE(size(text[!doubtful]) > 10 * size(chartr(",", ".", text[doubtful])))) {
+    if (any(matches("[.]", text[doubtful]))) "," else "."
+  }
+}
+
 # write.csv() saves the ID 100000 as 1e+05.
 spelled_out <- function(ids) {
   short <- grep("^[1-9]([.][0-9]+)?e[+][01][0-9]$", ids, perl = TRUE, useBytes = TRUE)
@@ -56,6 +66,7 @@ typed_column <- function(text, decimal) {
     dates <- as.Date(text, "%Y-%m-%d")
     return(if (identical(which_na(dates), which_na(text))) dates else text)
   }
+  decimal <- decimal %||% decimal_by_size(evenly(text, 2000))
   as_numbers <- function(x) as_number(x, decimal %||% ".", count = !is.null(decimal))
   # Digits with a leading zero, or more than a double holds, are labels.
   if (any(matches("^(0[0-9]+|[0-9]{16,})$|:", first), is.nan(as_numbers(first)))) {

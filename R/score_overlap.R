@@ -60,9 +60,6 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
     FALSE
   }
   example <- function(ids) c(ids[!is.na(ids)], "none")[1]
-  styles <- paste0(
-    "another ID style (\"", example(ours$id[lost]), "\" against \"", example(theirs$id), "\")"
-  )
   cause <- if (mostly(match$status == "no_frequency")) {
     "too few people to measure allele frequencies. Give them with `freq =`"
   } else if (mostly(!is.na(variants[["unscorable"]] %||% NA))) {
@@ -79,11 +76,20 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   } else if (mostly(elsewhere)) {
     paste("a missing chromosome: the genotypes lack", first_few(unique(ours$chr[elsewhere])))
   } else if (sum(!lost) < 0.05 * min(size, length(lost))) {
-    if (placed) paste("another genome build, with", styles) else styles
+    unshared_cause(example(ours$id[lost]), example(theirs$id), placed)
   } else if (length(lost) > size) {
     "a GWAS denser than the genotypes. Fit to the cohort's variants: `pgs_weights(genotypes = )`"
   } else {
     "genotypes that lack these variants. Impute them, or fit with `pgs_weights(genotypes = )`"
   }
   paste0("Likely cause: ", cause, ".")
+}
+
+# Why hardly any variant matched, given an ID from each side.
+unshared_cause <- function(ours, theirs, placed) {
+  if (all(matches("^rs[0-9]+$", c(ours, theirs)))) {
+    return("genotypes that cover other chromosomes or variants")
+  }
+  styles <- paste0("another ID style (\"", ours, "\" against \"", theirs, "\")")
+  if (placed) paste("another genome build, with", styles) else styles
 }

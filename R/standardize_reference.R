@@ -47,6 +47,9 @@ scoring_row <- function(scores, name) {
 # Moves the reference group's scores to the centre of `own`, as each may have been centred on other
 # frequencies. Uncentred sums over different variants have no common origin.
 origin_shift <- function(own, group) {
+  if (isTRUE(abs(own$checksum - group$checksum) > 1e-4 * own$checksum)) {
+    abort("`scores` and `reference` were made with different weights. Score both with the same.")
+  }
   gap <- abs(own$overlap - group$overlap)
   if (isTRUE(gap > 0.005) && !group$center) {
     abort(

@@ -38,6 +38,7 @@ inspect_file <- function(path, find_shape, comment_mark = "#") {
   if (matches("[.](pgen|bgen|bcf)$", path) || is_plink_bed(path)) {
     abort(label, " holds genotypes, not a table. ", order_hint)
   }
+  refuse_saved_object(path)
   path <- enc2native(path.expand(path))
   head <- cpp_head_lines(path, 200L, comment_mark)
   head$text <- iconv(head$text, "UTF-8", "UTF-8", sub = "byte")
@@ -53,6 +54,10 @@ inspect_file <- function(path, find_shape, comment_mark = "#") {
     comment_mark = comment_mark
   )
   if (identical(column_key(shape$names[8:9]), c("info", "format"))) spread_vcf(file) else file
+}
+
+refuse_saved_object <- function(path) {
+  if (matches("[.]rds$", path)) abort("'", path, "' is a saved R object. Pass `readRDS()` of it.")
 }
 
 # Tables of regions end in .bed too.

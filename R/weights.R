@@ -9,7 +9,9 @@ new_weights <- function(study, columns, fit, draws = NULL) {
     names(attributes(study$table)), c("names", "row.names", "class", "variant_log")
   )
   attributes(weights)[reader_notes] <- attributes(study$table)[reader_notes]
-  attr(weights, "fit") <- c(fit, z_threshold = study$z_threshold)
+  attr(weights, "fit") <- c(
+    fit, z_threshold = study$z_threshold, freq_reversed = study$freq_reversed
+  )
   attr(weights, "draws") <- draws
   class(weights) <- c("pgs_weights", "data.frame")
   with_log(weights, new_log(study$table, study$status, study$skipped))

@@ -29,6 +29,9 @@
 write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_build = "NR") {
   check_given()
   check_string(file, "file")
+  if (any(endsWith(file, unlist(fileset_endings)))) {
+    abort("'", file, "' is the name of a genotype file. End `file` in .txt or .txt.gz.")
+  }
   about <- list(name = name, trait = trait, genome_build = genome_build)
   for (key in names(about)) {
     check_string(about[[key]], key)

@@ -27,7 +27,7 @@ Runs every check that the input allows, and says for each what was found and wha
    \code{prior_scale} \tab a given \code{tau} is far off the estimates, or heritability comes out above 1.5 \cr
    \code{prior_fit} \tab the estimates are spread otherwise than the fitted prior predicts \cr
    \code{independence} \tab neighbouring variants are correlated, but were fitted one by one \cr
-   \code{panel_frequencies} \tab the GWAS's and the panel's frequencies correlate below 0.9 \cr
+   \code{panel_frequencies} \tab the GWAS's and the panel's frequencies correlate below 0.9, or oppose \cr
    \code{panel_ld} \tab over 0.5\% of variants contradict the panel, or the rest fit its LD badly \cr
    \code{chains} \tab the sampler's chains give scores that correlate below 0.9 \cr
    \code{overlap} \tab the variants in the genotypes carry under 90\% of the score's variance \cr

@@ -19,7 +19,7 @@ pgs_evaluate(
 \arguments{
 \item{scores}{A result of \code{\link[=pgs]{pgs()}}, \code{\link[=pgs_score]{pgs_score()}} or \code{\link[=pgs_standardize]{pgs_standardize()}}, any data frame with
 \code{id} and \code{score}, or a named list of these. Several scores are judged on the people who have
-all of them.}
+all of them. Of standardized scores, \code{z} is judged.}
 
 \item{data}{A data frame with a row for each person, or the path of such a table.}
 
@@ -72,9 +72,11 @@ sample with more cases than the population. An odds ratio that the data do not b
 \section{Binary outcomes}{
 
 An outcome with two values is binary. The cases are \code{TRUE}, the larger number (so 0/1 and
-PLINK's 1/2 both work), a label such as "case" or "yes", or else a factor's second level.
+PLINK's 1/2 both work), a label such as "case", "yes" or "CAD" beside "no CAD", or else a
+factor's second level.
 Text such as "Yes" and "yes" is one value, here and in covariates; a factor keeps its levels.
-PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome.
+PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome. So are
+codes such as 9, 99 and -999, if they lie over three times the other values' range from them.
 }
 
 \section{Accuracy that is too good}{

@@ -17,7 +17,7 @@ pgs_report(
 \arguments{
 \item{fit}{A result of \code{\link[=pgs]{pgs()}}, or one score from \code{\link[=pgs_score]{pgs_score()}}.}
 
-\item{file}{The path to write. An existing file is replaced only once the new page is complete.}
+\item{file}{The path to write. An existing page is replaced only once the new one is complete.}
 
 \item{data, outcome, ...}{Passed to \code{\link[=pgs_evaluate]{pgs_evaluate()}} for the section on accuracy, with
 \code{covariates} and \code{prevalence} among the further arguments.}

@@ -25,3 +25,16 @@ test_that("paths may hold spaces, quotes and letters beyond ASCII", {
     expect_equal(quietly(pgs_score(weights, file))$score, expected)
   }
 })
+
+test_that("a writer given an input's name leaves it whole, and a saved object is named as one", {
+  folder <- withr::local_tempdir()
+  paths <- file.path(folder, c("cohort.vcf.gz", "outcomes.csv", "ld.rds"))
+  for (path in paths) writeLines("old", path)
+  weights <- data.frame(id = "a", effect_allele = "A", weight = 1)
+  scores <- quietly(pgs_score(weights, cbind(a = 0:2)))
+  expect_refusal(write_scorefile(weights, paths[1]), "name of a genotype file")
+  expect_refusal(pgs_report(scores, paths[2]), "HTML page")
+  expect_identical(lapply(paths, readLines), rep(list("old"), 3))
+  expect_refusal(pgs_score(weights, paths[3]), "readRDS")
+  expect_refusal(pgs_score(paths[3], cbind(a = 0:2)), "readRDS")
+})

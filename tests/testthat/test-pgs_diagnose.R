@@ -164,3 +164,12 @@ test_that("weights that have lost their estimates are refused", {
   weights <- pgs_weights(data.frame(effect_allele = "A", beta = 1:3, se = 1), prior_normal(1))
   expect_refusal(pgs_diagnose(weights[c("effect_allele", "weight")]), "`beta` and `se`")
 })
+
+test_that("alleles that oppose their frequencies fail a check", {
+  study <- function(file) system.file("extdata", file, package = "pgsbayes")
+  gwas <- list2DF(c(quietly(read_sumstats(study("gwas.tsv.gz")))))
+  gwas[c("effect_allele", "other_allele")] <- gwas[c("other_allele", "effect_allele")]
+  expect_warning(weights <- quietly(pgs_weights(gwas, genotypes = study("cohort.bed"))), "opposite")
+  checks <- pgs_diagnose(weights)
+  expect_false(checks$passed[checks$check == "panel_frequencies"])
+})

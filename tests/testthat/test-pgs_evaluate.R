@@ -220,3 +220,34 @@ test_that("a label is one category however it was typed", {
   people$sex <- rep_len(c("Aa", "aa", "AA"), nrow(people))
   expect_refusal(evaluate(people, "trait", "sex"), "Aa, aa, AA .* factor")
 })
+
+test_that("negated labels, far codes, thousands and family IDs give the clean table's result", {
+  people <- outcome_study()
+  judge <- function(data, outcome, ..., scores = scores_of(people)) {
+    quietly(pgs_evaluate(scores, data, outcome, ...))$estimate
+  }
+  for (labels in list(c("no CAD", "CAD"), c("none", "cancer"))) {
+    labelled <- transform(people, ill = factor(labels[ill + 1]))
+    expect_equal(judge(labelled, "ill"), judge(people, "ill"))
+  }
+  expect_message(pgs_evaluate(scores_of(people), labelled, "ill"), "Cases are coded cancer")
+
+  coded <- people
+  coded[1:5, c("trait", "ill")] <- list(-999, 9)
+  coded$age[6] <- 999
+  for (outcome in c("trait", "ill")) {
+    expect_equal(judge(coded, outcome, "age"), judge(people[-(1:6), ], outcome, "age"))
+  }
+  expect_identical(without_far_codes(c(1:8, 9, 99)), c(1:8, 9, NA))
+  expect_identical(without_far_codes(c(1, 9, 1)), c(1, 9, 1))
+
+  people$trait <- round(900 + 50 * people$trait)
+  for (mark in c(".", ",")) {
+    grouped <- sub("^1(...)$", paste0("1", mark, "\\1"), people$trait)
+    file <- withr::local_tempfile(lines = c("id;trait", paste0(people$id, ";", grouped)))
+    expect_equal(judge(file, "trait"), judge(people, "trait"))
+  }
+
+  joined <- transform(scores_of(people), id = paste0("f_", id))
+  expect_equal(judge(cbind(FID = "f", people), "trait", scores = joined), judge(people, "trait"))
+})

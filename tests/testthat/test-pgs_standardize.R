@@ -118,3 +118,15 @@ test_that("one person is ranked alike however they and the panel were centred", 
   }
   expect_refusal(pgs_standardize(score(panel[1, -20]), score(panel)), "different variants")
 })
+
+test_that("a reference group must have been scored with the same weights, in any order", {
+  withr::local_seed(11)
+  cohort <- simulate_cohort(60, 30)
+  weights <- data.frame(cohort_variants(cohort), weight = rnorm(30))
+  score <- function(weights) quietly(pgs_score(weights, cohort_handle(cohort)))
+  own <- score(weights)
+  expect_equal(pgs_standardize(own, score(weights[30:1, ]))$z, pgs_standardize(own)$z)
+  for (other in list(weights[1:20, ], transform(weights, weight = -weight))) {
+    expect_refusal(pgs_standardize(own, score(other)), "different weights")
+  }
+})

@@ -17,9 +17,9 @@ test_that("IDs stay text, and row names become a column", {
 })
 
 test_that("dates are dates, and what is ambiguous stays text", {
-  people <- people_of("id\tbmi\tborn\tkids", "a\t950\t1970-01-03\t1", "b\t1,234\t\tNone")
+  people <- people_of("id\tbmi\tborn\tkids", "a\t2\t1970-01-03\t1", "b\t1,234\t\tNone")
   expect_equal(people$born, as.Date(c("1970-01-03", NA)))
-  expect_equal(people[c("bmi", "kids")], list(bmi = c("950", "1,234"), kids = c("1", "None")))
+  expect_equal(people[c("bmi", "kids")], list(bmi = c("2", "1,234"), kids = c("1", "None")))
 })
 
 test_that("what is not a whole table of people is refused", {

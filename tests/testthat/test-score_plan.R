@@ -1,7 +1,9 @@
 test_that("scores that are mostly zeros equal those scored one by one, with the same log", {
   withr::local_seed(7)
   cohort <- simulate_cohort(60, 200, missing = 0.05)
-  table <- rbind(cohort_variants(cohort), transform(cohort_variants(cohort)[1, ], id = "x", pos = 1L))
+  table <- rbind(
+    cohort_variants(cohort), transform(cohort_variants(cohort)[1, ], id = "x", pos = 1L)
+  )
   sets <- lapply(c(a = 0.1, b = 0.05, c = 1, none = 0, e = 0.9, f = 0.1), function(share) {
     data.frame(table, weight = rnorm(201) * (runif(201) < share))
   })
