@@ -67,12 +67,12 @@ as_pgen <- function(bed) {
   pgen
 }
 
-# Every genotype is a dosage. The .bim is for weights_for().
+# PLINK's dummy cohort, in which a fifth of the genotypes are dosages. The .bim is for weights_for().
 dosage_cohort <- function(people, variants) {
   prefix <- kept_path("dosages", people, variants)
   if (!file.exists(paste0(prefix, ".bim"))) {
     plink2(
-      "--dummy", people, variants, "dosage-freq=1", "--seed", 1, "--make-pgen", "--out", prefix
+      "--dummy", people, variants, "dosage-freq=0.2", "--seed", 1, "--make-pgen", "--out", prefix
     )
     plink2("--pfile", prefix, "--make-just-bim", "--out", prefix)
   }

@@ -56,6 +56,8 @@ struct DosageMoments {
   double called = 0;
   double sum = 0;
   double sum_squares = 0;
+
+  double mean() const { return called > 0 ? sum / called : 0; }
 };
 
 DosageMoments call_moments(const std::uint8_t* calls, std::size_t people);

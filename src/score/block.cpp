@@ -1,6 +1,7 @@
 #include "score/block.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "score/dosage_kernel.h"
 
@@ -90,8 +91,7 @@ class DosageSums final : public BlockSums {
         column.slopes.push_back(value[kOne] - value[kZero]);
         column.bends.push_back(value[kTwo] - value[kOne] - column.slopes.back());
         adds = adds || value[kZero] != 0 || value[kOne] != 0 || value[kTwo] != 0;
-        for (const std::uint32_t person : block.missing(k))
-          column.sums[person] += value[kMissing] - value[kZero];
+        if (!block.missing(k).empty()) correct_missing(block, k, value, column);
       }
       if (adds) adding_.push_back(&column);
     }
@@ -112,6 +112,17 @@ class DosageSums final : public BlockSums {
   }
 
  private:
+  // For the column's last variant. A score usually wants just the mean that the block holds.
+  static void correct_missing(const GenotypeBlock& block, std::size_t k, const CallValues& value,
+                              DosageColumnTerms& column) {
+    const double mean = block.moments(k).mean(), slope = column.slopes.back();
+    const double added =
+        value[kZero] + slope * mean + column.bends.back() * curve(column.shape, mean);
+    const double lacking = value[kMissing] - added;
+    if (std::abs(lacking) <= 1e-14 * std::abs(slope)) return;
+    for (const std::uint32_t person : block.missing(k)) column.sums[person] += lacking;
+  }
+
   std::size_t people_;
   std::vector<DosageColumnTerms> columns_;
   AlignedVector<double> sums_;
@@ -189,6 +200,7 @@ void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, 
   dosages_[k] = copies_[k].data();
   reader.read_dosages(variant, copies_[k].data());
   moments_[k] = take_missing(copies_[k].data(), people_, missing_[k]);
+  for (const std::uint32_t person : missing_[k]) copies_[k][person] = moments_[k].mean();
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,

@@ -33,7 +33,7 @@ class GenotypeBlock {
   const SparseCalls* sparse(std::size_t k) const {
     return is_sparse_[k] != 0 ? &sparse_[k] : nullptr;
   }
-  // A missing dosage is 0 here, and its person is listed in missing().
+  // A missing dosage is the mean of the others here, and its person is listed in missing().
   const double* dosages(std::size_t k) const { return dosages_[k]; }
   const std::vector<std::uint32_t>& missing(std::size_t k) const { return missing_[k]; }
 

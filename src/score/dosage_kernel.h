@@ -16,8 +16,13 @@ bool complete_moments(const double* dosages, std::size_t people, DosageMoments& 
 DosageMoments take_missing(double* dosages, std::size_t people,
                            std::vector<std::uint32_t>& missing);
 
-// What some variants add to one column: `constant`, and for each, slope x d + bend x curve(d). The
-// curve is 0 at the dosages 0 and 1, and 1 at 2; `shape` gives it in between.
+// 0 at the dosages 0 and 1, and 1 at 2. A straight column has no use for it.
+inline double curve(Shape shape, double dosage) {
+  if (shape == Shape::kSquare) return dosage * (dosage - 1) / 2;
+  return shape == Shape::kBent && dosage > 1 ? dosage - 1 : 0;
+}
+
+// What some variants add to one column: `constant`, and for each, slope x d + bend x curve(d).
 struct DosageColumnTerms {
   Shape shape = Shape::kStraight;
   double constant = 0;
