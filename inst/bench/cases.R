@@ -121,9 +121,14 @@ cases$catalog <- list(
   case(
     {
       sizes <- round(10^seq(1, log10(1e5 * k), length.out = 300))
-      weights <- many_weights(weights_for(path <- random_cohort(20000, 1e5 * k)), 300, sizes)
+      all <- weights_for(path <- random_cohort(20000, 1e5 * k))
+      weights <- many_weights(all, 300, sizes)
+      padded <- lapply(weights, function(set) {
+        replace(all, "weight", list(replace(0 * all$weight, match(set$id, all$id), set$weight)))
+      })
     },
     "300 scores of 10 to 100,000 weights, 20,000 x 100,000" = pgs_score(weights, path),
+    "... with zeros for their other variants" = pgs_score(padded, path),
     peer = plink_score, before = set_cached(path)
   )
 )
