@@ -17,7 +17,7 @@
 #' | what | takes |
 #' | --- | --- |
 #' | .bed, .pgen and BGEN files | only their tables of variants and people in memory |
-#' | a VCF or BCF | 128 MB of decoded genotypes, and the rest in [tempdir()]; see [open_genotypes()] |
+#' | a VCF or BCF | 128 MB of genotypes, and the rest in [tempdir()]; see [open_genotypes()] |
 #' | a GWAS or scoring file | all its rows in memory |
 #' | [ld_reference()] of genotypes | 2 to 6 kB a kept variant, from at most 4,000 people |
 #' | LD within [pgs()] | batches of chromosomes, each closed once it passes 600 MB |

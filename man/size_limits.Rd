@@ -23,7 +23,7 @@ with an error.
 \tabular{ll}{
    what \tab takes \cr
    .bed, .pgen and BGEN files \tab only their tables of variants and people in memory \cr
-   a VCF or BCF \tab 128 MB of decoded genotypes, and the rest in \code{\link[=tempdir]{tempdir()}}; see \code{\link[=open_genotypes]{open_genotypes()}} \cr
+   a VCF or BCF \tab 128 MB of genotypes, and the rest in \code{\link[=tempdir]{tempdir()}}; see \code{\link[=open_genotypes]{open_genotypes()}} \cr
    a GWAS or scoring file \tab all its rows in memory \cr
    \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab 2 to 6 kB a kept variant, from at most 4,000 people \cr
    LD within \code{\link[=pgs]{pgs()}} \tab batches of chromosomes, each closed once it passes 600 MB \cr

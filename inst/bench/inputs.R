@@ -71,9 +71,7 @@ as_pgen <- function(bed) {
 dosage_cohort <- function(people, variants) {
   prefix <- kept_path("dosages", people, variants)
   if (!file.exists(paste0(prefix, ".bim"))) {
-    plink2(
-      "--dummy", people, variants, "dosage-freq=0.2", "--seed", 1, "--make-pgen", "--out", prefix
-    )
+    plink2("--dummy", people, variants, "dosage-freq=0.2", "--seed", 1, "--out", prefix)
     plink2("--pfile", prefix, "--make-just-bim", "--out", prefix)
   }
   paste0(prefix, ".pgen")
