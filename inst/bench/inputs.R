@@ -67,7 +67,7 @@ as_pgen <- function(bed) {
   pgen
 }
 
-# PLINK's dummy cohort, in which a fifth of the genotypes are dosages. The .bim is for weights_for().
+# PLINK's dummy cohort, with dosages for a fifth of the genotypes. The .bim is for weights_for().
 dosage_cohort <- function(people, variants) {
   prefix <- kept_path("dosages", people, variants)
   if (!file.exists(paste0(prefix, ".bim"))) {
