@@ -57,9 +57,6 @@ aligned_z <- function(study, row, se) {
   list(row = row, z = study$table$beta[row] / scale, scale = scale)
 }
 
-# The field `name` of each of the `parts`, end to end.
-collect <- function(parts, name) unlist(lapply(parts, `[[`, name))
-
 # Adds to each segment its stretch of each of the `columns`.
 distribute <- function(segments, columns) {
   sizes <- lengths(lapply(segments, `[[`, "row"))

@@ -45,13 +45,12 @@ list_pieces <- function(job, workers = quiet_workers()) {
 }
 
 join_listings <- function(listings) {
-  each <- function(name) lapply(listings, `[[`, name)
   joined <- listings[[1]]
-  joined$variants <- stack_rows(each("variants"))
-  joined$variants_seen <- sum(unlist(each("variants_seen")))
-  joined$fields_used <- Reduce(`|`, each("fields_used"))
-  joined$in_file$rows <- unlist(each(c("in_file", "rows")))
-  joined$in_file$chromosomes <- unique(unlist(each(c("in_file", "chromosomes"))))
+  joined$variants <- stack_rows(lapply(listings, `[[`, "variants"))
+  joined$variants_seen <- sum(collect(listings, "variants_seen"))
+  joined$fields_used <- Reduce(`|`, lapply(listings, `[[`, "fields_used"))
+  joined$in_file$rows <- collect(listings, c("in_file", "rows"))
+  joined$in_file$chromosomes <- unique(collect(listings, c("in_file", "chromosomes")))
   joined
 }
 

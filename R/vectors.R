@@ -25,3 +25,6 @@ fill_missing <- function(x, more) {
 }
 
 fill_with_mean <- function(x) if (anyNA(x)) replace(x, is.na(x), mean(x, na.rm = TRUE)) else x
+
+# The field `name` of each of the `parts`, end to end.
+collect <- function(parts, name) unlist(lapply(parts, `[[`, name))

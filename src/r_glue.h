@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "genotypes/source.h"
+#include "support/pages.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
@@ -17,6 +18,14 @@ Workers as_workers(const Rcpp::List& workers);
 // Empty for NA.
 inline std::string_view text_of(SEXP string) {
   return string == NA_STRING ? std::string_view() : std::string_view(CHAR(string), LENGTH(string));
+}
+
+// A vector that is yet to be filled.
+template <typename Vector>
+Vector large_vector(std::size_t size) {
+  Vector vector = Rcpp::no_init(static_cast<R_xlen_t>(size));
+  prefer_huge_pages(vector.begin(), size * sizeof(*vector.begin()));
+  return vector;
 }
 
 // A source lives in R as an external pointer.

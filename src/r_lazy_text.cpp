@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "r_glue.h"
 #include "support/error.h"
 
 // data1 is a list of the bytes, one value a line, and of where each row starts, or -1 for NA. It is
@@ -131,7 +132,7 @@ TextColumn::TextColumn(SEXP strings) : size_(Rf_xlength(strings)) {
 
 std::string_view TextColumn::operator[](std::size_t row) const {
   if (starts_ != nullptr) return line_at(bytes_, starts_[row]);
-  return strings_[row] == NA_STRING ? std::string_view() : std::string_view(CHAR(strings_[row]));
+  return text_of(strings_[row]);
 }
 
 }  // namespace pgsbayes

@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "genotypes/tables.h"
-#include "support/pages.h"
 
 namespace pgsbayes {
 
@@ -32,14 +31,6 @@ class TextColumn {
   std::string_view bytes_;
   const double* starts_ = nullptr;
 };
-
-// A vector that is yet to be filled.
-template <typename Vector>
-Vector large_vector(std::size_t size) {
-  Vector vector = Rcpp::no_init(static_cast<R_xlen_t>(size));
-  prefer_huge_pages(vector.begin(), size * sizeof(*vector.begin()));
-  return vector;
-}
 
 // A lazy vector of `count` lines, each with its "\n". An empty one is NA.
 SEXP lazy_lines(std::string_view lines, std::size_t count);

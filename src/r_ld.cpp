@@ -7,7 +7,6 @@
 #include "ld/window.h"
 #include "r_glue.h"
 #include "support/error.h"
-#include "support/pages.h"
 
 namespace pgsbayes {
 
@@ -32,9 +31,7 @@ Consistency as_consistency(const Band& band, const Rcpp::List& segment) {
 }
 
 Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
-  Rcpp::RawVector bytes =
-      Rcpp::no_init(static_cast<R_xlen_t>(shape.offset.back() * sizeof(std::int16_t)));
-  prefer_huge_pages(bytes.begin(), bytes.size());
+  auto bytes = large_vector<Rcpp::RawVector>(shape.offset.back() * sizeof(std::int16_t));
   values = reinterpret_cast<std::int16_t*>(bytes.begin());
   return Rcpp::List::create(
       Rcpp::_["first"] = Rcpp::IntegerVector(shape.first.begin(), shape.first.end()),
