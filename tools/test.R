@@ -3,7 +3,8 @@
 source("tools/setup.R")
 packages <- declared_packages(c("Imports", "LinkingTo", "Suggests"))
 for_vignettes <- c("knitr", "rmarkdown")
-install_dependencies(packages[!names(packages) %in% for_vignettes])
+# hdf5r builds only against a system's HDF5 headers. Its tests skip without it.
+install_dependencies(packages[!names(packages) %in% c(for_vignettes, "hdf5r")])
 
 scratch <- tempfile("library")
 dir.create(scratch)
