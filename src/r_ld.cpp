@@ -26,6 +26,17 @@ Band as_band(const Rcpp::List& band) {
   return {std::move(shape), reinterpret_cast<const std::int16_t*>(values.begin())};
 }
 
+StoredBand as_stored_band(const Rcpp::List& band) {
+  if (band.containsElementNamed("values")) {
+    Band held = as_band(band);
+    return {std::move(held.shape), held.values};
+  }
+  const Rcpp::IntegerVector first = band["first"], end = band["end"];
+  return {BandShape({first.begin(), first.end()}, {end.begin(), end.end()}),
+          Rcpp::as<std::string>(band["file"]),
+          static_cast<std::uint64_t>(Rcpp::as<double>(band["offset"]))};
+}
+
 Consistency as_consistency(const Band& band, const Rcpp::List& segment) {
   return {band, segment["z"], segment["noise"], segment["tolerance"]};
 }
