@@ -39,15 +39,6 @@ align_weights <- function(weights, source, freq, ambiguous) {
   )
 }
 
-# The frequency of each row's effect allele in the cohort, or NA.
-matched_frequencies <- function(match, frequencies) {
-  rows <- which(!is.na(match$variant))
-  counted <- frequencies(match$variant[rows])
-  replace(
-    rep(NA_real_, length(match$variant)), rows, ifelse(match$swapped[rows], 1 - counted, counted)
-  )
-}
-
 convert_per_sd <- function(job, source) {
   cohort <- matched_frequencies(job$match, cohort_frequencies(source))
   freq <- first_known(job$given_freq, cohort, job$own_freq)

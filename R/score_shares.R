@@ -19,10 +19,8 @@ sum_groups <- function(source, groups, center, handle) {
   })
 }
 
-# A matrix would have to be sent, and so would a VCF that is already decoded.
 share_count <- function(source, groups, handle) {
-  formats <- vapply(handle$parts, \(part) part$format, "")
-  if (is.null(handle) || "matrix" %in% formats || ("vcf" %in% formats && !is_listed(handle))) {
+  if (is.null(handle) || !is_shareable(handle)) {
     return(1)
   }
   matched <- sum(vapply(groups, \(group) sum(!is.na(group$variant)), 0))

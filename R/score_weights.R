@@ -1,11 +1,3 @@
-is_joint <- function(weights) {
-  !is.null(weights[["marginal"]]) || isTRUE(attr(weights, "fit", exact = TRUE)$joint)
-}
-
-is_per_sd <- function(variants) any(variants[["per_sd"]] %in% TRUE)
-
-heterozygosity <- function(freq) 2 * freq * (1 - freq)
-
 # The arrays that the engine sums, for one table. `withheld` says why it can give no interval.
 weight_set <- function(weights) {
   set <- list(
