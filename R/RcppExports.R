@@ -245,24 +245,12 @@ cpp_sex_signs <- function(source, rows) {
     .Call(`_pgsbayes_cpp_sex_signs`, source, rows)
 }
 
-cpp_head_lines <- function(path, rows, comment_mark) {
-    .Call(`_pgsbayes_cpp_head_lines`, path, rows, comment_mark)
+cpp_first_bytes <- function(path, most) {
+    .Call(`_pgsbayes_cpp_first_bytes`, path, most)
 }
 
-cpp_split_fields <- function(lines, delimiter) {
-    .Call(`_pgsbayes_cpp_split_fields`, lines, delimiter)
-}
-
-cpp_extract_columns <- function(files, types, decimal, missing, workers) {
-    .Call(`_pgsbayes_cpp_extract_columns`, files, types, decimal, missing, workers)
-}
-
-cpp_plain_numbers <- function(strings, decimal) {
-    .Call(`_pgsbayes_cpp_plain_numbers`, strings, decimal)
-}
-
-cpp_tagged_values <- function(strings, key) {
-    .Call(`_pgsbayes_cpp_tagged_values`, strings, key)
+cpp_unpack_text <- function(path, copy) {
+    .Call(`_pgsbayes_cpp_unpack_text`, path, copy)
 }
 
 cpp_unpack_ids <- function(ids) {

@@ -13,13 +13,15 @@ inform <- function(...) {
   message(condition)
 }
 
-format_count <- function(n) prettyNum(sprintf("%.0f", n), big.mark = ",", preserve.width = "none")
+format_count <- function(n) {
+  prettyNum(sprintf("%.0f", n), big.mark = ",", decimal.mark = ".", preserve.width = "none")
+}
 
 count_of <- function(n, one, many = paste0(one, "s")) {
   paste(format_count(n), if (n == 1) one else many)
 }
 
-format_percent <- function(share) paste0(signif(100 * share, 3), "%")
+format_percent <- function(share) sprintf("%.6g%%", signif(100 * share, 3))
 
 # "a, b, c and 7 more"
 first_few <- function(x, shown = 3) {

@@ -1,5 +1,5 @@
 format_number <- function(x, digits = 3) {
-  vapply(signif(x, digits), format, "", digits = digits, scientific = 2)
+  vapply(signif(x, digits), format, "", digits = digits, scientific = 2, decimal.mark = ".")
 }
 
 # As format_number(), with the trailing zeros that a table of estimates needs.

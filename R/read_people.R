@@ -10,21 +10,19 @@ people_table <- function(data, outcome, id) {
   read_people(data, outcome, id)
 }
 
-# tolower() stops at a name that is not valid text.
-lower_case <- function(x) tolower(valid_text(as.character(x)))
-
 id_names <- c("id", "iid", "#iid", "x.iid")
 
 read_people <- function(path, outcome, id) {
+  scratch <- local_scratch()
+  text <- open_table_text(path, scratch)
   # An ID may begin with one #.
-  file <- inspect_file(path, function(head, label) people_shape(head, label, outcome), "##")
-  table <- list(names = file$names, label = file$label, files = list(file))
-  loaded <- load_columns(table, seq_len(file$width), rep("lazy", file$width), missing = "NA")
-  if (loaded$rows == 0) abort(file$label, " has no rows below a header.")
+  file <- inspect_file(text, function(head, label) people_shape(head, label, outcome), "##", "NA")
+  columns <- load_columns(table_of_files(list(file)), seq_len(file$width), rep(TRUE, file$width))
+  if (length(columns[[1]]) == 0) abort(file$label, " has no rows below a header.")
   is_id <- lower_case(file$names) %in% c(id_names, lower_case(id))
   decimal <- certain_decimal_mark(Filter(is_numeric_sample, file$sample[!is_id]))
   typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_column(text, decimal)
-  list2DF(stats::setNames(Map(typed, loaded$columns, is_id), file$names))
+  list2DF(stats::setNames(Map(typed, columns, is_id), file$names))
 }
 
 # Titles may stand above the header, which has the outcome's name as a field.

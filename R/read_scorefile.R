@@ -41,7 +41,8 @@ read_scorefile <- function(file, columns = NULL) {
   columns <- check_columns(
     columns, c(variant_columns, "weight", "odds_ratio", "hazard_ratio", "post_sd", "freq")
   )
-  table <- open_table(file, columns, name_score_columns)
+  scratch <- local_scratch()
+  table <- open_table(file, scratch, columns, name_score_columns)
   table$many_weights <- TRUE
   layout <- find_layout(table, columns)
   layout$roles[["weight"]] <- find_weights(table, layout)
@@ -126,14 +127,14 @@ read_score_variants <- function(fields, layout) {
 read_described_columns <- function(out, fields) {
   description <- if (fields$has("description")) fields$text("description")
   described <- function(role, convert) {
-    values <- if (!is.null(description)) cpp_tagged_values(description, role)
+    values <- if (!is.null(description)) tagged_values(description, role)
     if (!is.null(values)) convert(values)
   }
   for (role in described_columns) {
     own <- if (fields$has(role)) fields$number(role, unreadable = "stop")
     out[[role]] <- own %||% described(role, as_number)
   }
-  out$ref_allele <- out$ref_allele %||% described("ref_allele", \(x) as_text(c(x)))
+  out$ref_allele <- out$ref_allele %||% described("ref_allele", as_text)
 }
 
 # Later reasons replace earlier ones, and the file's own flags come last.

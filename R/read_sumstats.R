@@ -85,7 +85,8 @@ sumstats_choices <- c(
 build_sumstats <- function(file, columns, n, quiet) {
   columns <- check_columns(columns, sumstats_choices)
   check_sample_size(n)
-  table <- open_table(file, columns)
+  scratch <- local_scratch()
+  table <- open_table(file, scratch, columns)
   layout <- find_layout(table, columns)
   if (!any(effect_roles %in% names(layout$roles))) {
     abort(
@@ -154,7 +155,7 @@ read_estimates <- function(fields, layout, table, n) {
 demote_ldsc_frequency <- function(out, fields) {
   is_ldsc <- fields$has("freq") && column_key(fields$name("freq")) == "frq" &&
     !any(fields$has(c("beta", "odds_ratio")))
-  if (is_ldsc && length(cpp_which_outside(out$freq, 0, 0.5)) == 0) {
+  if (is_ldsc && length(which_outside(out$freq, 0, 0.5)) == 0) {
     out$maf <- out$freq
     out$freq <- NULL
   }
@@ -162,7 +163,7 @@ demote_ldsc_frequency <- function(out, fields) {
 
 # GWAS-SSF states its coordinates in a file beside the table.
 is_zero_based <- function(table) {
-  meta <- paste0(table$files[[1]]$path, "-meta.yaml")
+  meta <- paste0(table$paths[1], "-meta.yaml")
   !is.null(table$files) && file.exists(meta) &&
     any(matches("^coordinate_?system:\\W*0-based", readLines(meta, warn = FALSE)))
 }

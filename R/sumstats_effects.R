@@ -7,7 +7,7 @@ read_log_p <- function(fields, layout) {
   if (fields$has("log_p")) {
     log_p <- fields$number("log_p", unreadable = "ignore")
     # Others use this name for -log10 p.
-    if (length(cpp_which_outside(log_p, -Inf, 0)) > 0.5 * fields$rows) -log(10) * log_p else log_p
+    if (length(which_outside(log_p, -Inf, 0)) > 0.5 * fields$rows) -log(10) * log_p else log_p
   } else if (fields$has("log10_p") && !fields$has("p")) {
     -log(10) * abs(fields$number("log10_p", unreadable = "ignore"))
   } else if (fields$has("p")) {
@@ -17,15 +17,14 @@ read_log_p <- function(fields, layout) {
 
 log_of_p <- function(fields, layout) {
   p <- fields$number("p", unreadable = "ignore")
-  if (identical(layout$dialect$name, "Pan-UKB") && length(cpp_which_outside(p, -Inf, 0)) == 0) {
+  if (identical(layout$dialect$name, "Pan-UKB") && length(which_outside(p, -Inf, 0)) == 0) {
     return(p)
   }
   p <- fields$bounded("p", 0, 1, p)
   log_p <- log(p)
-  tiny <- cpp_which_outside(p, 1e-300, Inf)
-  odd <- fields$odd_cells("p")
-  at <- which(odd$odd_rows %in% tiny)
-  if (length(at) > 0) log_p[odd$odd_rows[at]] <- log_of_text(odd$odd_text[at], fields$decimal)
+  tiny <- which_outside(p, 1e-300, Inf)
+  text <- if (length(tiny) > 0) fields$spelled("p")
+  if (is_text(text)) log_p[tiny] <- log_of_text(as.character(text[tiny]), fields$decimal)
   # A p-value this small may have been capped.
   gaps <- if (fields$has("log10_p")) sort(c(tiny, which_na(log_p)))
   if (length(gaps) > 0) {
@@ -38,7 +37,7 @@ log_of_p <- function(fields, layout) {
 # |z| for a two-sided p-value. Before R 4.3, qnorm() is rough in the far tail.
 z_of_log_p <- function(log_p) {
   z <- stats::qnorm(log_p - log(2), lower.tail = FALSE, log.p = TRUE)
-  far <- cpp_which_outside(z, -Inf, 25)
+  far <- which_outside(z, -Inf, 25)
   far <- far[is.finite(z[far])]
   tail <- log_p[far] - log(2)
   for (step in 1:3) {
@@ -63,7 +62,7 @@ read_sample_sizes <- function(out, fields, table, n) {
     if (fields$has("n_effective_half")) 2 * size("n_effective_half")
   out$n <- fill_missing(effective, groups$n)
   if (all_missing(out$n %||% NA)) out$n <- total
-  zeros <- if (!is.null(out$n)) cpp_which_outside(out$n, .Machine$double.xmin, Inf)
+  zeros <- if (!is.null(out$n)) which_outside(out$n, .Machine$double.xmin, Inf)
   if (length(zeros) > 0) out$n[zeros] <- NA
   groups$share
 }
@@ -149,7 +148,7 @@ se_on_log_scale <- function(out, fields, logs, se) {
   if (is.null(se) || is.null(out$log_p)) {
     return(se)
   }
-  rows <- evenly(cpp_which_outside(logs, -0.05, 0.05), 10000)
+  rows <- evenly(which_outside(logs, -0.05, 0.05), 10000)
   mismatch <- function(scale) z_mismatch(logs[rows], se[rows] / scale, out$log_p[rows])
   if (length(rows) < 5 || !isTRUE(mismatch(exp(logs[rows])) < mismatch(1) / 3)) {
     return(se)

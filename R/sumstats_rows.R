@@ -46,7 +46,7 @@ drop_bad_alleles <- function(out, fields) {
   }
   fields$drop(which_na(out$effect_allele), "missing_allele")
   fields$drop(which_values(out$effect_allele, function(x) matches(",", x)), "multiallelic")
-  fields$drop(cpp_which_same(out$effect_allele, out$other_allele %||% character()), "same_alleles")
+  fields$drop(which(out$effect_allele == out$other_allele), "same_alleles")
 }
 
 drop_bad_effects <- function(out, fields) {
@@ -56,7 +56,7 @@ drop_bad_effects <- function(out, fields) {
   fields$drop(which_not_positive(out$se), "impossible_value")
   if (!is.null(out$log_p)) {
     # A code such as 99999 in place of an effect is belied by the p-value beside it.
-    huge <- cpp_which_outside(out$beta / out$se, -1e4, 1e4)
+    huge <- which_outside(out$beta / out$se, -1e4, 1e4)
     fields$drop(huge[which(out$log_p[huge] > -600)], "impossible_value")
   }
 }
@@ -98,8 +98,14 @@ group_numbers <- function(columns) data.table::frankv(columns, ties.method = "de
 
 # The rows that may share a variant with another: by position, or by ID where there is none.
 repeated_sites <- function(out, rows) {
-  key <- out$pos
-  unplaced <- if (is.null(key)) seq_len(rows) else which_na(key)
-  if (!is.null(out$id) && length(unplaced) > 0) key[unplaced] <- cpp_hash_text(out$id[unplaced])
-  if (!is.null(key)) cpp_which_repeated(key, out$chr %||% character())
+  twins <- function(keys) {
+    group <- group_numbers(keys)
+    which(tabulate(group)[group] > 1L)
+  }
+  unplaced <- if (is.null(out$pos)) seq_len(rows) else which_na(out$pos)
+  chr <- if (!is.null(out$chr)) list(match_values(out$chr, distinct_values(out$chr)))
+  placed <- if (length(unplaced) < rows) twins(c(chr, list(out$pos)))
+  ids <- out$id[unplaced]
+  named <- if (length(ids) > 0) unplaced[!is.na(ids) & ids %in% ids[duplicated(ids)]]
+  sort(c(placed[!is.na(out$pos[placed])], named))
 }

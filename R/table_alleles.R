@@ -17,7 +17,7 @@ choose_alleles <- function(layout, table, chosen, columns) {
   role_of_column <- function(j) Find(function(role) j %in% roles[[role]], present)
   if ("effect_allele" %in% names(chosen)) {
     column <- chosen[["effect_allele"]]
-    role <- if (is.na(column)) tolower(columns[["effect_allele"]]) else role_of_column(column)
+    role <- if (is.na(column)) lower_case(columns[["effect_allele"]]) else role_of_column(column)
     choice <- list(role = role %||% "chosen", why = "as given")
     if (!is.na(column)) roles[[choice$role]] <- column
   } else {

@@ -10,41 +10,47 @@ open_fields <- function(table, layout, text_roles, number_roles) {
   decimal <- decimal_mark(table$sample[unlist(roles[measures])])
   from_file <- is.null(table$data)
   store <- if (from_file) {
-    file_store(table, roles, number_roles, decimal)
+    # Only weights and positions often have a use for more than their best column.
+    first <- Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1))
+    first$packed <- NULL
+    numbers <- setdiff(unlist(roles[names(roles) %in% number_roles]), roles$packed)
+    file_store(table, unique(unlist(first)), numbers, decimal)
   } else {
-    frame_store(table, roles)
+    frame_store(table)
   }
   dropped <- list()
   drop <- function(rows, reason) {
     if (length(rows) > 0) dropped[[length(dropped) + 1]] <<- list(rows = rows, reason = reason)
   }
   name <- function(role, k = 1) table$names[roles[[role]][k]]
-  raw <- function(role, k = 1) store$column(role, k)
+  raw <- function(role, k = 1) store$column(roles[[role]][k])
+  text <- function(role, k = 1) if (from_file) raw(role, k) else as_text(raw(role, k))
+  # Each row's first ID that is not missing.
+  ids <- function(role) {
+    Reduce(function(ids, k) fill_missing(ids, text(role, k)), seq_along(roles[[role]]), NULL)
+  }
 
   # `unreadable` says what text that is not a number does: "drop" its row, "ignore" or "stop".
   number <- function(role, k = 1, unreadable = "drop") {
-    column <- store$numbers(role, k)
-    if (length(column$odd_rows) == 0) {
-      return(column$values)
-    }
-    odd <- as_number(column$odd_text, decimal, is_count(role))
-    bad <- which(is.nan(odd))
+    values <- as_number(raw(role, k), decimal, is_count(role))
+    bad <- if (anyNA(values)) which(is.nan(values))
     if (length(bad) > 0 && unreadable != "ignore") {
       if (unreadable == "stop" || length(bad) > max(1, 0.05 * store$rows)) {
         abort(
           table$label, " has text that is not a number in its column ", name(role, k), ": '",
-          valid_text(column$odd_text[bad[1]]), "' in data row ", column$odd_rows[bad[1]],
+          valid_text(as.character(raw(role, k)[bad[1]])), "' in data row ", bad[1],
           if (length(bad) > 1) paste(", and", format_count(length(bad) - 1), "more"), "."
         )
       }
-      drop(column$odd_rows[bad], "unreadable_number")
+      drop(bad, "unreadable_number")
     }
-    replace(column$values, column$odd_rows, odd)
+    if (length(bad) > 0) values[bad] <- NA
+    values
   }
 
   # A column that is mostly out of range has been taken for something that it is not.
   bounded <- function(role, lowest, highest, values = number(role)) {
-    bad <- cpp_which_outside(values, lowest, highest)
+    bad <- which_outside(values, lowest, highest)
     if (length(bad) > max(5, 0.5 * store$rows)) {
       abort(
         table$label, " has impossible values in most of its column ", name(role), ", such as ",
@@ -60,9 +66,8 @@ open_fields <- function(table, layout, text_roles, number_roles) {
     label = table$label, rows = store$rows, complete = store$complete, decimal = decimal,
     from_file = from_file, has = function(role) role %in% names(roles),
     count = function(role) length(roles[[role]]), name = name, raw = raw,
-    text = function(role, k = 1) if (from_file) raw(role, k) else as_text(raw(role, k)),
-    odd_cells = function(role) store$numbers(role, 1)[c("odd_rows", "odd_text")],
-    ids = store$ids, flag = function(role) as_flag(raw(role), name(role)),
+    text = text, spelled = function(role) store$spelled(roles[[role]][1]), ids = ids,
+    flag = function(role) as_flag(raw(role), name(role)),
     number = number, bounded = bounded, drop = drop, dropped = function() dropped,
     release = store$release
   )

@@ -7,7 +7,7 @@ missing_words <- c(
 )
 
 # `name_columns` may name the columns of a file that has no header, given its sample.
-open_table <- function(x, columns = NULL, name_columns = function(sample) NULL) {
+open_table <- function(x, scratch, columns = NULL, name_columns = function(sample) NULL) {
   if (is.data.frame(x)) {
     if (has_named_rows(x) && !"id" %in% role_of(names(x))) x$id <- row.names(x)
     sample <- lapply(x, utils::head, 200)
@@ -16,12 +16,24 @@ open_table <- function(x, columns = NULL, name_columns = function(sample) NULL) 
   if (!is.character(x) || length(x) == 0 || anyNA(x)) {
     abort("Expected the paths of one or more files, or a data frame, but got ", class(x)[1], ".")
   }
-  files <- lapply(x, inspect_file, function(head, label) {
+  find_shape <- function(head, label) {
     find_header(head, columns) %||% headless_shape(head, name_columns) %||% refuse_head(head, label)
-  })
+  }
+  files <- lapply(x, function(path) inspect_file(open_table_text(path, scratch), find_shape))
   filled <- Find(function(file) length(file$sample[[1]]) > 0, files)
   if (is.null(filled)) abort(files[[1]]$label, " has a header but no rows.")
-  c(filled[c("label", "names", "sample", "comments")], list(files = files))
+  c(table_of_files(files, filled), list(paths = x))
+}
+
+table_of_files <- function(files, model = files[[1]]) {
+  c(model[c("label", "names", "sample", "comments")], list(files = files))
+}
+
+open_table_text <- function(path, scratch) {
+  if (is_file(path) && (matches("[.](pgen|bgen|bcf)$", path) || is_plink_bed(path))) {
+    abort("'", path, "' holds genotypes, not a table. ", order_hint)
+  }
+  open_text(path, scratch)
 }
 
 # Subsetting and rbind() leave row names too, but those begin with a digit.
@@ -30,34 +42,32 @@ has_named_rows <- function(x) {
   is.character(names) && any(matches("^[a-z]|:", utils::head(names, 100)))
 }
 
-# `find_shape` takes the first lines and the label, and gives a shape: see table_header.R.
-inspect_file <- function(path, find_shape, comment_mark = "#") {
-  label <- paste0("'", path, "'")
-  if (!file.exists(path)) abort(label, " does not exist.")
-  if (dir.exists(path)) abort(label, " is a folder, not a file.")
-  if (matches("[.](pgen|bgen|bcf)$", path) || is_plink_bed(path)) {
-    abort(label, " holds genotypes, not a table. ", order_hint)
-  }
-  refuse_saved_object(path)
-  path <- enc2native(path.expand(path))
-  head <- cpp_head_lines(path, 200L, comment_mark)
-  head$text <- iconv(head$text, "UTF-8", "UTF-8", sub = "byte")
-  refuse_non_table(head$text[nzchar(head$text)], label)
-  shape <- find_shape(head, label)
+# Adds its shape to a result of open_text(). `find_shape` takes the first lines and the label: see
+# table_header.R. `padding` counts the empty fields that end each row, and `state` is read_fields()'s.
+inspect_file <- function(text, find_shape, comment_mark = "#", missing = missing_words) {
+  head <- read_head(text, comment_mark)
+  refuse_non_table(head$text[nzchar(head$text)], text$label)
+  shape <- find_shape(head, text$label)
   width <- length(shape$names)
   whole <- shape$rows[lengths(shape$rows) >= width]
   if (length(whole) == 0) whole <- shape$rows
-  file <- list(
-    path = path, label = label, names = shape$names, width = width, delimiter = shape$delimiter,
-    header_line = shape$line, comments = utils::head(head$text, max(shape$line - 1, 0)),
-    sample = columns_of(whole, width), fields = seq_len(width), format_keys = character(width),
-    comment_mark = comment_mark
-  )
-  if (identical(column_key(shape$names[8:9]), c("info", "format"))) spread_vcf(file) else file
+  file <- c(text, list(
+    names = shape$names, width = width, padding = max(lengths(whole) - width, 0L),
+    delimiter = shape$delimiter, header_line = shape$line, header = c(head$text[shape$line], "")[1],
+    comments = utils::head(head$text, max(shape$line - 1, 0)), sample = columns_of(whole, width),
+    fields = seq_len(width), format_keys = character(width), comment_mark = comment_mark,
+    missing = missing, state = new.env()
+  ))
+  is_vcf <- identical(column_key(shape$names[8:9]), c("info", "format"))
+  if (is_vcf) spread_vcf(file) else file
 }
 
-refuse_saved_object <- function(path) {
-  if (matches("[.]rds$", path)) abort("'", path, "' is a saved R object. Pass `readRDS()` of it.")
+# The `text` of the lines down to the 200th that `is_row`.
+read_head <- function(text, comment_mark) {
+  is_row <- function(lines) !is_blank_row(lines) & !is_comment(lines, comment_mark)
+  lines <- first_lines(text, function(lines) sum(is_row(lines)) >= 200)
+  lines <- lines[cumsum(is_row(lines)) <= 200]
+  list(text = replace(lines, is_blank_row(lines), ""), is_row = is_row(lines))
 }
 
 # Tables of regions end in .bed too.

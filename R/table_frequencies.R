@@ -42,7 +42,7 @@ use_minor_frequency <- function(out, maf) {
   if (!is.null(out$minor_allele)) {
     is_minor <- out$minor_allele == out$effect_allele
     out$freq <- fill_missing(out$freq, data.table::fifelse(is_minor, maf, 1 - maf))
-  } else if (is.null(out$freq) && length(cpp_which_outside(maf, 0, 0.55)) > 0.01 * length(maf)) {
+  } else if (is.null(out$freq) && length(which_outside(maf, 0, 0.55)) > 0.01 * length(maf)) {
     # No minor allele is this common: the column is the effect allele's, whatever its name.
     out$freq <- maf
   } else {

@@ -18,7 +18,7 @@ find_header <- function(head, columns) {
 # The first lines, as each delimiter cuts them into several `names`.
 header_candidates <- function(head) {
   lines <- which(nzchar(head$text) & cumsum(head$is_row) <= 50 & !startsWith(head$text, "##"))
-  names <- unlist(lapply(delimiters, cpp_split_fields, lines = head$text[lines]), recursive = FALSE)
+  names <- unlist(lapply(delimiters, split_fields, lines = head$text[lines]), recursive = FALSE)
   lines <- rep(lines, length(delimiters))
   kept <- which(lengths(names) > 1)
   kept <- kept[!duplicated(Map(c, lines[kept], names[kept]))]
@@ -30,7 +30,7 @@ best_shape <- function(head, candidates, tried, merit = 0 * tried) {
   fit <- vapply(shapes, `[[`, 0, "fit")
   # A title may have as many words as the table has columns, but not its delimiter.
   cut_alike <- function(shape, names) {
-    identical(cpp_split_fields(head$text[shape$line], shape$delimiter)[[1]], names)
+    identical(split_fields(head$text[shape$line], shape$delimiter)[[1]], names)
   }
   shapes[[order(fit < 0.5, -merit, -fit, !mapply(cut_alike, shapes, candidates$names[tried]))[1]]]
 }
@@ -53,7 +53,8 @@ shape_below <- function(head, line, names) {
   names <- names[seq_len(max(which(names != "")))]
   if (names[1] == "#") names <- names[-1]
   below <- head$text[head$is_row & seq_along(head$text) > line]
-  splits <- lapply(delimiters, cpp_split_fields, lines = below[below != head$text[line]])
+  below <- below[below != head$text[line]]
+  splits <- lapply(delimiters, split_fields, lines = utils::head(below, 30))
   fit <- vapply(splits, share_fitting, 0, length(names))
   if (max(fit) < 0.5) {
     numbered <- vapply(splits, has_row_names, NA, below, length(names), isTRUE(head$any_row_names))
@@ -63,13 +64,11 @@ shape_below <- function(head, line, names) {
     }
   }
   best <- which.max(if (max(fit) > 0) fit else vapply(splits, function(x) sum(lengths(x)), 0))
-  list(
-    line = line, names = names, fit = max(fit), delimiter = delimiters[best], rows = splits[[best]]
-  )
+  rows <- split_fields(below, delimiters[best])
+  list(line = line, names = names, fit = max(fit), delimiter = delimiters[best], rows = rows)
 }
 
 share_fitting <- function(rows, width) {
-  rows <- utils::head(rows, 30)
   longer <- rows[lengths(rows) > width]
   padded <- vapply(longer, function(row) all(row[-seq_len(width)] == ""), NA)
   (sum(lengths(rows) == width) + sum(padded)) / max(length(rows), 1)
@@ -85,12 +84,42 @@ has_row_names <- function(rows, lines, width, any_names) {
 
 headless_shape <- function(head, name_columns) {
   for (delimiter in delimiters) {
-    rows <- cpp_split_fields(head$text[head$is_row], delimiter)
+    rows <- split_fields(head$text[head$is_row], delimiter)
     names <- if (length(rows) > 0) name_columns(columns_of(rows, length(rows[[1]])))
     if (!is.null(names)) {
       return(list(line = 0, names = names, delimiter = delimiter, rows = rows))
     }
   }
+}
+
+# Rows with no header are cut by the first delimiter that gives most of them one width.
+any_rows_shape <- function(head) {
+  lines <- head$text[head$is_row]
+  splits <- lapply(delimiters, split_fields, lines = lines)
+  widths <- vapply(splits, function(rows) which.max(tabulate(lengths(rows))), 0L)
+  best <- order(widths < 2, unlist(Map(share_fitting, splits, widths)) <= 0.5)[1]
+  names <- paste0("V", seq_len(widths[best]))
+  list(line = 0, names = names, delimiter = delimiters[best], rows = splits[[best]])
+}
+
+# A header of unknown names is the first line as wide as the rows. It is a comment, such as #CHROM,
+# only if it stands right above them.
+any_header_shape <- function(head, label) {
+  first <- which(head$is_row)[1]
+  if (is.na(first)) abort(label, " has no rows.")
+  body <- any_rows_shape(head)
+  width <- length(body$names)
+  if (width == 1) {
+    marked <- first > 1 && grepl("^#[^# ]+$", head$text[first - 1])
+    line <- first - marked
+    rows <- if (marked) body$rows else body$rows[-1]
+    return(list(line = line, names = head$text[line], delimiter = "\t", rows = rows))
+  }
+  found <- header_candidates(head)
+  above <- found$line == first - 1 & grepl("^#[^# ]", head$text[found$line])
+  wide <- which((head$is_row[found$line] | above) & lengths(found$names) == width)
+  tried <- if (length(wide) > 0) wide else seq_along(found$line)
+  best_shape(head, found, tried[found$line[tried] == min(found$line[tried])])
 }
 
 refuse_head <- function(head, label) {

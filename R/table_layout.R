@@ -99,7 +99,7 @@ packed_column <- function(table, keys) {
 chosen_columns <- function(table, columns, packed) {
   at <- match(columns, table$names)
   at[is.na(at)] <- match(column_key(columns[is.na(at)]), column_key(table$names))
-  in_id <- packed & names(columns) == "effect_allele" & toupper(columns) %in% c("REF", "ALT")
+  in_id <- packed & names(columns) == "effect_allele" & upper_case(columns) %in% c("REF", "ALT")
   absent <- is.na(at) & !is.na(columns) & !in_id
   if (any(absent)) {
     abort(
@@ -137,7 +137,7 @@ override_roles <- function(roles, chosen) {
 # For names such as beta_EUR or bmi.OR: the role of the effect, and the trait's part of the name.
 split_trait <- function(names) {
   stem <- "(beta|b|es|effect|log_?or|or|odds_ratio|hr|z|zscore|ez)"
-  names <- tolower(names)
+  names <- lower_case(names)
   leading <- grepl(paste0("^", stem, "[_. :-]."), names)
   pattern <- ifelse(leading, paste0("^", stem, "[_. :-].*"), paste0(".*?[_. :-]", stem, "$"))
   word <- unlist(Map(sub, pattern, "\\1", names, perl = TRUE), use.names = FALSE)

@@ -131,7 +131,7 @@ pattern_roles <- rep(names(column_roles), lengths(column_roles))
 special_keys <- c(n_miss = "nmissing", log_p = "naturallogp", "rs#" = "rsid")
 
 column_key <- function(names) {
-  names <- tolower(trimws(names))
+  names <- lower_case(trimws(names))
   # read.table() turns #CHROM into X.CHROM.
   keys <- gsub("^x[.]|[^a-z0-9]", "", names, perl = TRUE)
   special <- names %in% names(special_keys)

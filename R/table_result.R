@@ -38,7 +38,7 @@ describe_effect_allele <- function(fields, layout) {
   name <- if (fields$has(role)) {
     fields$name(role)
   } else {
-    paste(toupper(role), "in", fields$name("packed"))
+    paste(upper_case(role), "in", fields$name("packed"))
   }
   paste0("Effect allele: ", name, " (", layout$why, ")")
 }

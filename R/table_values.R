@@ -5,24 +5,34 @@ convert_distinct <- function(x, convert) {
   if (identical(converted, distinct)) x else converted[match_values(x, distinct)]
 }
 
-distinct_values <- function(x) if (is.character(x)) cpp_distinct_text(x) else unique(x)
+distinct_values <- function(x) unique(x)
 
 match_values <- function(x, values) {
   if (is.character(x)) data.table::chmatch(x, values) else match(x, values)
 }
 
-which_na <- function(x) {
-  plain <- typeof(x) %in% c("character", "double", "integer", "logical") && !is.object(x)
-  if (plain) cpp_which_na(x) else which(is.na(x))
+which_na <- function(x) if (anyNA(x)) which(is.na(x)) else integer()
+
+which_outside <- function(x, lowest, highest) {
+  within <- min(x, lowest, na.rm = TRUE) >= lowest && max(x, highest, na.rm = TRUE) <= highest
+  if (within) integer() else which(x < lowest | x > highest)
 }
 
-which_infinite <- function(x) cpp_which_outside(x, -.Machine$double.xmax, .Machine$double.xmax)
+which_infinite <- function(x) which_outside(x, -.Machine$double.xmax, .Machine$double.xmax)
 
-which_not_positive <- function(x) cpp_which_outside(x, .Machine$double.xmin, .Machine$double.xmax)
+which_not_positive <- function(x) which_outside(x, .Machine$double.xmin, .Machine$double.xmax)
 
 all_missing <- function(x) length(x) > 0 && is.na(x[1]) && all(is.na(x))
 
-matches <- function(pattern, x) grepl(pattern, x, ignore.case = TRUE, useBytes = TRUE)
+# In Turkish, I and i are not each other's case.
+matches <- function(pattern, x) {
+  dotted <- function(x) gsub("I", "i", x, fixed = TRUE, useBytes = TRUE)
+  grepl(dotted(pattern), dotted(x), ignore.case = TRUE, useBytes = TRUE)
+}
+
+lower_case <- function(x) tolower(chartr("I", "i", valid_text(as.character(x))))
+
+upper_case <- function(x) toupper(chartr("i", "I", valid_text(as.character(x))))
 
 # The rows whose value, as text, passes `test`.
 which_values <- function(x, test) {
@@ -32,27 +42,32 @@ which_values <- function(x, test) {
 }
 
 as_text <- function(x) {
-  if (cpp_is_lazy(x)) {
-    return(x)
-  }
-  x <- if (is.double(x) && !is.object(x)) id_text(x) else as.character(x)
-  blank <- cpp_which_among(x, c("", missing_words))
+  blank_to_na(if (is.double(x) && !is.object(x)) id_text(x) else as.character(x), missing_words)
+}
+
+blank_to_na <- function(x, missing) {
+  blank <- which(data.table::`%chin%`(x, c("", missing)))
   if (length(blank) > 0) x[blank] <- NA
   x
 }
 
-valid_text <- function(x) iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
+valid_text <- function(x) {
+  x <- enc2utf8(x)
+  bad <- which(!validUTF8(x))
+  replace(x, bad, iconv(x[bad], "UTF-8", "UTF-8", sub = "byte"))
+}
 
 # Text that is not a number gives NaN, and a missing value NA. Only a `count` is read as thousands
 # where a decimal could be meant, as in 1,234.
 as_number <- function(x, decimal = ".", count = FALSE) {
   if (holds_numbers(x)) {
-    return(as.double(x))
+    x <- as.double(x)
+    return(if (anyNA(x)) replace(x, is.nan(x), NA) else x)
   }
-  text <- as_text(x)
-  numbers <- cpp_plain_numbers(text, decimal)
-  odd <- which(is.nan(numbers))
-  if (length(odd) > 0) numbers[odd] <- odd_numbers(valid_text(text[odd]), decimal, count)
+  text <- valid_text(as_text(x))
+  numbers <- suppressWarnings(as.double(if (decimal == ",") chartr(",.", ".,", text) else text))
+  odd <- which(is.na(numbers) & !is.na(text))
+  if (length(odd) > 0) numbers[odd] <- odd_numbers(text[odd], decimal, count)
   numbers
 }
 
@@ -97,7 +112,7 @@ decimal_mark <- function(samples) {
 
 as_flag <- function(x, name) {
   convert_distinct(x, function(values) {
-    text <- tolower(valid_text(as_text(values)))
+    text <- lower_case(as_text(values))
     yes <- text %in% c("true", "t", "1", "1.0", "yes", "y")
     unknown <- !yes & !text %in% c("false", "f", "0", "0.0", "no", "n", NA)
     if (any(unknown)) {
@@ -145,3 +160,10 @@ looks_like_ratios <- function(x) {
 
 # A few values such as -9 may be codes.
 all_positive <- function(x) isTRUE(mean(evenly(x, 10000) < 0, na.rm = TRUE) <= 0.01)
+
+# The value of `key` in texts such as "a=1;b=2", or NULL if none has it.
+tagged_values <- function(text, key) {
+  found <- regexpr(paste0("(?:^|;)", key, "=\\K[^;]*"), text, perl = TRUE, useBytes = TRUE)
+  tagged <- which(found > 0)
+  if (length(tagged) > 0) replace(rep(NA_character_, length(text)), tagged, regmatches(text, found))
+}

@@ -733,62 +733,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_head_lines
-Rcpp::List cpp_head_lines(const std::string& path, int rows, const std::string& comment_mark);
-RcppExport SEXP _pgsbayes_cpp_head_lines(SEXP pathSEXP, SEXP rowsSEXP, SEXP comment_markSEXP) {
+// cpp_first_bytes
+Rcpp::RawVector cpp_first_bytes(const std::string& path, double most);
+RcppExport SEXP _pgsbayes_cpp_first_bytes(SEXP pathSEXP, SEXP mostSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type comment_mark(comment_markSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_head_lines(path, rows, comment_mark));
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_bytes(path, most));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_split_fields
-Rcpp::List cpp_split_fields(const std::vector<std::string>& lines, const std::string& delimiter);
-RcppExport SEXP _pgsbayes_cpp_split_fields(SEXP linesSEXP, SEXP delimiterSEXP) {
+// cpp_unpack_text
+Rcpp::List cpp_unpack_text(const std::string& path, const std::string& copy);
+RcppExport SEXP _pgsbayes_cpp_unpack_text(SEXP pathSEXP, SEXP copySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type lines(linesSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type delimiter(delimiterSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_split_fields(lines, delimiter));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_extract_columns
-Rcpp::List cpp_extract_columns(const Rcpp::List& files, const std::vector<std::string>& types, const std::string& decimal, const std::vector<std::string>& missing, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_extract_columns(SEXP filesSEXP, SEXP typesSEXP, SEXP decimalSEXP, SEXP missingSEXP, SEXP workersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type files(filesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type types(typesSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type decimal(decimalSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing(missingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extract_columns(files, types, decimal, missing, workers));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_plain_numbers
-Rcpp::NumericVector cpp_plain_numbers(SEXP strings, const std::string& decimal);
-RcppExport SEXP _pgsbayes_cpp_plain_numbers(SEXP stringsSEXP, SEXP decimalSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type decimal(decimalSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_plain_numbers(strings, decimal));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_tagged_values
-SEXP cpp_tagged_values(SEXP strings, const std::string& key);
-RcppExport SEXP _pgsbayes_cpp_tagged_values(SEXP stringsSEXP, SEXP keySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type key(keySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tagged_values(strings, key));
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type copy(copySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack_text(path, copy));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -900,11 +863,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
     {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},
     {"_pgsbayes_cpp_sex_signs", (DL_FUNC) &_pgsbayes_cpp_sex_signs, 2},
-    {"_pgsbayes_cpp_head_lines", (DL_FUNC) &_pgsbayes_cpp_head_lines, 3},
-    {"_pgsbayes_cpp_split_fields", (DL_FUNC) &_pgsbayes_cpp_split_fields, 2},
-    {"_pgsbayes_cpp_extract_columns", (DL_FUNC) &_pgsbayes_cpp_extract_columns, 5},
-    {"_pgsbayes_cpp_plain_numbers", (DL_FUNC) &_pgsbayes_cpp_plain_numbers, 2},
-    {"_pgsbayes_cpp_tagged_values", (DL_FUNC) &_pgsbayes_cpp_tagged_values, 2},
+    {"_pgsbayes_cpp_first_bytes", (DL_FUNC) &_pgsbayes_cpp_first_bytes, 2},
+    {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},

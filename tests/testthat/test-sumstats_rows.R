@@ -64,6 +64,6 @@ test_that("repeated sites are found whether or not the rows are sorted", {
     sites <- sites[order(sites$chr, sites$pos, na.last = round %% 2 == 0), ]
     if (round > 25) sites <- sites[c(3:12, 1:2), ]
     twins <- (duplicated(sites) | duplicated(sites, fromLast = TRUE)) & !is.na(sites$pos)
-    expect_length(setdiff(which(twins), cpp_which_repeated(sites$pos, sites$chr)), 0)
+    expect_equal(repeated_sites(sites, 12), which(twins))
   }
 })

@@ -1,0 +1,29 @@
+test_that("any table is read, with or without a header", {
+  table <- data.frame(id = c("007", "8"), allele = "T", x = c(0.5, NA), day = "2020-01-02")
+  rows <- c("007 T 0.5 2020-01-02", "8 T NA 2020-01-02")
+  read <- function(..., header = TRUE) read_text_table(text_file(...), header, text = 1)
+  expect_equal(read("id allele x day", rows), table)
+  expect_equal(read("A title", "", chartr(" .", ";,", c("id allele x day", rows))), table)
+  expect_equal(unname(read("## about", "#id allele x day", rows)), unname(table))
+  expect_equal(read(rows, header = FALSE), setNames(table, paste0("V", 1:4)))
+  expect_equal(read("01", "", "2", header = FALSE), data.frame(V1 = c("01", "2")))
+  expect_equal(read("#IID", "01", "2")[["#IID"]], c("01", "2"))
+  expect_equal(nrow(read("id x")), 0)
+  expect_refusal(read("a b c", "1 2 3", "1 2 3", "1 2"), "Line 4 .*ragged")
+  regions <- gzip_file(c("track name=a", "chr1\t5\t9", "track name=b", "chr2\t1\t3"))
+  expect_equal(read_text_table(regions, FALSE, comment = c("#", "track"))$V3, c(9, 3))
+  expect_equal(read_text_lines(regions, 2), c("track name=a", "chr1\t5\t9"))
+})
+
+test_that("what is odd far below the head of a file is found too", {
+  set.seed(1)
+  lines <- join_cells(gwas_cells(1500))
+  clean <- sumstats_of(lines)
+  for (other in c(lines[1], paste0("#", lines[9]), strrep("\t", 9), "", "# done")) {
+    expect_equal(sumstats_of(append(lines, other, 1200)), clean)
+  }
+  dittos <- paste0(lines, "\t", replace(rep("x", 1501), c(1200, 1300), '"'))
+  expect_refusal(sumstats_of(dittos), "Line 1200 .*quote")
+  late <- replace(lines, 1200, "rs0\t1\t3000000000\tA\tC\t0.1\t0.1\t0.001\t1e-400\t9")
+  expect_equal(statuses(sumstats_of(late))[1199], "impossible_value")
+})
