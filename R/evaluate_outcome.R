@@ -98,7 +98,7 @@ without_far_codes <- function(x) {
 
 # A real -9 has neighbours, and is about as common as they are.
 without_plink_missing <- function(x) {
-  low <- cpp_which_outside(x, -8, Inf)
+  low <- which(x < -8)
   coded <- low[x[low] == -9]
   if (length(coded) == 0) {
     return(x)

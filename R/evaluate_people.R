@@ -1,8 +1,7 @@
 # The row of `table_ids` for each of `ids`, both from id_text(). A repeated ID would join the wrong
 # person.
 match_people <- function(ids, table_ids, argument) {
-  suspects <- table_ids[cpp_which_repeated(integer(length(table_ids)), table_ids)]
-  repeated <- unique(suspects[duplicated(suspects, incomparables = NA)])
+  repeated <- unique(table_ids[duplicated(table_ids, incomparables = NA)])
   if (length(repeated) > 0) repeated <- intersect(repeated, ids)
   if (length(repeated) > 0) {
     abort(
