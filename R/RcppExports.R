@@ -269,3 +269,7 @@ cpp_write_table <- function(path, header, columns, rows, missing_words, compress
     invisible(.Call(`_pgsbayes_cpp_write_table`, path, header, columns, rows, missing_words, compress, workers))
 }
 
+cpp_locate_zstd <- function(path) {
+    invisible(.Call(`_pgsbayes_cpp_locate_zstd`, path))
+}
+

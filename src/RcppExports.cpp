@@ -800,6 +800,15 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_locate_zstd
+void cpp_locate_zstd(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_locate_zstd(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    cpp_locate_zstd(path);
+    return R_NilValue;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_load_calls", (DL_FUNC) &_pgsbayes_cpp_load_calls, 4},
@@ -869,6 +878,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {"_pgsbayes_cpp_write_table", (DL_FUNC) &_pgsbayes_cpp_write_table, 7},
+    {"_pgsbayes_cpp_locate_zstd", (DL_FUNC) &_pgsbayes_cpp_locate_zstd, 1},
     {NULL, NULL, 0}
 };
 

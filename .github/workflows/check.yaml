@@ -31,7 +31,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y libdeflate-dev libhdf5-dev libzstd-dev bcftools tabix zstd
+          sudo apt-get install -y libdeflate-dev libhdf5-dev bcftools tabix zstd
       - uses: r-lib/actions/setup-r-dependencies@v2
         with:
           extra-packages: any::rcmdcheck

@@ -5,11 +5,10 @@
 #else
 #include <zlib.h>
 #endif
-#ifdef PGSBAYES_ZSTD
-#include <zstd.h>
-#endif
 
 #include <new>
+
+#include "support/zstd_library.h"
 
 namespace pgsbayes {
 namespace {
@@ -55,37 +54,20 @@ class Inflater final : public Decompressor {
 };
 #endif
 
-#ifdef PGSBAYES_ZSTD
 class ZstdDecompressor final : public Decompressor {
  public:
-  ZstdDecompressor() : state_(ZSTD_createDCtx()) {
-    if (state_ == nullptr) throw std::bad_alloc();
-  }
-  ~ZstdDecompressor() override { ZSTD_freeDCtx(state_); }
-
   bool expand(const void* in, std::size_t in_bytes, void* out, std::size_t out_bytes) override {
-    return ZSTD_decompressDCtx(state_, out, out_bytes, in, in_bytes) == out_bytes;
+    return zstd().expand_block(context_.get(), out, out_bytes, in, in_bytes) == out_bytes;
   }
 
  private:
-  ZSTD_DCtx* state_;
+  ZstdContext context_;
 };
-#endif
 
 }  // namespace
 
-bool has_codec([[maybe_unused]] Codec codec) {
-#ifdef PGSBAYES_ZSTD
-  return true;
-#else
-  return codec != Codec::kZstd;
-#endif
-}
-
 std::unique_ptr<Decompressor> Decompressor::make(Codec codec) {
-#ifdef PGSBAYES_ZSTD
   if (codec == Codec::kZstd) return std::make_unique<ZstdDecompressor>();
-#endif
   return std::make_unique<Inflater>(codec);
 }
 

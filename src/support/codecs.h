@@ -8,8 +8,7 @@ namespace pgsbayes {
 
 enum class Codec : std::uint8_t { kDeflate, kZlib, kZstd };
 
-// Whether this build can decode it.
-bool has_codec(Codec codec);
+constexpr bool has_codec(Codec /*codec*/) { return true; }
 
 // No input of `bytes` expands beyond this, whatever size a file claims for it.
 constexpr std::uint64_t largest_expansion(Codec codec, std::uint64_t bytes) {

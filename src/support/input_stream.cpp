@@ -1,9 +1,6 @@
 #include "support/input_stream.h"
 
 #include <zlib.h>
-#ifdef PGSBAYES_ZSTD
-#include <zstd.h>
-#endif
 
 #include <algorithm>
 #include <array>
@@ -16,6 +13,7 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/zstd_library.h"
 
 namespace pgsbayes {
 
@@ -124,34 +122,29 @@ class GzipDecoder final : public InputStream::Decoder {
   bool in_member_ = false, is_bgzip_ = false;
 };
 
-#ifdef PGSBAYES_ZSTD
 class ZstdDecoder final : public InputStream::Decoder {
  public:
-  explicit ZstdDecoder(InputFile file) : Decoder(std::move(file), true), state_(ZSTD_createDCtx()) {
-    if (state_ == nullptr) throw std::bad_alloc();
-  }
-  ~ZstdDecoder() override { ZSTD_freeDCtx(state_); }
+  explicit ZstdDecoder(InputFile file) : Decoder(std::move(file), true) {}
 
   std::size_t decode(char* out, std::size_t bytes) override {
-    ZSTD_outBuffer output{out, bytes, 0};
-    while (output.pos == 0) {
+    ZstdLibrary::Output output{out, bytes, 0};
+    while (output.used == 0) {
       const std::string_view available = peek();
       if (available.empty() && !in_frame_) break;
-      ZSTD_inBuffer input{available.data(), available.size(), 0};
-      const std::size_t status = ZSTD_decompressStream(state_, &output, &input);
-      if (ZSTD_isError(status) != 0) corrupt(ZSTD_getErrorName(status));
-      consume(input.pos);
+      ZstdLibrary::Input input{available.data(), available.size(), 0};
+      const std::size_t status = zstd().expand_stream(context_.get(), &output, &input);
+      if (zstd().is_error(status) != 0) corrupt(zstd().error_name(status));
+      consume(input.used);
       in_frame_ = status != 0;
-      if (available.empty() && in_frame_ && output.pos == 0) truncated();
+      if (available.empty() && in_frame_ && output.used == 0) truncated();
     }
-    return output.pos;
+    return output.used;
   }
 
  private:
-  ZSTD_DCtx* state_;
+  ZstdContext context_;
   bool in_frame_ = false;
 };
-#endif
 
 std::unique_ptr<InputStream::Decoder> open_decoder(InputFile file) {
   std::array<char, 4> bytes{};
@@ -160,12 +153,7 @@ std::unique_ptr<InputStream::Decoder> open_decoder(InputFile file) {
   if (starts_with(magic, "\x1f\x8b")) return std::make_unique<GzipDecoder>(std::move(file));
   // Parallel zstd begins with a skippable frame.
   if (magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18") {
-#ifdef PGSBAYES_ZSTD
     return std::make_unique<ZstdDecoder>(std::move(file));
-#else
-    throw Error("'" + file.path() + "' is compressed with zstd, and pgsbayes was built without " +
-                "it. Decompress the file, or install libzstd and then pgsbayes again.");
-#endif
   }
   return std::make_unique<InputStream::Decoder>(std::move(file), false);
 }
