@@ -1,17 +1,27 @@
-# One score's metrics, with each person's influence on r2 and the AUC, for paired comparisons.
-judge_score <- function(score, residual, study, prevalence, level) {
+# One score's `metrics` and `deciles`. `paired` has the estimates that can be compared between
+# scores, each with every person's influence on it.
+judge_score <- function(score, residual, sample, prevalence, level) {
   if (!varies(residual, score)) {
-    abort("A score is the same for everyone, or is fixed by the covariates, so it has no accuracy.")
+    unjudged(
+      "A score is the same for everyone, or is fixed by the covariates, so it has no accuracy."
+    )
   }
-  r2 <- gained_r2(residual, study, level)
-  slope <- linear_slope(residual, study, level)
-  auc <- if (study$binary) delong_auc(score, study$y)
-  rows <- if (study$binary) {
-    binary_metrics(score, study, auc, r2$interval, prevalence, level)
+  slope <- linear_slope(residual, sample, level)
+  r2 <- if (is.null(sample$time)) gained_r2(residual, sample, level)
+  found <- if (!is.null(sample$time)) {
+    survival_metrics(score, sample, level)
+  } else if (sample$kind == "binary") {
+    binary_metrics(score, sample, r2, prevalence, level)
   } else {
-    list(r2 = r2$interval, slope = slope, effect_per_sd = slope * stats::sd(score))
+    list(
+      rows = list(r2 = r2$interval, slope = slope, effect_per_sd = slope * stats::sd(score)),
+      paired = list(r2 = r2)
+    )
   }
-  list(metrics = metric_table(rows), r2 = r2, auc = auc, linear_slope = slope[1:2])
+  list(
+    metrics = metric_table(found$rows), deciles = found$deciles, paired = found$paired,
+    linear_slope = slope[1:2]
+  )
 }
 
 varies <- function(residual, whole) dot(residual) > 1e-20 * dot(whole)
@@ -20,11 +30,11 @@ varies <- function(residual, whole) dot(residual) > 1e-20 * dot(whole)
 dot <- function(x, y = x) drop(crossprod(x, y))
 
 metric_table <- function(rows) {
-  values <- do.call(rbind, unname(rows))
-  data.frame(
+  values <- unname(do.call(rbind, unname(rows)))
+  list2DF(list(
     metric = names(Filter(length, rows)),
     estimate = values[, 1], lower = values[, 2], upper = values[, 3]
-  )
+  ))
 }
 
 with_interval <- function(estimate, se, level, df = Inf) {
@@ -32,74 +42,54 @@ with_interval <- function(estimate, se, level, df = Inf) {
 }
 
 # The gain in R2 is the square of a semi-partial correlation, whose interval is built first.
-gained_r2 <- function(residual, study, level) {
-  y <- study$y - mean(study$y)
+gained_r2 <- function(residual, sample, level) {
+  y <- sample$y - mean(sample$y)
   lengths <- sqrt(c(dot(residual), dot(y)))
-  r <- max(min(dot(residual, study$y_residual) / prod(lengths), 1 - 1e-12), -1 + 1e-12)
+  r <- max(min(dot(residual, sample$y_residual) / prod(lengths), 1 - 1e-12), -1 + 1e-12)
   s <- residual / lengths[1]
-  influence <- sqrt(length(y) / (study$df - 1)) *
-    (s * (study$y_residual / lengths[2] - r / 2 * s) - r / 2 * (y / lengths[2])^2)
-  ends <- tanh(with_interval(atanh(r), sqrt(dot(influence)) / (1 - r^2), level, study$df))[-1]
+  influence <- sqrt(length(y) / (sample$df - 1)) *
+    (s * (sample$y_residual / lengths[2] - r / 2 * s) - r / 2 * (y / lengths[2])^2)
+  ends <- tanh(with_interval(atanh(r), sqrt(dot(influence)) / (1 - r^2), level, sample$df))[-1]
   lower <- if (prod(ends) < 0) 0 else min(ends^2)
   list(estimate = r^2, influence = 2 * r * influence, interval = c(r^2, lower, max(ends^2)))
 }
 
-linear_slope <- function(residual, study, level) {
-  slope <- dot(residual, study$y_residual) / dot(residual)
-  noise <- dot(study$y_residual - slope * residual) / study$df
-  with_interval(slope, sqrt(noise / dot(residual)), level, study$df)
+linear_slope <- function(residual, sample, level) {
+  slope <- dot(residual, sample$y_residual) / dot(residual)
+  noise <- dot(sample$y_residual - slope * residual) / sample$df
+  with_interval(slope, sqrt(noise / dot(residual)), level, sample$df)
 }
 
-binary_metrics <- function(score, study, auc, r2, prevalence, level) {
-  model <- logistic_effect((score - mean(score)) / stats::sd(score), study, level)
-  top <- score > stats::quantile(score, 0.9)
-  list(
-    auc = pmin(pmax(with_interval(auc$estimate, sqrt(dot(auc$influence)), level), 0), 1),
-    auc_gain = if (!is.null(study$baseline_auc)) {
-      paired_difference(delong_auc(model$predictor, study$y), study$baseline_auc, level)
-    },
-    or_per_sd = exp(model$effect),
-    or_top_decile = exp(logistic_effect(as.numeric(top), study, level)$effect),
-    slope = model$effect / stats::sd(score),
-    r2 = r2,
-    r2_liability = if (!is.null(prevalence)) liability_r2(r2, prevalence, mean(study$y))
-  )
+probability_interval <- function(x, level) {
+  pmin(pmax(with_interval(x$estimate, sqrt(dot(x$influence)), level), 0), 1)
 }
 
-# glm.fit() warns of separation in any term. Only the tested term matters, and is checked here.
-logistic_fit <- function(design, y) {
-  # The AIC is not used, and the logit link gives only valid means. Both take a pass to compute.
-  family <- stats::binomial()
-  family[c("aic", "validmu")] <- list(function(...) NA, function(mu) TRUE)
-  suppressWarnings(stats::glm.fit(design, y, family = family))
+# A row of estimate and limits for each log ratio. A standard error this large means no bound.
+bounded_effects <- function(estimate, se, level) {
+  effects <- unname(estimate + outer(se, c(0, -1, 1) * interval_reach(level)))
+  effects[!(se > 0 & se < 20) %in% TRUE, ] <- NA
+  effects
 }
 
-logistic_effect <- function(x, study, level) {
-  fit <- logistic_fit(cbind(study$design, x), study$y)
-  effect <- fit$coefficients[[length(fit$coefficients)]]
-  se <- 1 / abs(fit$R[fit$rank, fit$rank])
-  bounded <- !is.na(effect) && fit$converged && se < 20
-  list(
-    effect = if (bounded) with_interval(effect, se, level) else rep(NA_real_, 3),
-    predictor = fit$linear.predictors
-  )
+in_top_decile <- function(score) as.numeric(score > stats::quantile(score, 0.9))
+
+quantile_groups <- function(score, groups) {
+  as.integer(ceiling(groups * data.table::frankv(score) / length(score)))
 }
 
-# The squares of `influence` add up to DeLong's variance.
-delong_auc <- function(score, y) {
-  case <- y == 1
-  ranks <- data.table::frankv(score, ties.method = "dense")
-  # For each of `these` ranks, the share of `those` below it. A tie counts half.
-  share_below <- function(these, those) {
-    counts <- tabulate(those, max(ranks))
-    (cumsum(counts)[these] - counts[these] / 2) / length(those)
+# Each tenth of the score against the middle two. `effects` fits a matrix of indicators.
+decile_ratios <- function(score, y, effects) {
+  decile <- quantile_groups(score, 10)
+  middle <- 5:6
+  ratios <- matrix(NA_real_, 10, 3)
+  ratios[middle, 1] <- 1
+  if (any(y[decile %in% middle] == 1)) {
+    ratios[-middle, ] <- exp(effects(outer(decile, (1:10)[-middle], `==`)))
   }
-  cases <- ranks[case]
-  controls <- ranks[!case]
-  beaten <- share_below(cases, controls)
-  beaten_by <- 1 - share_below(controls, cases)
-  deviations <- function(x) (x - mean(x)) / sqrt(length(x) * (length(x) - 1))
-  list(estimate = mean(beaten), influence = c(deviations(beaten), deviations(beaten_by)))
+  list2DF(list(
+    decile = seq_len(10) + 0L, people = tabulate(decile, 10), cases = tabulate(decile[y == 1], 10),
+    estimate = ratios[, 1], lower = ratios[, 2], upper = ratios[, 3]
+  ))
 }
 
 paired_difference <- function(a, b, level) {
@@ -107,21 +97,9 @@ paired_difference <- function(a, b, level) {
 }
 
 differences <- function(judged, level) {
-  first <- judged[[1]]
   tables <- lapply(judged[-1], function(other) {
-    metric_table(list(
-      r2_difference = paired_difference(other$r2, first$r2, level),
-      auc_difference = if (!is.null(first$auc)) paired_difference(other$auc, first$auc, level)
-    ))
+    rows <- Map(paired_difference, other$paired, judged[[1]]$paired, level)
+    metric_table(stats::setNames(rows, paste0(names(rows), "_difference")))
   })
   stats::setNames(tables, sprintf("%s - %s", names(tables), names(judged)[1]))
-}
-
-# The threshold model, for a sample in which a share `sampled` are cases.
-liability_r2 <- function(r2, prevalence, sampled) {
-  threshold <- stats::qnorm(prevalence, lower.tail = FALSE)
-  density <- stats::dnorm(threshold)
-  scale <- (prevalence * (1 - prevalence) / density)^2 / (sampled * (1 - sampled))
-  shift <- density / prevalence * (sampled - prevalence) / (1 - prevalence)
-  pmin(scale * r2 / pmax(1 + scale * shift * (shift - threshold) * r2, 0), 1)
 }

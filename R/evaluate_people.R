@@ -14,42 +14,54 @@ match_people <- function(ids, table_ids, argument) {
   rows
 }
 
-# The people who have every score, the outcome and every covariate.
-join_study <- function(sets, data, outcome, covariates, id, type, case) {
+# The people who have every score, the outcome, every covariate and a stratum: their `scores`,
+# `response`, covariate `terms` and `stratum`. `people` counts them and those who were lost.
+join_people <- function(sets, data, id, response, covariates, by) {
   ids <- sets[[1]]$id
   if (length(sets) > 1 || anyNA(ids)) ids <- unique(unlist(lapply(sets, `[[`, "id"), FALSE, FALSE))
   scores <- lapply(sets, function(set) set$score[match_people(ids, set$id, "scores")])
   scores <- drop_empty_scores(scores)
-  if (!is.null(id)) check_string(id, "id")
-  data <- people_table(data, outcome, id)
   data_ids <- if (is.null(id)) data[[id_column(data, ids)]] else people_column(data, id, "id")
-  data_ids <- id_text(data_ids)
-  rows <- match_people(ids, data_ids, "data")
-  if (all_missing(rows)) rows <- match_people(ids, with_family(data_ids, data), "data")
-  if (all_missing(rows)) {
-    abort(
-      "`scores` and `data` share no ID. The scores have ", first_few(ids), " and `data` has ",
-      first_few(data_ids), ". Name the ID column with `id =`, and read it as text."
-    )
+  rows <- rows_of_people(ids, id_text(data_ids), data, "data")
+  response <- response_rows(response, rows)
+  terms <- person_variables(covariates, data, rows, ids, "covariates")
+  if (any(lower_case(names(terms)) %in% lower_case(response$name))) {
+    abort("The outcome \"", response$name, "\" cannot also be a covariate.")
   }
-  coded <- code_outcome(people_column(data, outcome, "outcome"), outcome, type, case)
-  y <- coded$y[rows]
-  terms <- covariate_terms(covariates, data, rows, ids)
-  if (outcome %in% names(terms)) abort("The outcome \"", outcome, "\" cannot also be a covariate.")
-  lost <- lost_people(list(
-    not_in_data = list(rows), missing_score = scores, missing_outcome = list(y),
-    missing_covariate = terms
+  groups <- person_variables(by, data, rows, ids, "by")
+  lost <- lost_people(c(
+    list(
+      not_in_data = list(rows), missing_score = scores, missing_outcome = list(response$y),
+      missing_covariate = terms
+    ),
+    if (length(groups) > 0) list(missing_stratum = groups)
   ))
   people <- c(
     used = length(ids) - sum(lengths(lost)), lengths(lost),
     not_scored = nrow(data) - length(ids) + length(lost$not_in_data)
   )
-  keep <- function(x) if (people[["used"]] < length(ids)) x[-unlist(lost, FALSE, FALSE)] else x
-  study <- list(
-    scores = lapply(scores, keep), y = keep(y), binary = coded$binary, case = coded$case,
-    covariates = names(terms), people = people
+  kept <- setdiff(seq_along(ids), unlist(lost, FALSE, FALSE))
+  keep <- function(x) if (length(kept) < length(ids)) x[kept] else x
+  list(
+    scores = lapply(scores, keep), response = response_rows(response, kept),
+    terms = lapply(terms, keep), by = names(groups),
+    stratum = if (length(groups) > 0) as_strata(lapply(groups, keep)), people = people
   )
-  with_design(study, lapply(terms, keep))
+}
+
+# The row of `table`, whose IDs are `table_ids`, for each of `ids`.
+rows_of_people <- function(ids, table_ids, table, argument) {
+  rows <- match_people(ids, table_ids, argument)
+  if (all_missing(rows)) rows <- match_people(ids, with_family(table_ids, table), argument)
+  if (all_missing(rows)) {
+    abort(
+      "`scores` and `", argument, "` share no ID. The scores have ", first_few(ids), " and `",
+      argument, "` has ", first_few(table_ids), ". ",
+      if (argument == "data") "Name the ID column with `id =`" else "Call the ID column `id`",
+      ", and read it as text."
+    )
+  }
+  rows
 }
 
 # PLINK's exports name people FID_IID.
@@ -81,63 +93,42 @@ describe_people <- function(people) {
   paste0("Joined ", count_of(people[["used"]], "person", "people"), " by ID", left_out(lost), ".")
 }
 
-# A named list of covariates, each in the order of `ids`.
-covariate_terms <- function(covariates, data, rows, ids) {
-  if (is.data.frame(covariates)) {
-    table <- id_and_values(covariates, ids, "covariates")
-    return(lapply(table[-1], `[`, match_people(ids, table$id, "covariates")))
+# A named list of cleaned variables, each in the order of `ids`. `given` has names of columns of
+# `data`, whose `rows` are these people's; or is a table of people or its path; or a list of those.
+person_variables <- function(given, data, rows, ids, argument) {
+  clean <- function(columns, rows) Map(\(...) clean_variable(...)[rows], columns, names(columns))
+  if (is.matrix(given) && !is.null(rownames(given))) {
+    given <- data.frame(id = rownames(given), given, check.names = FALSE)
   }
-  if (is.list(covariates)) {
-    return(do.call(c, lapply(unname(covariates), covariate_terms, data, rows, ids)))
+  if (is.data.frame(given)) {
+    table <- id_and_values(given, ids, argument)
+    return(clean(table[-1], rows_of_people(ids, table$id, given, argument)))
   }
-  if (!is.null(covariates) && !is.character(covariates)) {
-    abort("`covariates` must be names of columns in `data`, or a data frame with an `id` column.")
+  if (is.list(given) || is.character(given) && length(given) > 1) {
+    return(do.call(c, lapply(unname(given), person_variables, data, rows, ids, argument)))
   }
-  lapply(stats::setNames(nm = covariates), function(name) {
-    column <- as_variable(people_column(data, name, "covariates"), name)
-    refuse_stray_text(column, name)
-    (if (is.numeric(column)) without_plink_missing(without_far_codes(column)) else column)[rows]
-  })
+  if (length(given) == 0) {
+    return(list())
+  }
+  if (!is.character(given)) {
+    abort("`", argument, "` must be names of columns in `data`, or a table with an `id` column.")
+  }
+  if (!lower_case(given) %in% lower_case(names(data)) && is_file(given)) {
+    return(person_variables(people_table(given, "IID", NULL), data, rows, ids, argument))
+  }
+  clean(stats::setNames(list(people_column(data, given, argument)), given), rows)
 }
 
-# Otherwise one "unknown" among ages would make a category of every age.
-refuse_stray_text <- function(column, name) {
-  kinds <- if (is.character(column)) stats::na.omit(unique(column))
-  text <- kinds[is.na(suppressWarnings(as.numeric(kinds)))]
-  if (length(kinds) > 10 && length(text) < length(kinds) / 2) {
-    abort(
-      "The covariate \"", name, "\" has text among its numbers: ", first_few(text),
-      ". Make that NA, or make the column a factor."
-    )
-  }
-}
+most_strata <- 100
 
-with_design <- function(study, terms) {
-  n <- length(study$y)
-  columns <- lapply(terms, function(x) {
-    if (is_text(x)) x else as.numeric(x) - mean(as.numeric(x))
-  })
-  width <- vapply(columns, function(x) if (is.numeric(x)) 1 else length(unique(x)) - 1, 0)
-  if (n < sum(width) + 5) {
-    abort("Too few people to judge a score with ", count_of(sum(width), "covariate term"), ". ",
-      describe_people(study$people))
+as_strata <- function(groups) {
+  for (name in names(groups)) {
+    if (length(unique(groups[[name]])) > most_strata) {
+      abort(
+        "`by` must divide people into groups, but \"", name, "\" has over ", most_strata,
+        " values. Group them first, as cut() does."
+      )
+    }
   }
-  if (study$binary && min(sum(study$y), sum(1 - study$y)) < 2) {
-    abort("A binary outcome needs at least 2 cases and 2 controls among the people joined.")
-  }
-  indicators <- function(x) outer(as.character(x), unique(as.character(x))[-1], `==`)
-  columns <- lapply(unname(columns), function(x) if (is.numeric(x)) x else indicators(x))
-  study$design <- do.call(cbind, c(list(rep(1, n)), columns))
-  fit <- stats::.lm.fit(study$design, do.call(cbind, c(list(study$y), unname(study$scores))))
-  study$df <- n - fit$rank - 1
-  study$y_residual <- fit$residuals[, 1]
-  study$residuals <- lapply(seq_along(study$scores), function(k) fit$residuals[, k + 1])
-  names(study$residuals) <- names(study$scores)
-  if (!varies(study$y_residual, study$y)) {
-    abort("The outcome is the same for everyone joined, or is fixed by the covariates.")
-  }
-  if (study$binary && fit$rank > 1) {
-    study$baseline_auc <- delong_auc(logistic_fit(study$design, study$y)$linear.predictors, study$y)
-  }
-  study
+  interaction(lapply(unname(groups), factor), drop = TRUE, sep = ", ", lex.order = TRUE)
 }

@@ -22,12 +22,19 @@ score_sets <- function(scores, argument) {
 
 split_scores <- function(table, name, scoring) {
   variance <- function(name) scoring[["trait_variance"]][match(name, scoring$name)]
-  # A column of people's names is not a column of scores' names.
-  if (is.null(name) || anyNA(name) || !anyDuplicated(name) && !anyDuplicated(table$id)) {
+  if (!is_stacked(table$id, name)) {
     return(stats::setNames(list(structure(table, trait_variance = variance("score"))), ""))
   }
-  sets <- split(table, factor(name, unique(name)))
-  Map(function(set, name) structure(set, trait_variance = variance(name)), sets, names(sets))
+  rows <- split(seq_along(name), factor(name, unique(name)))
+  variances <- variance(names(rows))
+  Map(function(rows, k) {
+    structure(list2DF(lapply(table, `[`, rows)), trait_variance = variances[k])
+  }, rows, seq_along(rows))
+}
+
+# A column of people's names is not a column of scores' names.
+is_stacked <- function(id, name) {
+  !is.null(name) && !anyNA(name) && (anyDuplicated(name) > 0 || anyDuplicated(id) > 0)
 }
 
 listed_score_sets <- function(scores, argument) {

@@ -251,3 +251,162 @@ test_that("negated labels, far codes, thousands and family IDs give the clean ta
   joined <- transform(scores_of(people), id = paste0("f_", id))
   expect_equal(judge(cbind(FID = "f", people), "trait", scores = joined), judge(people, "trait"))
 })
+
+test_that("a variable is cleaned alike by name, in a table, in a file and as a matrix", {
+  people <- outcome_study()
+  expected <- evaluate(people[-(1:12), ], "ill", c("age", "site"))$estimate
+  messy <- people
+  messy$age[1:10] <- rep(c(-9, 999), 5)
+  messy$site <- replace(messy$site, 11:40, c(".", "", toupper(messy$site[13:40])))
+  table <- messy[600:1, c("id", "age", "site")]
+  file <- withr::local_tempfile(fileext = ".csv")
+  write.csv(table, file, row.names = FALSE)
+  ages <- matrix(table$age, dimnames = list(table$id, "age"))
+  as_text <- transform(table, age = replace(age, 600, "."))
+  for (covariates in list(c("age", "site"), table, as_text, file, list(ages, "site"))) {
+    expect_equal(evaluate(messy, "ill", covariates)$estimate, expected)
+  }
+  table$age[3] <- "unknown"
+  expect_refusal(evaluate(people, "ill", table), "\"age\" has text among its numbers")
+  expect_refusal(evaluate(people, "ill", data.frame(id = "x", a = 1)), "`covariates` share no ID")
+})
+
+test_that("Nagelkerke's R2 and the deciles' odds ratios equal those of glm()", {
+  people <- outcome_study(2000)
+  result <- evaluate(people, "ill", c("age", "site"))
+  nagelkerke <- function(formula) {
+    fit <- glm(formula, binomial, people)
+    expm1((fit$deviance - fit$null.deviance) / 2000) / expm1(-fit$null.deviance / 2000)
+  }
+  expect_equal(
+    metric(result, "r2_nagelkerke")[1],
+    nagelkerke(ill ~ age + site + score) - nagelkerke(ill ~ age + site)
+  )
+  expect_equal(metric(evaluate(people, "ill"), "r2_nagelkerke")[1], nagelkerke(ill ~ score))
+  decile <- ceiling(rank(people$score) / 200)
+  people$tenth <- factor(replace(decile, decile %in% 5:6, 0))
+  fit <- glm(ill ~ age + site + tenth, binomial, people)
+  deciles <- attr(result, "deciles")
+  expect_equal(
+    as.matrix(deciles[-(5:6), metric_columns]), exp(cbind(coef(fit), confint.default(fit)))[-(1:4), ],
+    ignore_attr = TRUE, tolerance = 1e-6
+  )
+  expect_equal(deciles$estimate[5:6], c(1, 1))
+  expect_equal(deciles$cases, c(tapply(people$ill, decile, sum)), ignore_attr = TRUE)
+})
+
+test_that("the interval of auc_gain covers no gain, and a small one", {
+  withr::local_seed(6)
+  # With normal predictors shifted by d among cases, the AUC is pnorm(|d| / sqrt(2)).
+  for (shift in c(0, 0.15)) {
+    truth <- pnorm(sqrt((0.8^2 + shift^2) / 2)) - pnorm(0.8 / sqrt(2))
+    covered <- replicate(100, {
+      ill <- rep(0:1, each = 150)
+      people <- data.frame(id = 1:300, ill, age = rnorm(300, 0.8 * ill), score = rnorm(300, shift * ill))
+      gain <- metric(evaluate(people, "ill", "age"), "auc_gain")
+      gain[2] <= truth && truth <= gain[3]
+    })
+    expect_gt(mean(covered), 0.92)
+  }
+})
+
+test_that("what is not adjusted is labelled", {
+  shown <- capture.output(print(evaluate(outcome_study(), "ill", "age")))
+  expect_equal(grep("not adjusted$", shown), grep("^ *auc ", shown))
+  expect_output(print(evaluate(outcome_study(), "ill")), "not adjusted")
+})
+
+test_that("each stratum gets the result that it would get alone", {
+  people <- outcome_study(900)
+  people$site[1:5] <- c(NA, NA, "far", "far", "far")
+  prevalence <- c(north = 0.1, south = 0.2, west = 0.3, far = 0.1)
+  expect_warning(
+    result <- evaluate(people, "ill", c("age", "site"), prevalence, by = "site"),
+    "\"far\" is left out. Too few"
+  )
+  expect_equal(unique(result$stratum), c("north", "south", "west"))
+  for (site in unique(result$stratum)) {
+    alone <- evaluate(people[people$site %in% site, ], "ill", "age", prevalence[[site]])
+    expect_equal(result$lower[result$stratum == site], alone$lower)
+    deciles <- attr(result, "deciles")
+    expect_equal(deciles$upper[deciles$stratum == site], attr(alone, "deciles")$upper)
+  }
+  expect_equal(
+    attr(result, "people")[c("used", "missing_stratum", "in_small_strata")], c(895, 2, 3),
+    ignore_attr = TRUE
+  )
+  expect_refusal(evaluate(people, "ill", by = "age"), "cut\\(\\)")
+  expect_refusal(evaluate(people, "ill", prevalence = 1:2 / 10, by = "site"), "named by stratum")
+})
+
+timed_study <- function() {
+  people <- outcome_study()
+  withr::local_seed(7)
+  onset <- ceiling(rexp(600, 0.005 * exp(people$score + 0.02 * (people$age - 55))))
+  transform(people, months = pmin(onset, 120), event = onset <= 120, exit = age + pmin(onset, 120) / 12)
+}
+
+test_that("time to event equals coxph() and concordance(), however it is given", {
+  skip_if_not_installed("survival")
+  people <- timed_study()
+  people$onset <- survival::Surv(people$months, people$event)
+  people$late <- survival::Surv(people$age, people$exit, people$event)
+  for (form in list(list("onset", "months"), list("late", c("age", "exit")))) {
+    surv <- people[[form[[1]]]]
+    result <- evaluate(people, "event", "site", time = form[[2]])
+    expect_equal(evaluate(people, form[[1]], "site")$upper, result$upper)
+    cox <- summary(survival::coxph(surv ~ scale(score) + site, people))$conf.int
+    expect_equal(metric(result, "hr_per_sd"), unname(cox[1, c(1, 3, 4)]), tolerance = 1e-6)
+    concordance <- survival::concordance(surv ~ score, people, reverse = TRUE)
+    expect_equal(
+      metric(result, "c_index"),
+      concordance$concordance + c(0, -1, 1) * qnorm(0.975) * sqrt(concordance$var)
+    )
+  }
+  both <- list(weak = scores_of(people, "weak"), good = scores_of(people))
+  fits <- lapply(both, function(set) survival::coxph(people$onset ~ set$score))
+  paired <- survival::concordance(fits$weak, fits$good)
+  expect_equal(
+    metric(quietly(pgs_evaluate(both, people, "onset")), "c_index_difference"),
+    diff(unname(coef(paired))) + c(0, -1, 1) * qnorm(0.975) * sqrt(sum(vcov(paired) * c(1, -1, -1, 1)))
+  )
+})
+
+test_that("times that make no sense are refused, and codes among them are missing", {
+  skip_if_not_installed("survival")
+  people <- timed_study()
+  timed <- function(people, ...) evaluate(people, "event", time = "months", ...)
+  expect_equal(
+    timed(transform(people, months = replace(months, 1:4, c(-9, ".", 9999, NA))))$estimate,
+    timed(people[-(1:4), ])$estimate
+  )
+  expect_refusal(timed(transform(people, months = months - 30)), "ends before it starts")
+  expect_refusal(timed(transform(people, event = rep(0:2, 200))), "whether the event happened")
+  expect_refusal(timed(people, prevalence = 0.1), "time to event")
+  people$onset <- survival::Surv(people$months, people$event, type = "left")
+  expect_refusal(evaluate(people, "onset"), "Surv\\(time, event\\)")
+  expect_refusal(evaluate(people, "trait", "onset"), "one number or label")
+})
+
+test_that("ratios, strata and events are drawn", {
+  skip_if_not_installed("ggplot2")
+  skip_if_not_installed("survival")
+  people <- timed_study()
+  result <- evaluate(people, "ill", "age", by = "site")
+  expect_equal(nlevels(drawn(plot(result), 3)$PANEL), 3)
+  expect_equal(10^drawn(plot(result, type = "ratios"), 3)$y, attr(result, "deciles")$estimate)
+  curves <- drawn(plot(evaluate(people, "event", time = "months")))
+  top <- people[rank(people$score) > 540, ]
+  expect_equal(max(curves$y[curves$group == 1]), mean(top$event))
+  expect_refusal(plot(evaluate(people, "trait"), type = "ratios"), "binary outcome")
+})
+
+test_that("changing a result in place changes nothing else", {
+  people <- outcome_study()
+  kept <- data.table::copy(people)
+  result <- quietly(pgs_evaluate(people, people, "ill"))
+  columns <- c(result, attr(result, "deciles"), attr(result, "evaluation")$scores, people)
+  expect_equal(anyDuplicated(vapply(columns, data.table::address, "")), 0)
+  data.table::setorderv(result, "estimate")
+  expect_identical(people, kept)
+})
