@@ -25,6 +25,14 @@ cpp_principal_axes <- function(calls, count, max_steps, workers) {
     .Call(`_pgsbayes_cpp_principal_axes`, calls, count, max_steps, workers)
 }
 
+cpp_clump_genotypes <- function(source, people, chromosomes, window, r2, workers) {
+    .Call(`_pgsbayes_cpp_clump_genotypes`, source, people, chromosomes, window, r2, workers)
+}
+
+cpp_clump_band <- function(band, chromosome, window, r2) {
+    .Call(`_pgsbayes_cpp_clump_band`, band, chromosome, window, r2)
+}
+
 cpp_which_outside <- function(x, lowest, highest) {
     .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
 }

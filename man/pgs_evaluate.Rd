@@ -13,7 +13,9 @@ pgs_evaluate(
   level = 0.95,
   id = NULL,
   type = c("auto", "quantitative", "binary"),
-  case = NULL
+  case = NULL,
+  time = NULL,
+  by = NULL
 )
 }
 \arguments{
@@ -25,10 +27,11 @@ all of them. Of standardized scores, \code{z} is judged.}
 
 \item{outcome}{The name of the outcome's column in \code{data}.}
 
-\item{covariates}{Names of columns in \code{data}; or a data frame of \code{id} (or \code{IID}) and
-covariates, such as the result of \code{\link[=ancestry_pcs]{ancestry_pcs()}}; or a list of both.}
+\item{covariates}{Names of columns in \code{data}; or a table of \code{id} (or \code{IID}) and covariates, such
+as the result of \code{\link[=ancestry_pcs]{ancestry_pcs()}}, or its path; or a list of these.}
 
-\item{prevalence}{The share of the population who are cases, for \code{r2_liability}.}
+\item{prevalence}{The share of the population who are cases, for \code{r2_liability}. With \code{by}, it
+may be a vector named by stratum.}
 
 \item{level}{The confidence level.}
 
@@ -38,12 +41,20 @@ one text column that holds the scores' IDs.}
 \item{type}{Whether the outcome is \code{"quantitative"} or \code{"binary"}. Needed only for the values
 0, 1 and 2, where \code{"binary"} takes 0 as missing, as PLINK does.}
 
-\item{case}{The value of a binary outcome that marks a case.}
+\item{case}{The value of a binary outcome that marks a case, or an event.}
+
+\item{time}{The name of the column with each person's time of follow-up, or the names of two:
+the times of entry and of exit.}
+
+\item{by}{What divides people into strata, such as ancestry or sex, given as \code{covariates} are.
+Each stratum is judged on its own, with its own standard deviation and deciles of the score.}
 }
 \value{
 A data frame of \code{metric}, \code{estimate}, \code{lower} and \code{upper}, with a \code{name} column for
-several scores. \code{attr(, "people")} counts the people who were used and those who were lost.
-\link[=plot.pgs_evaluation]{plot()} shows the outcome by quantile of score.
+several scores and a \code{stratum} column with \code{by}. \code{attr(, "deciles")} has the odds or hazard
+ratio of each tenth of the score against the middle two. \code{attr(, "people")} counts the people
+who were used and those who were lost. \link[=plot.pgs_evaluation]{plot()} draws the outcome, or the
+ratios, by quantile of score.
 }
 \description{
 Joins scores to measured outcomes by ID and reports their accuracy, with confidence intervals.
@@ -52,21 +63,27 @@ The people must not have been in the GWAS.
 \section{Metrics}{
 \tabular{lll}{
    \code{metric} \tab outcome \tab meaning \cr
-   \code{r2} \tab any \tab share of the outcome's variance that the score explains beyond the covariates \cr
-   \code{slope} \tab any \tab outcome, or log odds, per unit of score; 1 for a calibrated score \cr
+   \code{r2} \tab quantitative, binary \tab share of variance that the score explains beyond the covariates \cr
+   \code{slope} \tab any \tab outcome, log odds or log hazard per unit of score; 1 for a calibrated score \cr
    \code{effect_per_sd} \tab quantitative \tab outcome per standard deviation of score \cr
-   \code{auc} \tab binary \tab chance that a case outscores a control, without covariates \cr
+   \code{auc} \tab binary \tab chance that a case outscores a control; not adjusted \cr
    \code{auc_gain} \tab binary \tab AUC of score and covariates, less that of the covariates \cr
    \code{or_per_sd} \tab binary \tab odds ratio per standard deviation of score \cr
    \code{or_top_decile} \tab binary \tab odds ratio of the top tenth against everyone else \cr
+   \code{r2_nagelkerke} \tab binary \tab Nagelkerke's R2 of score and covariates, less the covariates' \cr
    \code{r2_liability} \tab binary \tab \code{r2} on the liability scale, given \code{prevalence} \cr
-   \code{r2_difference}, \code{auc_difference} \tab  \tab each later score less the first \cr
+   \code{c_index} \tab time to event \tab chance that the earlier event has the higher score; not adjusted \cr
+   \code{hr_per_sd}, \code{hr_top_decile} \tab time to event \tab hazard ratios, from Cox regression \cr
+   \code{r2_difference}, \code{auc_difference}, \code{c_index_difference} \tab  \tab each later score less the first \cr
 }
 
 
-Slopes and odds ratios are adjusted for the covariates and have Wald intervals. \code{r2} and its
-differences use the delta method, and AUCs DeLong's method. The liability scale allows for a
-sample with more cases than the population. An odds ratio that the data do not bound is \code{NA}.
+\code{auc}, \code{c_index} and their differences are of the score alone, and printing says so. Everything
+else is adjusted for the covariates. Slopes and ratios have Wald intervals, and a ratio that the
+data do not bound is \code{NA}. The intervals of R2 use the delta method, and those of AUCs DeLong's
+method. That alone is not valid for \code{auc_gain}, which grows with the square of a weak effect. Its
+interval is moved by that curvature, and holds 0 whenever that of \code{or_per_sd} holds 1. The
+liability scale allows for a sample with more cases than the population; Nagelkerke's R2 does not.
 }
 
 \section{Binary outcomes}{
@@ -74,9 +91,21 @@ sample with more cases than the population. An odds ratio that the data do not b
 An outcome with two values is binary. The cases are \code{TRUE}, the larger number (so 0/1 and
 PLINK's 1/2 both work), a label such as "case", "yes" or "CAD" beside "no CAD", or else a
 factor's second level.
-Text such as "Yes" and "yes" is one value, here and in covariates; a factor keeps its levels.
-PLINK's -9 is missing, unless it lies among the other values of a quantitative outcome. So are
-codes such as 9, 99 and -999, if they lie over three times the other values' range from them.
+}
+
+\section{Time to event}{
+
+Name the follow-up with \code{time}, and whether it ended in the event with \code{outcome}; or make
+\code{outcome} a column of \code{survival::Surv()}. Entry may be delayed, as when age is the time scale.
+This needs the survival package.
+}
+
+\section{Missing values and labels}{
+
+Outcomes, times, covariates and strata are read alike, in whichever table or file they come.
+Text such as "Yes" and "yes" is one value; a factor keeps its levels. PLINK's -9 is missing,
+unless it lies among the other values. So are codes such as 9, 99 and -999, if they lie over
+three times the other values' range from them.
 }
 
 \section{Accuracy that is too good}{
@@ -89,9 +118,14 @@ no sample sizes or frequencies, the check has to assume that the outcome is in i
 \examples{
 set.seed(1)
 scores <- data.frame(id = paste0("p", 1:500), score = rnorm(500, sd = 0.5))
-people <- data.frame(id = scores$id, age = runif(500, 40, 70))
+people <- data.frame(id = scores$id, age = runif(500, 40, 70), sex = c("female", "male"))
 people$trait <- scores$score + 0.03 * people$age + rnorm(500)
 people$ill <- people$trait > 2.5
-pgs_evaluate(scores, people, "trait", covariates = "age")
+pgs_evaluate(scores, people, "trait", covariates = "age", by = "sex")
 pgs_evaluate(scores, people, "ill", prevalence = 0.05)
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+onset <- rexp(500, 0.05 * exp(scores$score))
+people <- transform(people, years = pmin(onset, 10), event = onset < 10)
+pgs_evaluate(scores, people, "event", covariates = "age", time = "years")
+\dontshow{\}) # examplesIf}
 }

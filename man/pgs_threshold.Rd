@@ -2,17 +2,29 @@
 % Please edit documentation in R/pgs_threshold.R
 \name{pgs_threshold}
 \alias{pgs_threshold}
-\title{Hard-thresholded weights}
+\title{Hard-thresholded weights, clumped or not}
 \usage{
-pgs_threshold(sumstats, p, effects = c("allele", "standardized"))
+pgs_threshold(
+  sumstats,
+  p,
+  ld = NULL,
+  effects = c("allele", "standardized"),
+  r2 = 0.1,
+  window = 250000
+)
 }
 \arguments{
 \item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}.}
 
 \item{p}{The largest two-sided p-value to keep, as computed from \code{beta} and \code{se}.}
 
+\item{ld}{\code{NULL} for no clumping, else genotypes, an \code{\link[=ld_reference]{ld_reference()}} or anything it takes.}
+
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
+
+\item{r2, window}{Two variants are in LD if their squared correlation is at least \code{r2} and they
+are at most \code{window} base pairs apart. Without positions, there is no window.}
 }
 \value{
 Weights as from \code{\link[=pgs_weights]{pgs_weights()}}, with a row for every variant. \code{kappa} is 1 or 0.
@@ -20,9 +32,25 @@ Weights as from \code{\link[=pgs_weights]{pgs_weights()}}, with a row for every 
 \description{
 The classical alternative to shrinkage, for comparison: keep the estimates that are significant
 as they are, and give the rest no weight. The kept ones suffer from the winner's curse, and there
-is no posterior SD. No variants are clumped.
+is no posterior SD.
 }
+\section{Clumping}{
+
+With \code{ld}, the significant variants are taken from the smallest p-value up, and each is kept
+unless it is in LD with one that was kept before. Given genotypes, these are the index variants
+of PLINK's \code{--clump}, whose r2 is that of the likeliest haplotype frequencies. Of a larger panel,
+4,000 people are used; they should have the ancestry of the GWAS. An \code{\link[=ld_reference]{ld_reference()}} or a matrix
+gives the correlations that it holds, which a reference has tapered, so it keeps a few more.
+
+A significant variant that \code{ld} lacks cannot be clumped, and is left out as \code{not_in_panel}. So
+the cohort to be scored makes the best \code{ld}: every clump is then led by a variant that it has.
+}
+
 \examples{
 gwas <- data.frame(beta = c(0.10, -0.06, 0.02), se = c(0.04, 0.08, 0.02))
 pgs_threshold(gwas, p = 0.05)
+
+study <- function(file) system.file("extdata", file, package = "pgsbayes")
+clumped <- pgs_threshold(study("gwas.tsv.gz"), p = 1e-4, ld = study("cohort.bed"))
+sum(clumped$kappa)
 }

@@ -4,12 +4,14 @@
 \alias{plot.pgs_evaluation}
 \title{Plot the outcome by quantile of score}
 \usage{
-\method{plot}{pgs_evaluation}(x, groups = NULL, ...)
+\method{plot}{pgs_evaluation}(x, groups = NULL, type = c("outcome", "ratios"), ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=pgs_evaluate]{pgs_evaluate()}}.}
 
 \item{groups}{The number of groups. By default 10, or 5 for fewer than 500 people.}
+
+\item{type}{Which plot to draw.}
 
 \item{...}{Unused.}
 }
@@ -17,14 +19,19 @@
 A ggplot object.
 }
 \description{
-Shows the mean outcome, or the share of cases, in groups of rising score, with confidence
-intervals. The covariates are first taken out of the score, and out of a quantitative outcome.
+\code{"outcome"} shows the mean outcome, or the share of cases, in groups of rising score, with
+confidence intervals. For a time to event, it shows the Kaplan-Meier share who have had the event
+in the lowest group, the highest, and the rest. The covariates are first taken out of the score,
+and out of a quantitative outcome. \code{"ratios"} shows the adjusted odds or hazard ratio of each
+decile. Each score and stratum has a panel.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 people <- data.frame(id = 1:2000, score = rnorm(2000))
 people$ill <- runif(2000) < plogis(0.6 * people$score - 2)
-plot(pgs_evaluate(people, people, "ill"))
+accuracy <- pgs_evaluate(people, people, "ill")
+plot(accuracy)
+plot(accuracy, type = "ratios")
 \dontshow{\}) # examplesIf}
 }

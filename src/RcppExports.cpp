@@ -81,6 +81,34 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_clump_genotypes
+Rcpp::List cpp_clump_genotypes(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::List& chromosomes, double window, double r2, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_clump_genotypes(SEXP sourceSEXP, SEXP peopleSEXP, SEXP chromosomesSEXP, SEXP windowSEXP, SEXP r2SEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chromosomes(chromosomesSEXP);
+    Rcpp::traits::input_parameter< double >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< double >::type r2(r2SEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_clump_genotypes(source, people, chromosomes, window, r2, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_clump_band
+std::vector<bool> cpp_clump_band(const Rcpp::List& band, const Rcpp::List& chromosome, double window, double r2);
+RcppExport SEXP _pgsbayes_cpp_clump_band(SEXP bandSEXP, SEXP chromosomeSEXP, SEXP windowSEXP, SEXP r2SEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type band(bandSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chromosome(chromosomeSEXP);
+    Rcpp::traits::input_parameter< double >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< double >::type r2(r2SEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_clump_band(band, chromosome, window, r2));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_which_outside
 std::vector<int> cpp_which_outside(SEXP x, double lowest, double highest);
 RcppExport SEXP _pgsbayes_cpp_which_outside(SEXP xSEXP, SEXP lowestSEXP, SEXP highestSEXP) {
@@ -817,6 +845,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_by_person", (DL_FUNC) &_pgsbayes_cpp_sum_by_person, 3},
     {"_pgsbayes_cpp_sum_by_variant", (DL_FUNC) &_pgsbayes_cpp_sum_by_variant, 3},
     {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
+    {"_pgsbayes_cpp_clump_genotypes", (DL_FUNC) &_pgsbayes_cpp_clump_genotypes, 6},
+    {"_pgsbayes_cpp_clump_band", (DL_FUNC) &_pgsbayes_cpp_clump_band, 4},
     {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
     {"_pgsbayes_cpp_which_na", (DL_FUNC) &_pgsbayes_cpp_which_na, 1},
     {"_pgsbayes_cpp_which_among", (DL_FUNC) &_pgsbayes_cpp_which_among, 2},

@@ -57,7 +57,9 @@ test_that("AUCs and their differences equal those of pROC, with ties", {
   expect_equal(metric(weak, "auc"), as.numeric(pROC::ci.auc(roc(people$weak)))[c(2, 1, 3)])
   expect_equal(metric(result, "auc_difference"), gap(people$score, people$weak))
   predictor <- function(formula) predict(glm(formula, binomial, people))
-  expect_equal(metric(weak, "auc_gain"), gap(predictor(ill ~ age + weak), predictor(ill ~ age)))
+  delong <- gap(predictor(ill ~ age + weak), predictor(ill ~ age))
+  expect_equal(metric(weak, "auc_gain")[1], delong[1])
+  expect_equal(diff(metric(weak, "auc_gain")[-1]), diff(delong[-1]))
   expect_equal(unique(result$name), c("weak", "good", "good - weak"))
 })
 
@@ -332,7 +334,7 @@ test_that("each stratum gets the result that it would get alone", {
     expect_equal(deciles$upper[deciles$stratum == site], attr(alone, "deciles")$upper)
   }
   expect_equal(
-    attr(result, "people")[c("used", "missing_stratum", "in_small_strata")], c(895, 2, 3),
+    attr(result, "people")[c("used", "missing_covariate", "in_small_strata")], c(895, 2, 3),
     ignore_attr = TRUE
   )
   expect_refusal(evaluate(people, "ill", by = "age"), "cut\\(\\)")
