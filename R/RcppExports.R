@@ -253,6 +253,10 @@ cpp_sex_signs <- function(source, rows) {
     .Call(`_pgsbayes_cpp_sex_signs`, source, rows)
 }
 
+cpp_visit_pieces <- function(path, piece, bytes, visit) {
+    invisible(.Call(`_pgsbayes_cpp_visit_pieces`, path, piece, bytes, visit))
+}
+
 cpp_first_bytes <- function(path, most) {
     .Call(`_pgsbayes_cpp_first_bytes`, path, most)
 }

@@ -761,6 +761,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_visit_pieces
+void cpp_visit_pieces(const std::string& path, const std::string& piece, int bytes, const Rcpp::Function& visit);
+RcppExport SEXP _pgsbayes_cpp_visit_pieces(SEXP pathSEXP, SEXP pieceSEXP, SEXP bytesSEXP, SEXP visitSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type piece(pieceSEXP);
+    Rcpp::traits::input_parameter< int >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type visit(visitSEXP);
+    cpp_visit_pieces(path, piece, bytes, visit);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_first_bytes
 Rcpp::RawVector cpp_first_bytes(const std::string& path, double most);
 RcppExport SEXP _pgsbayes_cpp_first_bytes(SEXP pathSEXP, SEXP mostSEXP) {
@@ -902,6 +914,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
     {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},
     {"_pgsbayes_cpp_sex_signs", (DL_FUNC) &_pgsbayes_cpp_sex_signs, 2},
+    {"_pgsbayes_cpp_visit_pieces", (DL_FUNC) &_pgsbayes_cpp_visit_pieces, 4},
     {"_pgsbayes_cpp_first_bytes", (DL_FUNC) &_pgsbayes_cpp_first_bytes, 2},
     {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
