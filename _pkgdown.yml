@@ -5,9 +5,10 @@ reference:
   - title: The whole job
     contents: [pgs, pgs_model, example_study, size_limits]
   - title: Read and write
-    contents: [read_sumstats, read_scorefile, write_scorefile, file_formats, open_genotypes]
+    contents:
+      [read_sumstats, read_scorefile, downloads, write_scorefile, file_formats, open_genotypes]
   - title: Match
-    contents: [match_alleles, variant_log]
+    contents: [match_alleles, lift_over, variant_log]
   - title: Fit weights
     contents: [pgs_posterior, pgs_weights, prior_normal, prior_mixture, ld_reference, pgs_threshold]
   - title: Score

@@ -57,6 +57,14 @@ cpp_distinct_text <- function(text) {
     .Call(`_pgsbayes_cpp_distinct_text`, text)
 }
 
+cpp_draw_columns <- function(stored, variants) {
+    .Call(`_pgsbayes_cpp_draw_columns`, stored, variants)
+}
+
+cpp_stored_draws <- function(columns, rows) {
+    .Call(`_pgsbayes_cpp_stored_draws`, columns, rows)
+}
+
 cpp_envelope_band <- function(envelope) {
     .Call(`_pgsbayes_cpp_envelope_band`, envelope)
 }
@@ -275,10 +283,6 @@ cpp_spell_chromosomes <- function(spellings) {
 
 cpp_range <- function(x) {
     .Call(`_pgsbayes_cpp_range`, x)
-}
-
-cpp_write_table <- function(path, header, columns, rows, missing_words, compress, workers) {
-    invisible(.Call(`_pgsbayes_cpp_write_table`, path, header, columns, rows, missing_words, compress, workers))
 }
 
 cpp_locate_zstd <- function(path) {

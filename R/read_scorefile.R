@@ -2,6 +2,7 @@
 #'
 #' Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a table for PLINK's
 #' `--score`, or the output of [write_scorefile()]. [file_formats] lists the layouts and the rules.
+#' `file` may also be an accession such as `"PGS001229"`, or a URL: see [downloads].
 #'
 #' @inheritParams read_sumstats
 #' @param columns A named character vector that overrides the choice of columns, such as
@@ -42,7 +43,13 @@ read_scorefile <- function(file, columns = NULL) {
     columns, c(variant_columns, "weight", "odds_ratio", "hazard_ratio", "post_sd", "freq")
   )
   scratch <- local_scratch()
+  file <- local_copies(file)
   table <- open_table(file, scratch, columns, name_score_columns)
+  header <- scorefile_header(table)
+  if (is_score_table(header)) {
+    return(read_score_table(table, header))
+  }
+  columns <- own_columns(header, table$names, columns)
   table$many_weights <- TRUE
   layout <- find_layout(table, columns)
   layout$roles[["weight"]] <- find_weights(table, layout)
@@ -63,6 +70,7 @@ read_scorefile <- function(file, columns = NULL) {
   choices <- paste0(describe_effect_allele(fields, layout), "; ", weights)
   inform(choices, ". ", scores[[1]]$summary, shortfall, unshrunk_note(layout, table))
   tables <- lapply(scores, function(score) mark_assumed(score$table, layout, file))
+  tables <- lapply(tables, with_header, header)
   if (!several) {
     return(tables[[1]])
   }
@@ -135,6 +143,9 @@ read_described_columns <- function(out, fields) {
     out[[role]] <- own %||% described(role, as_number)
   }
   out$ref_allele <- out$ref_allele %||% described("ref_allele", as_text)
+  out$alt_chr <- out$alt_chr %||% described("alt_chr", as_chromosome)
+  out$alt_pos <- out$alt_pos %||% described("alt_pos", function(x) as.integer(as_number(x)))
+  out$alt_reversed <- described("alt_reversed", function(x) as_flag(x, "alt_reversed"))
 }
 
 # Later reasons replace earlier ones, and the file's own flags come last.
@@ -166,7 +177,7 @@ finish_score <- function(out, fields) {
   }
   optional <- c(
     "freq", described_columns, "is_dominant", "is_recessive", dosage_roles, "per_sd", "unscorable",
-    "ref_allele", "alt_chr", "alt_pos"
+    "ref_allele", "alt_chr", "alt_pos", "alt_reversed"
   )
   table <- finish_table(out, fields, "weight", optional)
   unscorable <- sum(!is.na(table[["unscorable"]]))

@@ -38,6 +38,7 @@ requires. \code{\link[=variant_log]{variant_log()}} lists the rows that were lef
 \description{
 Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a table for PLINK's
 \code{--score}, or the output of \code{\link[=write_scorefile]{write_scorefile()}}. \link{file_formats} lists the layouts and the rules.
+\code{file} may also be an accession such as \code{"PGS001229"}, or a URL: see \link{downloads}.
 }
 \examples{
 file <- tempfile()

@@ -2,41 +2,89 @@
 % Please edit documentation in R/write_scorefile.R
 \name{write_scorefile}
 \alias{write_scorefile}
-\title{Write weights as a PGS Catalog scoring file}
+\title{Write weights to a scoring file}
 \usage{
-write_scorefile(weights, file, name = "NR", trait = "NR", genome_build = "NR")
+write_scorefile(
+  weights,
+  file,
+  name = "NR",
+  trait = "NR",
+  genome_build = NULL,
+  draws = FALSE
+)
 }
 \arguments{
-\item{weights}{One score's weights, in any form that \code{\link[=pgs_score]{pgs_score()}} takes.}
+\item{weights}{One score's weights or a named list of them, in any form that \code{\link[=pgs_score]{pgs_score()}} takes.}
 
 \item{file}{The path to write. If it ends in \code{.gz}, the file is compressed.}
 
-\item{name, trait, genome_build}{Text for the header's \code{pgs_name}, \code{trait_reported} and
-\code{genome_build}, such as \code{"GRCh38"}. \code{"NR"} means not reported.}
+\item{name, trait}{Text for the header's \code{pgs_name} and \code{trait_reported}. \code{"NR"} means not
+reported.}
+
+\item{genome_build}{The build of the positions to write, such as \code{"GRCh38"} or \code{"hg19"}. By
+default, the one that \code{\link[=read_scorefile]{read_scorefile()}} or \code{\link[=lift_over]{lift_over()}} recorded, else \code{"NR"}. Of weights
+with positions in two builds, it chooses one.}
+
+\item{draws}{Whether to keep the posterior draws of joint weights.}
 }
 \value{
 \code{file}, invisibly.
 }
 \description{
-Writes format 2.0 of the PGS Catalog. \code{\link[=read_scorefile]{read_scorefile()}} reads the file back to the same scores,
-and an existing file is replaced only once the new one is whole.
+Writes a file that \code{\link[=read_scorefile]{read_scorefile()}} reads back to the same scores, and that PLINK 2 can score.
+An existing file is replaced only once the new one is whole.
 }
 \details{
-The ID, the effect allele and the weight come first, so \verb{plink2 --score FILE} needs no column
-numbers; it passes over the header as unknown variants. PLINK matches by ID alone, and takes
-every weight as additive. IDs go into \code{rsID} whatever their style.
-
-The format has no column for a posterior SD, so \code{variant_description} holds it, as
-\code{post_sd=0.01}. Independent weights therefore keep their intervals. For weights that were fitted
-jointly it also holds \verb{marginal=}, the marginal effect that the fit implies, which marks them as
-joint. Read back, they give scores with no intervals, since those need the posterior draws; use
-\code{\link[=saveRDS]{saveRDS()}} to keep these. A declared reference allele travels there too, as \code{ref_allele=A}.
+\tabular{lll}{
+   \code{weights} \tab file \tab scored by \cr
+   one score \tab format 2.0 of the PGS Catalog \tab pgsbayes, PLINK 2 and the Catalog's tools \cr
+   several scores, or \code{draws = TRUE} \tab a score table \tab pgsbayes and PLINK 2 \cr
 }
+
+
+Both keep what \code{\link[=pgs_score]{pgs_score()}} and \code{\link[=pgs_risk]{pgs_risk()}} use: the frequencies that centre a joint score, the
+scale of the trait, and \code{coef()} of the fit. Independent weights always keep their intervals.
+Joint weights keep them with \code{draws = TRUE}, and otherwise give scores with none.
+}
+\section{The Catalog's format}{
+
+The ID, the effect allele and the weight come first, so \verb{plink2 --score FILE} needs no column
+numbers. PLINK matches by ID alone, and takes every weight as additive.\tabular{ll}{
+   what \tab is written \cr
+   IDs that are not rsIDs \tab in \code{locus_name}, if the variants have positions \cr
+   chromosomes \tab as 1 to 22, X, Y, XY and MT \cr
+   \code{post_sd}, \code{marginal}, \code{ref_allele}, a second build's positions \tab in \code{variant_description} \cr
+   a build that the Catalog does not know \tab as \code{NR}, with its name in \code{other_genome_build} \cr
+   \code{=} in the header's text \tab as \verb{\%3D} \cr
+}
+
+
+Rows that the Catalog's validator would reject, such as a cow's chromosome 29, are written as
+they are, and a message says so.
+}
+
+\section{Score tables}{
+
+A score table, marked \verb{#pgsbayes_format=2}, has a row for each variant and effect allele of
+any score: the ID, the effect allele, a weight for each score, the draws, and then the other
+columns. A score's weight is 0 where it lacks the variant. Its header gives the columns to score:
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{plink2 --pfile cohort --score FILE header-read center cols=scoresums --score-col-nums 3-103
+}\if{html}{\out{</div>}}
+
+A draw is the difference between a posterior draw of the weights and their mean, so the root mean
+square of a person's scores on the draws is the posterior SD of their score. A variant has 100
+draws or more, of about 10 bytes each, so end \code{file} in \code{.gz}.
+}
+
 \examples{
 weights <- data.frame(
   id = c("rs1", "rs2"), effect_allele = c("A", "T"), weight = c(0.08, -0.03), post_sd = 0.02
 )
 file <- write_scorefile(weights, tempfile(fileext = ".txt"), name = "example")
 writeLines(readLines(file))
+read_scorefile(file)
+
+write_scorefile(list(both = weights, first = weights[1, ]), file)
 read_scorefile(file)
 }

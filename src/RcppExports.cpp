@@ -174,6 +174,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_draw_columns
+Rcpp::List cpp_draw_columns(const Rcpp::RawMatrix& stored, const Rcpp::IntegerVector& variants);
+RcppExport SEXP _pgsbayes_cpp_draw_columns(SEXP storedSEXP, SEXP variantsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawMatrix& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type variants(variantsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_columns(stored, variants));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stored_draws
+Rcpp::RawMatrix cpp_stored_draws(const Rcpp::List& columns, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_stored_draws(SEXP columnsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stored_draws(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_envelope_band
 Rcpp::List cpp_envelope_band(const Rcpp::List& envelope);
 RcppExport SEXP _pgsbayes_cpp_envelope_band(SEXP envelopeSEXP) {
@@ -825,21 +847,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_write_table
-void cpp_write_table(const std::string& path, const std::string& header, const Rcpp::List& columns, int rows, const std::vector<std::string>& missing_words, bool compress, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_write_table(SEXP pathSEXP, SEXP headerSEXP, SEXP columnsSEXP, SEXP rowsSEXP, SEXP missing_wordsSEXP, SEXP compressSEXP, SEXP workersSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type header(headerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type missing_words(missing_wordsSEXP);
-    Rcpp::traits::input_parameter< bool >::type compress(compressSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    cpp_write_table(path, header, columns, rows, missing_words, compress, workers);
-    return R_NilValue;
-END_RCPP
-}
 // cpp_locate_zstd
 void cpp_locate_zstd(const std::string& path);
 RcppExport SEXP _pgsbayes_cpp_locate_zstd(SEXP pathSEXP) {
@@ -865,6 +872,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_which_same", (DL_FUNC) &_pgsbayes_cpp_which_same, 2},
     {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
     {"_pgsbayes_cpp_distinct_text", (DL_FUNC) &_pgsbayes_cpp_distinct_text, 1},
+    {"_pgsbayes_cpp_draw_columns", (DL_FUNC) &_pgsbayes_cpp_draw_columns, 2},
+    {"_pgsbayes_cpp_stored_draws", (DL_FUNC) &_pgsbayes_cpp_stored_draws, 2},
     {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},
     {"_pgsbayes_cpp_exact_evidence", (DL_FUNC) &_pgsbayes_cpp_exact_evidence, 5},
     {"_pgsbayes_cpp_exact_posterior", (DL_FUNC) &_pgsbayes_cpp_exact_posterior, 8},
@@ -920,7 +929,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
-    {"_pgsbayes_cpp_write_table", (DL_FUNC) &_pgsbayes_cpp_write_table, 7},
     {"_pgsbayes_cpp_locate_zstd", (DL_FUNC) &_pgsbayes_cpp_locate_zstd, 1},
     {NULL, NULL, 0}
 };

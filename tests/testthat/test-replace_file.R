@@ -22,7 +22,7 @@ test_that("a scoring file that runs out of room is an error", {
   command <- paste(shQuote(c(file.path(R.home("bin"), "Rscript"), script, paths)), collapse = " ")
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"))
   output <- system(paste("trap '' XFSZ; ulimit -f 20;", command, "2>&1"), intern = TRUE)
-  expect_length(grep("Is the disk full", output), 2)
+  expect_length(grep("Cannot write", output), 2)
   expect_equal(lapply(list.files(folder, full.names = TRUE), readLines), list("old", "old"))
 })
 

@@ -32,19 +32,63 @@ test_that("PLINK 2 scores the file as we do", {
   }
 })
 
-test_that("the file has only the Catalog's header keys and columns", {
-  withr::local_options(OutDec = ",", scipen = -5)
+test_that("print options and data.table's options change nothing", {
   weights <- data.frame(
     id = c("rs1", NA), chr = 1, pos = c(1e8, 5), effect_allele = "A", other_allele = c("G", NA),
-    weight = c(0.5, -2), post_sd = 0.25, kappa = 0.3
+    weight = c(0.5, -2e-30), post_sd = 0.25, kappa = 0.3, is_dominant = c(NA, TRUE)
   )
-  lines <- readLines(write_scorefile(weights, tempfile(), "my score", genome_build = "GRCh38"))
+  lines <- function() readLines(write_scorefile(weights, tempfile(), "my score", "NR", "GRCh38"))
+  plain <- lines()
   stated <- c("format_version=2.0", "pgs_name=my score", "genome_build=GRCh38", "variants_number=2")
-  expect_true(all(paste0("#", stated) %in% lines))
-  expect_equal(tail(lines, 3), c(
-    "rsID\teffect_allele\teffect_weight\tchr_name\tchr_position\tother_allele\tvariant_description",
-    "rs1\tA\t0.5\t1\t100000000\tG\tpost_sd=0.25", ".\tA\t-2\t1\t5\t\tpost_sd=0.25"
+  expect_true(all(paste0("#", stated) %in% plain))
+  expect_equal(tail(plain, 2), c(
+    "rs1\tA\t0.5\t1\t100000000\tG\tFALSE\tpost_sd=0.25", ".\tA\t-2e-30\t1\t5\t\tTRUE\tpost_sd=0.25"
   ))
+  for (scipen in c(-5, 100)) {
+    withr::local_options(
+      OutDec = ",", scipen = scipen, digits = 2, datatable.logical01 = TRUE,
+      datatable.fwrite.sep = ";"
+    )
+    expect_identical(lines(), plain)
+  }
+})
+
+test_that("the trait's scale and the fit's coefficients travel in the header", {
+  weights <- fitted_study()$weights
+  attr(weights, "trait") <- list(scale = "log_odds", cases = 1200, controls = NA)
+  attr(weights, "fit")$withheld <- "a = b, 'c': 5% \u00e9"
+  back <- read_back(weights)
+  expect_equal(attr(back, "trait"), attr(weights, "trait"))
+  expect_equal(coef(back[1:5, ]), coef(weights))
+  expect_equal(attr(back, "fit")$withheld, attr(weights, "fit")$withheld)
+  expect_equal(coef(read_back(back)), coef(weights))
+})
+
+test_that("a file of a later format is refused", {
+  path <- write_scorefile(data.frame(id = "rs1", effect_allele = "A", weight = 1), tempfile())
+  writeLines(sub("pgsbayes_format=2", "pgsbayes_format=3", readLines(path)), path)
+  expect_refusal(read_scorefile(path), "format 3 of pgsbayes")
+})
+
+test_that("format 1 reads whole", {
+  back <- quietly(read_scorefile(text_file(
+    "###PGS CATALOG SCORING FILE - written by pgsbayes", "#format_version=2.0",
+    "rsID effect_allele effect_weight chr_name chr_position variant_description hm_chr hm_pos",
+    "snp1 T 0.25 1 100 post_sd=0.5;marginal=-0.125;ref_allele=C 1 200"
+  )))
+  expect_columns(
+    back,
+    id = "snp1", weight = 0.25, pos = 100, post_sd = 0.5, marginal = -0.125, ref_allele = "C",
+    alt_pos = 200
+  )
+})
+
+test_that("joint weights keep no SD that could pass for an independent one", {
+  weights <- data.frame(id = c("rs1", "rs2"), effect_allele = "A", weight = 1, post_sd = 0.5)
+  attr(weights, "fit") <- list(joint = TRUE)
+  path <- write_scorefile(weights, tempfile())
+  expect_false(any(grepl("post_sd", readLines(path))))
+  expect_true(is_joint(quietly(read_scorefile(path))))
 })
 
 test_that("joint weights do not come back as independent ones", {
@@ -76,6 +120,7 @@ test_that("weights that cannot be written leave the old file as it was", {
   path <- file.path(folder, "score.txt")
   good <- data.frame(id = "rs1", effect_allele = "A", weight = 0.1)
   before <- readLines(write_scorefile(good, path))
+  expect_refusal(write_scorefile(transform(good, chr = 1, pos = 1.5), path), "whole numbers")
   expect_refusal(write_scorefile(transform(good, weight = NaN), path), "must be finite")
   expect_refusal(write_scorefile(transform(good, id = "a\tb"), path), "cannot hold")
   expect_refusal(write_scorefile(transform(good, per_sd = TRUE), path), "per standard deviation")
@@ -104,9 +149,9 @@ test_that("many rows come back in order, and the first bad one is named", {
     weight = rnorm(rows) * 10^sample(-20:20, rows, replace = TRUE)
   )
   for (ext in c(".txt", ".gz")) {
-    path <- write_scorefile(read_back(weights, ext), tempfile(fileext = ext))
+    path <- quietly(write_scorefile(read_back(weights, ext), tempfile(fileext = ext)))
     written <- read.delim(path, comment.char = "#", colClasses = "character")
-    expect_equal(written$effect_weight, sprintf("%.15g", weights$weight))
+    expect_lt(max(abs(as.double(written$effect_weight) / weights$weight - 1)), 2e-14)
     expect_equal(written$chr_position, sprintf("%.0f", weights$pos))
     expect_equal(paste(written$rsID, written$chr_name), paste(weights$id, 22))
   }
