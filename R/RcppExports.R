@@ -201,6 +201,10 @@ cpp_contradictions <- function(segments, people, workers) {
     .Call(`_pgsbayes_cpp_contradictions`, segments, people, workers)
 }
 
+cpp_trim_alleles <- function(first, second) {
+    .Call(`_pgsbayes_cpp_trim_alleles`, first, second)
+}
+
 cpp_rows_without_id <- function(id) {
     .Call(`_pgsbayes_cpp_rows_without_id`, id)
 }

@@ -1,8 +1,10 @@
 # How a row's alleles relate to those of a genotyped variant. The first four are settled. An A/T or
-# C/G variant awaits its strand, and a guessed flip, made from one allele, awaits other flips.
+# C/G variant awaits its strand, and a guessed flip, made from one allele, awaits other flips. A
+# row's only allele is unopposed at a site where nobody has it, and where no second one is named.
 relations <- c(
   matched = 1L, swapped = 2L, flipped = 3L, flipped_swapped = 4L, palindrome = 5L,
-  palindrome_swapped = 6L, guessed_flip = 7L, guessed_flip_swapped = 8L
+  palindrome_swapped = 6L, guessed_flip = 7L, guessed_flip_swapped = 8L, unopposed = 9L,
+  unopposed_palindrome = 11L
 )
 
 is_swapped <- function(relation) relation %% 2L == 0L
@@ -31,6 +33,10 @@ relate_alleles <- function(effect, other, counted, uncounted) {
   flip <- is.na(relation) & bases & !palindrome
   complete <- !is.na(other) & !is.na(counted) & !is.na(uncounted)
   relation[flip] <- (orient(complement(effect), complement(other)) + ifelse(complete, 2L, 6L))[flip]
+
+  unopposed <- bases & is.na(other) & is.na(counted) & !is.na(complement(uncounted)) &
+    effect != uncounted
+  relation[unopposed] <- ifelse(complement(effect) == uncounted, 11L, 9L)[unopposed]
 
   relation[is.na(effect)] <- NA
   relation[is.na(counted) & is.na(uncounted)] <- 1L # a bare matrix counts the effect allele
@@ -72,36 +78,32 @@ relate_spelled <- function(ours, theirs) {
   theirs <- lapply(theirs, upper)
 
   whole <- is_sequence(ours) & is_sequence(theirs)
-  lettered <- paste0(ours[[1]], ours[[2]]) %in% c("ID", "DI") & is_sequence(theirs)
-  theirs <- name_indels(theirs, lettered)
-  do.call(relate_alleles, c(trim_alleles(ours, whole), trim_alleles(theirs, whole)))
+  do.call(relate_alleles, c(
+    trim_alleles(name_indels(ours, theirs), whole), trim_alleles(name_indels(theirs, ours), whole)
+  ))
 }
 
 is_sequence <- function(pair) {
   grepl("^([ACGTN]+|-)$", pair[[1]]) & grepl("^([ACGTN]+|-)$", pair[[2]])
 }
 
-# Calls the longer allele I and the shorter D, as some studies do.
-name_indels <- function(pair, where) {
+# Arrays and some studies call the longer allele I and the shorter D, and some call the one that is
+# the reference R. Where `rival` is spelled so, `pair` becomes I and D.
+name_indels <- function(pair, rival) {
+  codes <- function(pair) paste0(first_known(pair[[1]], ""), first_known(pair[[2]], ""))
+  for (partner in 1:2) {
+    at <- which(pair[[partner]] == "R" & pair[[3 - partner]] %in% c("I", "D"))
+    pair[[partner]][at] <- chartr("ID", "DI", pair[[3 - partner]][at])
+  }
   longer <- sign(nchar(sub("-", "", pair[[1]])) - nchar(sub("-", "", pair[[2]])))
-  at <- which(where & longer != 0)
+  is_coded <- codes(rival) %in% c("ID", "DI", "I", "D", "RI", "IR", "RD", "DR")
+  at <- which(is_coded & is_sequence(pair) & longer != 0)
   pair[[1]][at] <- ifelse(longer[at] > 0, "I", "D")
   pair[[2]][at] <- ifelse(longer[at] > 0, "D", "I")
   pair
 }
 
-# Drops the bases that two alleles share at either end, so that ATT/AT, AT/A and T/- agree.
 trim_alleles <- function(pair, where) {
-  a <- sub("^-$", "", pair[[1]][where])
-  b <- sub("^-$", "", pair[[2]][where])
-  for (from_end in c(TRUE, FALSE)) {
-    edge <- function(x) if (from_end) substring(x, nchar(x)) else substr(x, 1, 1)
-    rest <- function(x) if (from_end) substr(x, 1, nchar(x) - 1) else substring(x, 2)
-    open <- seq_along(a)
-    while (length(open <- open[nzchar(a[open]) & edge(a[open]) == edge(b[open])]) > 0) {
-      a[open] <- rest(a[open])
-      b[open] <- rest(b[open])
-    }
-  }
-  list(replace(pair[[1]], where, a), replace(pair[[2]], where, b))
+  trimmed <- cpp_trim_alleles(pair[[1]][where], pair[[2]][where])
+  list(replace(pair[[1]], where, trimmed[[1]]), replace(pair[[2]], where, trimmed[[2]]))
 }

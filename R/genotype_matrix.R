@@ -5,12 +5,16 @@ matrix_part <- function(x, variants) {
   count <- if (is.matrix(x)) ncol(x) else length(part$values)
   if (nrow(x) == 0 || count == 0) abort("`genotypes` must have a person and a variant at least.")
   named <- variants_from_names(part$names %||% rep(NA_character_, count), isTRUE(part$is_raw))
+  assumed <- !isTRUE(attr(named, "names_counted")) && is.null(as.list(variants)[["effect_allele"]])
   if (!is.null(variants)) named <- variants_by_column(variants, named, part$names)
   people <- lapply(part$people, function(column) {
     if (!is.null(column)) rep_len(id_text(column), nrow(x))
   })
   people$count <- nrow(x)
-  list(format = "matrix", values = part$values, variants = typed_variants(named), people = people)
+  list(
+    format = "matrix", values = part$values, variants = typed_variants(named), people = people,
+    alleles_assumed = assumed
+  )
 }
 
 split_matrix <- function(x) {
@@ -76,23 +80,28 @@ variants_from_names <- function(names, is_raw) {
   }
   allele <- if (is_raw) "[^_(.]+" else "[ACGT]+|[0DI]"
   suffix <- paste0("^(.+)_(", allele, ")(?:[(.][/.](", allele, ")[).])?$")
-  site <- paste0(
-    "^(?:X(?=[0-9]))?(?:chr)?([0-9]+|[XYM]|MT|XY)[:_.]([0-9]{1,9})",
-    "(?:[:_.]([ACGT]+)[:_./]([ACGT]+)(?:_b3[78])?)?$"
-  )
   ending <- capture_groups(names, suffix, 3)
-  has_suffix <- !is.na(ending[[1]]) & !grepl(site, names, perl = TRUE)
+  is_site <- !is.na(site_in_name(names)$pos)
+  has_suffix <- !is.na(ending[[1]]) & !is_site
   # Names such as snp_A, snp_B and snp_C give no alleles.
-  if (!all(has_suffix | grepl(site, names, perl = TRUE)) && !is_raw) has_suffix[] <- FALSE
+  if (!all(has_suffix | is_site) && !is_raw) has_suffix[] <- FALSE
   id <- ifelse(has_suffix, ending[[1]], names)
-  place <- capture_groups(id, site, 4)
-  counted <- ifelse(has_suffix, ending[[2]], place[[4]])
-  other <- ifelse(counted == place[[3]], place[[4]], ifelse(counted == place[[4]], place[[3]], NA))
+  site <- site_in_name(id)
+  counted <- ifelse(has_suffix, ending[[2]], site$alt)
+  other <- ifelse(counted == site$ref, site$alt, ifelse(counted == site$alt, site$ref, NA))
   other <- ifelse(has_suffix & !is.na(ending[[3]]), ending[[3]], other)
-  list2DF(list(
-    id = id, chr = place[[1]], pos = as.integer(place[[2]]), effect_allele = counted,
-    other_allele = other
+  named <- list2DF(list(
+    id = id, chr = site$chr, pos = site$pos, effect_allele = counted, other_allele = other
   ))
+  structure(named, names_counted = all(has_suffix))
+}
+
+# The chr, pos, ref and alt of names that hold these and nothing else. read.table() puts an X before
+# a digit, and dots for colons.
+site_in_name <- function(names) {
+  names <- chartr(".", ":", sub("^X(?=[0-9])", "", names, perl = TRUE))
+  is_whole <- matches("^[^:_]+[:_][0-9]+([:_][ACGT]+[:_/][ACGT]+(_b3[78])?)?$", names)
+  cpp_unpack_ids(replace(names, !is_whole, NA))
 }
 
 # A character vector for each group of `pattern`, NA where it took no part.

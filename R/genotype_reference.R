@@ -67,3 +67,20 @@ declared_alleles <- function(table, source = NULL) {
   )
   take_rows(declared, fits & stats::complete.cases(declared[c("chr", "pos", "other_allele")]))
 }
+
+# The handle, taking from `panel` the reference alleles that its VCFs need. With those at hand, the
+# sites that a sequencing VCF leaves out are homozygous reference unless the user said otherwise.
+with_reference_alleles <- function(handle, panel) {
+  if (!any(is_vcf_part(handle))) {
+    return(handle)
+  }
+  sequenced <- is.null(handle$vcf$absent) && all(lists_only_differences(handle))
+  handle$vcf$reference <- handle$vcf$reference %||% panel
+  if (sequenced) handle$vcf$absent <- "reference"
+  handle$cache <- new.env(parent = emptyenv())
+  handle
+}
+
+lists_only_differences <- function(handle) {
+  vapply(enc2native(vcf_paths(handle)), cpp_lists_only_differences, NA, USE.NAMES = FALSE)
+}

@@ -7,7 +7,10 @@ genotype_source <- function(handle, wanted = NULL, once = FALSE) {
     return(scanned_source(handle, opened, wanted, once))
   }
   cache <- handle$cache
-  if (!cpp_source_is_open(cache$source)) cache$source <- join_parts(opened, handle)
+  if (!cpp_source_is_open(cache$source)) {
+    cache$source <- join_parts(opened, handle)
+    attr(cache$source, "alleles_assumed") <- handle$parts[[1]]$alleles_assumed
+  }
   cache$source
 }
 

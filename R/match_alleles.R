@@ -3,17 +3,24 @@
 #' Finds each variant among the genotypes, and works out which allele they count. Scoring and
 #' fitting do this themselves; call it to look at the outcome.
 #'
-#' Variants are matched by position and alleles or by ID and alleles, whichever fits more of them.
-#' A variant with several IDs, such as `rs1;rs2`, is found by each.
-#' Chromosome spellings (`chr1`, `01`, `23` for `X`) and letter case do not matter. Indels are
-#' compared without the bases that their alleles share. Alleles may be mere labels, such as 1/2 or
-#' D/d, and the other allele may be missing.
+#' Variants are matched by position and alleles or by ID and alleles, whichever fits more of them. A
+#' second set of positions, in `alt_chr` and `alt_pos`, is tried too. Several IDs in one cell, such
+#' as `rs1;rs2` or `rs1,rs2`, each count. Chromosome spellings (`chr1`, `01`, `23` for `X`) and
+#' letter case do not matter. Indels are compared without the bases that their alleles share, and
+#' either side may call them I and D. Alleles may be mere labels, such as 1/2 or D/d, and the other
+#' allele may be missing.
+#'
+#' @section Rivals for one site:
+#' Of several rows for one variant, that on the files' common strand wins, then that with the
+#' smaller `se` or larger `n`, then the smaller effect. Of several probes for one row, that with the
+#' most calls wins. The order of rows and variants never matters.
 #'
 #' @section A/T and C/G variants:
 #' These read the same on both strands. With `ambiguous = "infer"` they follow the other variants
 #' when at least five of those, and 99% of them, are on one strand, unless their frequencies then
 #' differ by over 0.2. Otherwise the frequency decides, if the minor one is under 0.4 on both sides
-#' and the other variants' frequencies agree. Failing both, they are dropped.
+#' and the other variants' frequencies agree. Failing both, they are dropped. In a stretch that one
+#' genome build has reversed, they follow their neighbours.
 #'
 #' @section Statuses:
 #' | status | used | meaning |
@@ -24,7 +31,7 @@
 #' | `absent` | no | the genotypes have no such position or ID |
 #' | `allele_mismatch` | no | they have it, with other alleles |
 #' | `ambiguous` | no | its strand is unknown, or it fits several variants |
-#' | `duplicate` | no | another row has this variant; the smallest effect stays |
+#' | `duplicate` | no | a better row has this variant |
 #'
 #' @param variants A data frame with `effect_allele`, and `id` or `chr` and `pos`. `other_allele`,
 #'   `ref_allele` and `freq` (of the effect allele) help where present.
@@ -100,6 +107,7 @@ align_variants <- function(variants, source, ambiguous, frequencies = cohort_fre
   variants <- matchable_columns(variants)
   found <- find_pairs(variants, source, given)
   pairs <- choose_pairs(found, variants, source, frequencies)
+  check_counted_alleles(pairs, variants, source)
   freq <- trusted_frequencies(pairs, variants, frequencies)
   relation <- settle_strands(pairs, freq, ambiguous, frequencies)
 
@@ -126,8 +134,10 @@ matchable_columns <- function(variants) {
   text <- function(x, name) if (is.character(x)) x else id_text(x)
   known_allele <- function(x, name) {
     x <- text(spelled_alleles(x))
-    blank <- data.table::`%chin%`(x, c("", ".", "0"))
-    if (any(blank)) replace(x, blank, NA) else x
+    spellings <- distinct_values(x)
+    # A list such as A/C only says what the allele might be.
+    blanks <- spellings[matches("^(|[.0]|[ACGT]+([,/][ACGT]+)+)$", spellings) & !is.na(spellings)]
+    if (length(blanks) > 0) replace(x, data.table::`%chin%`(x, blanks), NA) else x
   }
   position <- function(x, name) {
     whole <- suppressWarnings(as.integer(if (is.factor(x)) as.character(x) else x))
@@ -182,20 +192,4 @@ unmatch <- function(match, rows, status) {
   match$swapped[rows] <- NA
   match$status[rows] <- status
   match
-}
-
-# Keeps one row for each variant and mode of action. Taking the smallest effect, and not the first,
-# makes the result independent of row order.
-unmatch_duplicates <- function(match, variants) {
-  counts <- tabulate(match$variant)
-  if (max(counts) <= 1L) {
-    return(match)
-  }
-  rows <- which(counts[match$variant] > 1L)
-  column <- function(name, fallback) variants[[name]][rows] %||% rep(fallback, length(rows))
-  mode <- column("is_dominant", FALSE) %in% TRUE + 2 * column("is_recessive", FALSE) %in% TRUE
-  effect <- (variants[["weight"]][rows] %||% column("beta", 0)) * ifelse(match$swapped[rows], -1, 1)
-  preferred <- order(abs(effect), sign(effect))
-  repeated <- duplicated((4 * match$variant[rows] + mode)[preferred])
-  unmatch(match, rows[preferred][repeated], "duplicate")
 }

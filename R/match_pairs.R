@@ -7,7 +7,7 @@ find_pairs <- function(variants, source, given) {
     return(pair_in_order(variants, source, given))
   }
   if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
-  fill_keyless(found[[which.max(fits)]], found[-which.max(fits)])
+  fill_gaps(found[[which.max(fits)]], found[-which.max(fits)], variants)
 }
 
 # The pairs of each key in turn, until one leaves nothing for another to find.
@@ -18,7 +18,7 @@ try_keys <- function(variants, source) {
   for (make_key in list(position_key, alternative_key, id_key)) {
     key <- make_key(variants)
     if (is.null(key) || length(key$keyless) == rows) next
-    pairs <- c(compatible_pairs(key$pair(source), variants, source), key["keyless"])
+    pairs <- c(compatible_pairs(key$pair(source), variants, source), key[c("keyless", "by_place")])
     found <- c(found, list(pairs))
     if (pairs$fits >= enough && length(key$keyless) == 0) break
   }
@@ -31,7 +31,7 @@ position_key <- function(variants, chr = variants$chr, pos = variants$pos) {
     return(NULL)
   }
   keyless <- if (anyNA(pos) || anyNA(chr)) which(is.na(pos) | is.na(chr)) else integer()
-  list(keyless = keyless, pair = function(source) {
+  list(keyless = keyless, by_place = TRUE, pair = function(source) {
     codes <- chromosome_codes(chr, source)
     cpp_pair_by_position(source, variants, codes$ours, pos, codes$theirs)
   })
@@ -41,17 +41,33 @@ alternative_key <- function(variants) position_key(variants, variants$alt_chr, v
 
 id_key <- function(variants) {
   list(
-    keyless = cpp_rows_without_id(variants$id), pair = \(source) cpp_pair_by_id(source, variants)
+    keyless = cpp_rows_without_id(variants$id), by_place = FALSE,
+    pair = \(source) cpp_pair_by_id(source, variants)
   )
 }
 
 compatible_pairs <- function(candidates, variants, source) {
   relation <- relate_pairs(candidates, variants, source)
   if (anyNA(relation)) relation <- relate_alt_to_alt(relation, candidates, variants, source)
+  if (max(relation, 0L, na.rm = TRUE) >= relations[["unopposed"]]) {
+    relation <- admit_unopposed(relation, candidates, source)
+  }
   pairs <- list(row = candidates$row, variant = candidates$variant, relation = relation)
   if (anyNA(relation)) pairs <- lapply(pairs, `[`, which(!is.na(relation)))
   fits <- sum(tabulate(pairs$row, length(variants$id)) > 0L)
   c(pairs, list(seen = candidates$row, fits = fits, spelled = any_spelled(candidates$kinds)))
+}
+
+# A row with one allele fits any site at which nobody differs, and so would on another genome build.
+# On the right one, some of the rows meet a site that has both alleles.
+admit_unopposed <- function(relation, candidates, source) {
+  open <- which(relation >= relations[["unopposed"]])
+  some <- evenly(which(!is.na(relation)), 2000)
+  varies <- !is.na(source_variants(source, candidates$variant[some], "effect_allele")[[1]])
+  if (length(open) >= 50 && mean(varies) < 0.01) {
+    return(replace(relation, open, NA))
+  }
+  replace(relation, which(relation == relations[["unopposed_palindrome"]]), relations[["palindrome"]])
 }
 
 # A row may set one ALT allele of a multiallelic site against another.
@@ -67,20 +83,34 @@ relate_alt_to_alt <- function(relation, candidates, variants, source) {
 }
 
 # Rows that lack the best key use another, if that one fits many rows too. A key that fits few is
-# on another genome build, and its hits are chance.
-fill_keyless <- function(pairs, others) {
-  keyless <- pairs$keyless
+# on another genome build, and its hits are chance. Rows that the best key failed get a second try
+# where the two keys agree: IDs get merged, and arrays do not place an indel as a VCF does.
+fill_gaps <- function(pairs, others, variants) {
   for (other in others) {
-    if (length(keyless) == 0 || other$fits < 0.1 * pairs$fits) next
-    taken <- which(other$row %in% keyless)
+    if (other$fits < 0.1 * pairs$fits) next
+    unpaired <- which(tabulate(pairs$row, length(variants$id)) == 0L)
+    retried <- keys_agree(pairs, other) & (other$by_place | is_indel(variants, unpaired))
+    gaps <- unpaired[retried | unpaired %in% pairs$keyless]
+    if (length(gaps) == 0) next
+    taken <- which(other$row %in% gaps)
     for (name in c("row", "variant", "relation")) {
       pairs[[name]] <- c(pairs[[name]], other[[name]][taken])
     }
     pairs$spelled <- pairs$spelled || other$spelled
-    pairs$seen <- c(pairs$seen, intersect(other$seen, keyless))
-    keyless <- setdiff(keyless, other$row)
+    pairs$seen <- c(pairs$seen, intersect(other$seen, gaps))
   }
   pairs
+}
+
+keys_agree <- function(pairs, other) {
+  some <- evenly(seq_along(other$row), 2000)
+  chosen <- pairs$variant[match(other$row[some], pairs$row)]
+  !isTRUE(mean(chosen == other$variant[some], na.rm = TRUE) < 0.5)
+}
+
+is_indel <- function(variants, rows) {
+  alleles <- paste0(variants$effect_allele[rows], variants$other_allele[rows])
+  !is.na(variants$other_allele[rows]) & (allele_length(alleles) > 2 | matches("[-IDid]", alleles))
 }
 
 # Order is the last resort, for a matrix when one side names no variant.
@@ -104,85 +134,4 @@ pair_in_order <- function(variants, source, given) {
   }
   kinds <- rep(match("text", base_kinds), length(rows))
   compatible_pairs(list(row = rows, variant = columns, kinds = kinds), variants, source)
-}
-
-# Leaves each row one pair, or none. A direct match beats a flip and an equal ID beats the rest.
-# Variants that then remain with different alleles, such as an insertion and the deletion of the
-# same bases, are told apart by the reference allele or the frequency.
-choose_pairs <- function(pairs, variants, source, frequencies) {
-  spelled <- pairs$spelled
-  pairs <- pairs[c("row", "variant", "relation")]
-  counts <- tabulate(pairs$row, length(variants$id))
-  indel <- FALSE
-  if (spelled) {
-    indel <- allele_length(variants$effect_allele[pairs$row]) !=
-      allele_length(variants$other_allele[pairs$row])
-  }
-  if (max(counts, 0L) <= 1L && !any(indel, na.rm = TRUE)) {
-    return(pairs)
-  }
-  open <- which(counts[pairs$row] > 1L | indel)
-  contest <- data.frame(
-    pair = open, lapply(pairs, `[`, open), indel = indel[open] %in% TRUE,
-    source_variants(
-      source, pairs$variant[open], c("id", "effect_allele", "other_allele", "other_is_ref")
-    )
-  )
-  contest <- contest[!reference_disagrees(contest, variants), ]
-  contest <- keep_best(contest, contest$relation %in% relations[c(1, 2, 5, 6)])
-  contest <- keep_best(contest, equal(contest$id, variants$id[contest$row]))
-  contest <- contest[!repeats_site(contest, variants), ]
-  contest <- contest[order(contest$row, contest$variant), ]
-  contest <- contest[!duplicated(variant_identity(contest)), ]
-  contest <- keep_best(contest, frequency_singles_out(contest, variants, frequencies))
-  tied <- contest$row %in% contest$row[duplicated(contest$row)]
-  keep <- replace(rep(TRUE, length(pairs$row)), setdiff(open, contest$pair[!tied]), FALSE)
-  c(lapply(pairs, `[`, keep), list(tied = contest$row[tied]))
-}
-
-keep_best <- function(contest, better) contest[better | !contest$row %in% contest$row[better], ]
-
-# A row that names only the REF allele of a multiallelic site fits each of its ALT alleles alike.
-# One that is not A/T or C/G is kept.
-repeats_site <- function(contest, variants) {
-  only_ref <- is.na(variants$other_allele[contest$row]) & is_swapped(contest$relation)
-  record <- ifelse(is.na(contest$id), contest$variant, contest$id)
-  site <- paste(contest$row, contest$other_allele, ifelse(contest$other_is_ref, "", record))
-  preferred <- which(only_ref)[order(contest$relation[only_ref], contest$variant[only_ref])]
-  seq_len(nrow(contest)) %in% preferred[duplicated(site[preferred])]
-}
-
-# Copies of one SNP are the same whichever allele they count. An indel's direction matters.
-variant_identity <- function(contest) {
-  ordered <- contest$indel | contest$effect_allele < contest$other_allele
-  one <- paste(contest$row, contest$effect_allele, contest$other_allele)
-  ifelse(ordered %in% FALSE, paste(contest$row, contest$other_allele, contest$effect_allele), one)
-}
-
-reference_disagrees <- function(contest, variants) {
-  id <- variants$id[contest$row]
-  named <- replace(reference_in_id(id), equal(id, contest$id), NA)
-  ref <- first_known(variants$ref_allele[contest$row], named)
-  ours <- ref == variants$effect_allele[contest$row]
-  theirs_is_other <- contest$other_is_ref | reference_in_id(contest$id) == contest$other_allele
-  contest$indel & (ours != (theirs_is_other == is_swapped(contest$relation))) %in% TRUE
-}
-
-# The REF of chr:pos:ref:alt.
-reference_in_id <- function(id) {
-  capture_groups(id, "[0-9][:_]([ACGT]+)[:_][ACGT]+(?:_b3[78])?$", 1)[[1]]
-}
-
-frequency_singles_out <- function(contest, variants, frequencies) {
-  tied <- contest$row %in% contest$row[duplicated(contest$row)]
-  if (is.null(variants$freq) || !any(tied)) {
-    return(logical(nrow(contest)))
-  }
-  gap <- rep(NA_real_, nrow(contest))
-  gap[tied] <- abs(
-    effect_frequencies(contest[tied, ], frequencies) - variants$freq[contest$row[tied]]
-  )
-  near <- (gap < 0.1) %in% TRUE
-  rivals <- stats::ave(as.numeric(!(gap > frequency_tolerance) %in% TRUE), contest$row, FUN = sum)
-  near & rivals == 1
 }

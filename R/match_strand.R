@@ -51,18 +51,22 @@ settle_strands <- function(pairs, freq, ambiguous, frequencies) {
   direct <- sum(counts[1:2])
   flips <- sum(counts[c(3:4, 7:8)])
   if (sum(counts[7:8]) > 0) {
-    guessed <- which(relation >= relations[["guessed_flip"]])
+    guessed <- which(relation %in% 7:8)
     flips_are_common <- flips >= 3 && flips >= 0.2 * (direct + flips)
     relation[guessed] <- if (flips_are_common) relation[guessed] - 4L else NA
     if (!flips_are_common) flips <- sum(counts[3:4])
   }
+  if (counts[9] > 0) relation[which(relation == relations[["unopposed"]])] <- relations[["matched"]]
   if (sum(counts[5:6]) == 0) {
     return(relation)
   }
   open <- which(relation >= relations[["palindrome"]])
   as_written <- lapply(pairs[c("row", "variant", "relation")], `[`, open)
   flip <- switch(ambiguous, keep = FALSE, drop = NA, infer = shown_strand(direct, flips))
-  flip <- rep(flip, length(open))
+  if (ambiguous == "infer" && !is.na(flip) && min(direct, flips) > 1) {
+    flip <- local_strands(flip, pairs, as_written$variant)
+  }
+  flip <- rep_len(flip, length(open))
   if (ambiguous == "infer" && !is.null(freq)) {
     flip <- flip_by_frequency(
       flip, freq[as_written$row], effect_frequencies(as_written, frequencies)
@@ -76,6 +80,17 @@ settle_strands <- function(pairs, freq, ambiguous, frequencies) {
 # FALSE when the other variants are on the genotypes' strand, TRUE when on the other, else NA.
 shown_strand <- function(direct, flips) {
   if (direct + flips < 5 || min(direct, flips) > 0.01 * (direct + flips)) NA else flips > direct
+}
+
+# Some stretches of one genome build are reversed in the next. A variant `at` which both neighbours
+# go against the files' `flip` lies in one, and the strand of one at the end of such a run is unknown.
+local_strands <- function(flip, pairs, at) {
+  clear <- which(pairs$relation <= relations[["flipped_swapped"]])
+  clear <- clear[order(pairs$variant[clear])]
+  against <- c(FALSE, FALSE, (pairs$relation[clear] >= relations[["flipped"]]) != flip, FALSE, FALSE)
+  last <- findInterval(at, pairs$variant[clear]) + 2L
+  at_end <- against[last] & against[last - 1L] | against[last + 1L] & against[last + 2L]
+  ifelse(against[last] & against[last + 1L], !flip, ifelse(at_end, NA, flip))
 }
 
 flip_by_frequency <- function(flip, ours, theirs) {

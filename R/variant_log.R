@@ -25,13 +25,13 @@ variant_log <- function(x) {
   if (inherits(log, "pgs_log")) expand_log(log) else stack_named(lapply(log, expand_log))
 }
 
-# The log shares the columns of `variants` rather than copying them. `status` has one entry, or
-# one per row of `variants`. `skipped` holds the input rows that are not in `variants`: their
-# variant columns, their `status` and their `row` in the input.
+# The log has its own copy of each column, since data.table changes columns in place. `status` has
+# one entry, or one per row of `variants`. `skipped` holds the input rows that are not in
+# `variants`: their variant columns, their `status` and their `row` in the input.
 new_log <- function(variants, status = "used", skipped = NULL) {
   columns <- .subset(variants, intersect(variant_columns, names(variants)))
   log <- list(variants = columns, rows = nrow(variants), status = status, skipped = skipped)
-  structure(log, class = "pgs_log")
+  structure(data.table::copy(log), class = "pgs_log")
 }
 
 with_log <- function(x, log) {
@@ -47,7 +47,7 @@ expand_log <- function(log) {
   columns <- lapply(stats::setNames(nm = names(blank)), function(name) {
     values <- rep_len(kept[[name]] %||% blank[[name]], log$rows)
     if (length(skipped) == 0) {
-      return(values)
+      return(data.table::copy(values))
     }
     all <- rep_len(blank[[name]], total)
     all[-skipped] <- values

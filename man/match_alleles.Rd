@@ -25,18 +25,27 @@ Finds each variant among the genotypes, and works out which allele they count. S
 fitting do this themselves; call it to look at the outcome.
 }
 \details{
-Variants are matched by position and alleles or by ID and alleles, whichever fits more of them.
-A variant with several IDs, such as \verb{rs1;rs2}, is found by each.
-Chromosome spellings (\code{chr1}, \code{01}, \code{23} for \code{X}) and letter case do not matter. Indels are
-compared without the bases that their alleles share. Alleles may be mere labels, such as 1/2 or
-D/d, and the other allele may be missing.
+Variants are matched by position and alleles or by ID and alleles, whichever fits more of them. A
+second set of positions, in \code{alt_chr} and \code{alt_pos}, is tried too. Several IDs in one cell, such
+as \verb{rs1;rs2} or \verb{rs1,rs2}, each count. Chromosome spellings (\code{chr1}, \code{01}, \code{23} for \code{X}) and
+letter case do not matter. Indels are compared without the bases that their alleles share, and
+either side may call them I and D. Alleles may be mere labels, such as 1/2 or D/d, and the other
+allele may be missing.
 }
+\section{Rivals for one site}{
+
+Of several rows for one variant, that on the files' common strand wins, then that with the
+smaller \code{se} or larger \code{n}, then the smaller effect. Of several probes for one row, that with the
+most calls wins. The order of rows and variants never matters.
+}
+
 \section{A/T and C/G variants}{
 
 These read the same on both strands. With \code{ambiguous = "infer"} they follow the other variants
 when at least five of those, and 99\% of them, are on one strand, unless their frequencies then
 differ by over 0.2. Otherwise the frequency decides, if the minor one is under 0.4 on both sides
-and the other variants' frequencies agree. Failing both, they are dropped.
+and the other variants' frequencies agree. Failing both, they are dropped. In a stretch that one
+genome build has reversed, they follow their neighbours.
 }
 
 \section{Statuses}{
@@ -48,7 +57,7 @@ and the other variants' frequencies agree. Failing both, they are dropped.
    \code{absent} \tab no \tab the genotypes have no such position or ID \cr
    \code{allele_mismatch} \tab no \tab they have it, with other alleles \cr
    \code{ambiguous} \tab no \tab its strand is unknown, or it fits several variants \cr
-   \code{duplicate} \tab no \tab another row has this variant; the smallest effect stays \cr
+   \code{duplicate} \tab no \tab a better row has this variant \cr
 }
 }
 

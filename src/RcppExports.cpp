@@ -593,6 +593,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_trim_alleles
+Rcpp::List cpp_trim_alleles(std::vector<std::string> first, std::vector<std::string> second);
+RcppExport SEXP _pgsbayes_cpp_trim_alleles(SEXP firstSEXP, SEXP secondSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<std::string> >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< std::vector<std::string> >::type second(secondSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_trim_alleles(first, second));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rows_without_id
 std::vector<int> cpp_rows_without_id(SEXP id);
 RcppExport SEXP _pgsbayes_cpp_rows_without_id(SEXP idSEXP) {
@@ -908,6 +919,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
+    {"_pgsbayes_cpp_trim_alleles", (DL_FUNC) &_pgsbayes_cpp_trim_alleles, 2},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
     {"_pgsbayes_cpp_pair_by_position", (DL_FUNC) &_pgsbayes_cpp_pair_by_position, 5},

@@ -2,11 +2,12 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
+#include <vector>
 
-#include "genotypes/lines.h"
+#include "genotypes/variant_names.h"
 #include "match/join.h"
 #include "r_glue.h"
 #include "r_lazy_text.h"
@@ -16,6 +17,7 @@ namespace {
 
 using pgsbayes::kNoKey;
 using pgsbayes::text_of;
+using pgsbayes::trimmed_position;
 using pgsbayes::VariantTable;
 
 // The order is that of `base_kinds` in R/alleles.R.
@@ -75,17 +77,10 @@ class Candidates {
   std::vector<int> rows_, variants_;
 };
 
-std::uint64_t position_key(int chr, int pos) {
+std::uint64_t position_key(int chr, std::int64_t pos) {
   return chr < 0 || pos < 0
              ? kNoKey
              : static_cast<std::uint64_t>(chr) << 32 | static_cast<std::uint64_t>(pos);
-}
-
-// A site that is joined with a longer one pads its alleles, so that CAT/CGT is A/G one base on.
-int trimmed_position(int pos, std::string_view a, std::string_view b) {
-  if (pos < 0 || a.size() < 2 || a.size() != b.size() || a == b) return pos;
-  const auto shared = std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
-  return static_cast<int>(std::min<std::int64_t>(pos + shared, std::numeric_limits<int>::max()));
 }
 
 bool is_blank(std::string_view id) { return id.empty() || id == "."; }
@@ -94,9 +89,41 @@ std::uint64_t id_key(std::string_view id) {
   return is_blank(id) ? kNoKey : std::hash<std::string_view>()(id) >> 1;
 }
 
+// A column of IDs, followed by the aliases that its cells hold.
+template <typename IdAt>
+class IdsAndAliases {
+ public:
+  IdsAndAliases(std::size_t rows, IdAt id_at) : rows_(rows), id_at_(id_at) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      pgsbayes::for_each_alias(id_at(row), [&](auto alias) { aliases_.emplace_back(alias, row); });
+    }
+  }
+  std::size_t size() const { return rows_ + aliases_.size(); }
+  bool is_alias(std::size_t k) const { return k >= rows_; }
+  std::string_view id(std::size_t k) const {
+    return is_alias(k) ? aliases_[k - rows_].first : id_at_(k);
+  }
+  std::size_t row(std::size_t k) const { return is_alias(k) ? aliases_[k - rows_].second : k; }
+
+ private:
+  std::size_t rows_;
+  IdAt id_at_;
+  std::vector<std::pair<std::string_view, std::size_t>> aliases_;
+};
+
 }  // namespace
 
-// The rows that have no ID. Unlike is.na(), this makes no R strings of a lazy column.
+// Each pair of alleles without the bases that they share.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_trim_alleles(std::vector<std::string> first, std::vector<std::string> second) {
+  for (std::size_t k = 0; k < first.size(); ++k) {
+    const pgsbayes::TrimmedAlleles trimmed(first[k], second.at(k));
+    first[k] = std::string(trimmed.first);
+    second[k] = std::string(trimmed.second);
+  }
+  return Rcpp::List::create(first, second);
+}
+
 // [[Rcpp::export(rng = false)]]
 std::vector<int> cpp_rows_without_id(SEXP id) {
   const pgsbayes::TextColumn ids(id);
@@ -141,25 +168,20 @@ Rcpp::List cpp_pair_by_id(SEXP source, const Rcpp::List& variants) {
   const VariantTable& table = pgsbayes::as_source(source)->variants();
   Candidates candidates(variants, table);
   const pgsbayes::TextColumn ids(variants["id"]);
-  const auto row_key = [&](std::size_t row) { return id_key(ids[row]); };
-  // A VCF lists all the IDs of a site, with semicolons between, and so do files made from one.
-  std::vector<std::pair<std::string_view, std::size_t>> listed;
-  const auto variant_key = [&](std::size_t j) {
-    const std::string_view id = table.id(j);
-    if (id.find(';') != std::string_view::npos) {
-      pgsbayes::for_each_piece(id, ';', [&](auto piece) { listed.emplace_back(piece, j); });
-    }
-    return id_key(id);
-  };
-  pgsbayes::join(ids.size(), row_key, table.size(), variant_key,
-                 [&](std::size_t row, std::size_t j) {
-                   if (ids[row] == table.id(j)) candidates.add(row, j);
-                 });
-  if (listed.empty()) return candidates.to_r();
+  const IdsAndAliases ours(ids.size(), [&](std::size_t row) { return ids[row]; });
+  const IdsAndAliases theirs(table.size(), [&](std::size_t j) { return table.id(j); });
+  // Two cells may share several IDs, and are still one pair.
+  std::unordered_set<std::uint64_t> aliased;
   pgsbayes::join(
-      ids.size(), row_key, listed.size(), [&](std::size_t k) { return id_key(listed[k].first); },
-      [&](std::size_t row, std::size_t k) {
-        if (ids[row] == listed[k].first) candidates.add(row, listed[k].second);
+      ours.size(), [&](std::size_t a) { return id_key(ours.id(a)); }, theirs.size(),
+      [&](std::size_t b) { return id_key(theirs.id(b)); },
+      [&](std::size_t a, std::size_t b) {
+        if (ours.id(a) != theirs.id(b)) return;
+        const std::size_t row = ours.row(a), j = theirs.row(b);
+        if ((!ours.is_alias(a) && !theirs.is_alias(b)) ||
+            (ids[row] != table.id(j) && aliased.insert(std::uint64_t{row} << 32 | j).second)) {
+          candidates.add(row, j);
+        }
       });
   return candidates.to_r();
 }

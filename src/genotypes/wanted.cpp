@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "genotypes/chromosomes.h"
-#include "genotypes/lines.h"
+#include "genotypes/variant_names.h"
 
 namespace pgsbayes {
 
@@ -16,6 +16,9 @@ WantedSites::WantedSites(const std::vector<std::string_view>& chr,
                          const std::vector<std::int32_t>& pos,
                          const std::vector<std::string_view>& ids)
     : ids_(ids.begin(), ids.end()) {
+  for (const std::string_view cell : ids) {
+    for_each_alias(cell, [&](std::string_view id) { ids_.insert(id); });
+  }
   Positions* current = nullptr;
   for (std::size_t k = 0; k < pos.size(); ++k) {
     if (k == 0 || chr[k] != chr[k - 1]) current = &positions_[chromosome_key(chr[k])];
@@ -31,11 +34,11 @@ const WantedSites::Positions& WantedSites::on(std::string_view chr) const {
   return found == positions_.end() ? none_ : found->second;
 }
 
-bool WantedSites::has_id(std::string_view ids) const {
+bool WantedSites::has_id(std::string_view cell) const {
   if (ids_.empty()) return false;
-  bool found = false;
-  for_each_piece(ids, ';', [&](std::string_view id) { found = found || ids_.count(id) > 0; });
-  return found || (ids.find(';') != std::string_view::npos && ids_.count(ids) > 0);
+  bool found = ids_.count(cell) > 0;
+  for_each_alias(cell, [&](std::string_view id) { found = found || ids_.count(id) > 0; });
+  return found;
 }
 
 }  // namespace pgsbayes

@@ -27,8 +27,8 @@ class WantedSites {
               const std::vector<std::string_view>& ids);
 
   const Positions& on(std::string_view chr) const;
-  // A VCF separates a site's IDs by semicolons.
-  bool has_id(std::string_view ids) const;
+  // The cell may hold several.
+  bool has_id(std::string_view cell) const;
 
  private:
   std::map<std::string, Positions> positions_;
