@@ -41,7 +41,7 @@ read_chain <- function(path) {
     bases <- whole(field + 1, heads)
     from <- whole(field + 3, heads)
     to <- whole(field + 4, heads)
-    refuse(to > bases | bases > .Machine$integer.max, "runs past its chromosome's end", heads)
+    refuse(to > bases | bases >= .Machine$integer.max, "runs past its chromosome's end", heads)
     gap <- replace(numeric(length(rows)), !is_last[rows], whole(gap_field, rows[!is_last[rows]]))
     reached <- cumsum(size + gap)
     totals <- reached[is_last[rows]]
@@ -61,9 +61,9 @@ read_chain <- function(path) {
   }
   reversed <- old$reversed != new$reversed
   blocks <- list2DF(list(
-    chr = old$name[chain], start = old$low, end = old$low + size - 1,
-    new_chr = as_chromosome(new$name)[chain], new_start = new$low + reversed * (size - 1),
-    step = 1 - 2 * reversed
+    chr = old$name[chain], start = as.integer(old$low), end = as.integer(old$low + size - 1),
+    new_chr = as_chromosome(new$name)[chain],
+    new_start = as.integer(new$low + reversed * (size - 1)), step = 1L - 2L * reversed
   ))
   list(
     blocks = blocks[size > 0, ], from = chain_build(old), to = chain_build(new),

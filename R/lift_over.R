@@ -71,58 +71,74 @@ lift_table <- function(x, chain, name) {
   if (!has_values(old$chr) || !has_values(old$pos)) {
     abort("`", name, "` has no `chr` and `pos` to move. IDs match on any build as they are.")
   }
-  block <- blocks_of_variants(old, chain, name)
-  status <- rep("used", nrow(x))
-  status[which_na(block)] <- "unmapped"
-  status[c(which_na(old$pos), which_na(old$chr))] <- "no_position"
+  spellings <- distinct_values(old$chr)
+  spelling <- match_values(old$chr, spellings)
+  block <- blocks_of_variants(spellings, spelling, old$pos, chain, name)
+  outcome <- rep(lift_outcomes[["used"]], nrow(x))
+  lost <- which_na(block)
+  placed <- !is.na(old$pos[lost]) & !is.na(old$chr[lost])
+  outcome[lost] <- ifelse(placed, lift_outcomes[["unmapped"]], lift_outcomes[["no_position"]])
   repeated <- which(block == 0L)
-  status[repeated] <- "several_places"
+  outcome[repeated] <- lift_outcomes[["several_places"]]
   block[repeated] <- NA
   step <- chain$blocks$step[block]
   pos <- chain$blocks$new_start[block] + step * (old$pos - chain$blocks$start[block])
 
-  # Nearly all variants are single bases on the same strand, which need no more.
-  longer <- function(alleles) if (!is.null(alleles)) which(allele_length(alleles) > 1L)
-  rows <- unique(c(which(step < 0), unlist(lapply(old[allele_columns], longer), use.names = FALSE)))
-  rows <- rows[!is.na(block[rows])]
-  alleles <- lapply(Filter(Negate(is.null), old[c("id", allele_columns)]), `[`, rows)
-  room <- chain$blocks$end[block[rows]] - old$pos[rows] + 1
-  moved <- move_alleles(alleles, step[rows] < 0, room)
-  status[rows] <- moved$status
-  pos[rows] <- pos[rows] + moved$shift
+  # Only the variants on the other strand or near the end of a block need a look at their alleles.
+  alleles <- Filter(Negate(is.null), old[c("id", allele_columns)])
+  longest <- max(vapply(alleles[-1], function(x) max(allele_length(x), 1L, na.rm = TRUE), 0L))
+  room <- chain$blocks$end[block] - old$pos + 1L
+  rows <- which(step < 0L | room <= longest)
+  moved <- move_alleles(lapply(alleles, `[`, rows), step[rows] < 0L, room[rows])
+  outcome[rows] <- lift_outcomes[moved$status]
+  pos[rows] <- pos[rows] + as.integer(moved$shift)
 
-  kept <- which(data.table::`%chin%`(status, used_statuses))
-  summary <- summarise_statuses("Lifted", status)
+  kept <- which(outcome <= lift_outcomes[["flipped"]])
+  counts <- stats::setNames(tabulate(outcome, length(lift_outcomes)), names(lift_outcomes))
+  summary <- summarise_counts("Lifted", counts[counts > 0])
   check_lifted_share(x, kept, summary)
-  columns <- lapply(x, function(column) if (is.null(dim(column))) column[kept] else column[kept, ])
-  columns[c("chr", "pos", "alt_chr", "alt_pos")] <- list(
-    chain$blocks$new_chr[block[kept]], as.integer(pos[kept]), as_chromosome(old$chr[kept]),
-    old$pos[kept]
+  places <- list(
+    chr = chain$blocks$new_chr[block[kept]], pos = pos[kept],
+    alt_chr = as_chromosome(spellings)[spelling[kept]], alt_pos = old$pos[kept]
   )
+  columns <- c(x)
+  others <- !names(x) %in% names(places)
+  columns[others] <- lapply(columns[others], column_rows, kept)
+  columns[names(places)] <- places
   flipped <- moved$status == "flipped"
-  columns$alt_reversed <- if (any(flipped)) step[kept] < 0
+  turned <- findInterval(rows[flipped], kept)
+  columns$alt_reversed <- if (any(flipped)) replace(logical(length(kept)), turned, TRUE)
   for (column in if (any(flipped)) intersect(allele_columns, names(x))) {
-    columns[[column]] <- replace(old[[column]], rows[flipped], moved[[column]][flipped])[kept]
+    if (!is.character(columns[[column]])) columns[[column]] <- old[[column]][kept]
+    columns[[column]][turned] <- moved[[column]][flipped]
   }
   inform(summary)
   lifted <- with_builds(table_like(x, columns, length(kept)), chain$to, chain$from)
-  with_log(lifted, new_log(list2DF(old[variant_columns]), status))
+  with_log(lifted, new_log(list2DF(old[variant_columns]), names(lift_outcomes)[outcome]))
 }
 
-blocks_of_variants <- function(variants, chain, name) {
-  spellings <- distinct_values(variants$chr)
+lift_outcomes <- c(
+  used = 1L, flipped = 2L, no_position = 3L, unmapped = 4L, several_places = 5L, across_gap = 6L,
+  reversed_indel = 7L
+)
+
+column_rows <- function(column, rows) {
+  if (is.null(dim(column))) column[rows] else column[rows, , drop = FALSE]
+}
+
+# `spelling` numbers each variant's chromosome among the `spellings`.
+blocks_of_variants <- function(spellings, spelling, pos, chain, name) {
   common <- common_chromosomes(spellings, names(chain$sizes))
   # Some chains hold each chromosome twice, as 1 and as chr1. The first spelling is used.
-  chr <- match(common$ours, common$theirs, incomparables = NA)
-  chr <- chr[match_values(variants$chr, spellings)]
-  beyond <- sum(variants$pos > unname(chain$sizes)[chr], na.rm = TRUE)
+  chr <- match(common$ours, common$theirs, incomparables = NA)[spelling]
+  beyond <- sum(pos > unname(chain$sizes)[chr], na.rm = TRUE)
   if (beyond >= max(10, 1e-4 * length(chr))) {
     abort(
       "`", name, "` is not on the build that `chain` starts from: ", count_of(beyond, "variant"),
       " lie past the end of their chromosome. Does the chain run the other way?"
     )
   }
-  find_blocks(chr, variants$pos, match(chain$blocks$chr, names(chain$sizes)), chain$blocks)
+  find_blocks(chr, pos, match(chain$blocks$chr, names(chain$sizes)), chain$blocks)
 }
 
 # The `status`, the `shift` of the position and the alleles of variants that have `room` bases left

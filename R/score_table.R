@@ -112,7 +112,7 @@ read_score_table <- function(table, header) {
       ", and its header counts ", paste(format_count(stated), collapse = " and ")
     )
   }
-  columns <- stats::setNames(Map(typed_column, columns, field, list(damaged)), field)
+  columns <- stats::setNames(Map(score_table_column, columns, field, list(damaged)), field)
   suffixes <- suffix[field == "weight"]
   if (length(suffixes) == 0 || !all(c("id", "effect_allele") %in% names)) {
     damaged("it lacks its IDs, alleles or weights")
@@ -134,7 +134,7 @@ read_score_table <- function(table, header) {
   stats::setNames(scores, unescape_text(substring(suffixes, 2)))
 }
 
-typed_column <- function(values, field, damaged) {
+score_table_column <- function(values, field, damaged) {
   if (field %in% score_table_types$text) {
     return(as.character(values))
   }

@@ -87,6 +87,10 @@ variant_description <- function(described, rows) {
   list(variant_description = do.call(sprintf, c(template, unname(rows_of(described, rows)))))
 }
 
+has_repeated_rows <- function(columns) {
+  data.table::uniqueN(data.table::as.data.table(columns)) < length(columns[[1]])
+}
+
 # What no spelling can bring within the validator's rules.
 catalog_objections <- function(table) {
   odd_alleles <- function(x) !all(grepl("^[ACGTN-]+$", x, useBytes = TRUE) | is.na(x))
@@ -102,7 +106,8 @@ catalog_objections <- function(table) {
     "IDs that are not rsIDs and have no position" =
       is.null(table$locus_name) && !all(is_rsid(table$rsID) | table$rsID == "."),
     "IDs that hold a #" = any(grepl("#", table$locus_name, fixed = TRUE, useBytes = TRUE)),
-    "repeated variants" = anyDuplicated(data.table::setDT(c(places, alleles, table["rsID"]))) > 0,
+    "repeated variants" =
+      anyDuplicated(table$rsID) > 0 && has_repeated_rows(c(places, alleles, table["rsID"])),
     "weights for each genotype" = is.null(table$effect_weight)
   )
   names(which(faults))

@@ -55,6 +55,7 @@ test_that("every spelling of a human chromosome becomes the Catalog's", {
 test_that("a cow's chromosomes stay as they are, and the user is told", {
   expect_message(file <- written(on_chromosomes(c(23, 29))), "reject this file for chromosomes")
   expect_equal(file$rows$chr_name, c("23", "29"))
+  expect_message(written(on_chromosomes(1)[c(1, 1), ]), "repeated variants")
 })
 
 test_that("every build and header text passes", {
