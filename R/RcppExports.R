@@ -169,6 +169,14 @@ cpp_physical_memory <- function() {
     .Call(`_pgsbayes_cpp_physical_memory`)
 }
 
+cpp_hold <- function(value) {
+    .Call(`_pgsbayes_cpp_hold`, value)
+}
+
+cpp_held <- function(pointer) {
+    .Call(`_pgsbayes_cpp_held`, pointer)
+}
+
 cpp_sample_joint <- function(segments, prior, options, workers) {
     .Call(`_pgsbayes_cpp_sample_joint`, segments, prior, options, workers)
 }
@@ -237,8 +245,16 @@ cpp_fit_shares <- function(cells, sd, pseudo_count, alpha, threshold) {
     .Call(`_pgsbayes_cpp_fit_shares`, cells, sd, pseudo_count, alpha, threshold)
 }
 
-cpp_sum_scores <- function(source, groups, center, min_called, workers) {
-    .Call(`_pgsbayes_cpp_sum_scores`, source, groups, center, min_called, workers)
+cpp_sum_scores <- function(source, groups, min_called, workers) {
+    .Call(`_pgsbayes_cpp_sum_scores`, source, groups, min_called, workers)
+}
+
+cpp_row_totals <- function(weight, marginal, rows) {
+    .Call(`_pgsbayes_cpp_row_totals`, weight, marginal, rows)
+}
+
+cpp_checksums <- function(weight, ids) {
+    .Call(`_pgsbayes_cpp_checksums`, weight, ids)
 }
 
 cpp_absent_terms <- function(weight, post_sd, freq, center) {

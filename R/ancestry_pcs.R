@@ -47,6 +47,7 @@ ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 500
     wanted <- source_variants(panel, variants)
     cohort <- genotype_source(genotypes, list(wanted))
     shared <- shared_variants(wanted, variants, cohort)
+    check_enough_shared(length(shared$panel), length(variants), cohort)
     variants <- shared$panel
   }
   people <- scattered(seq_len(source_dim(panel)[1]), max_people)
@@ -71,16 +72,25 @@ ancestry_pcs <- function(genotypes, reference = NULL, k = 10, max_variants = 500
   structure(new_pcs(source_ids(cohort), projected, about), reference = own)
 }
 
+# Variants as rows of the `panel` and of the `cohort`, and whether the two count other alleles.
+new_shared_variants <- function(panel, cohort, swapped) {
+  list(panel = panel, cohort = cohort, swapped = swapped)
+}
+
+# `variants` is the table of the panel's `rows`.
 shared_variants <- function(variants, rows, cohort) {
   aligned <- align_variants(variants, cohort, "infer")
   found <- !is.na(aligned$variant)
-  if (sum(found) < max(2, 0.01 * min(length(rows), source_listing(cohort)$size))) {
+  new_shared_variants(rows[found], aligned$variant[found], aligned$swapped[found])
+}
+
+check_enough_shared <- function(count, offered, cohort) {
+  if (count < max(2, 0.01 * min(offered, source_listing(cohort)$size))) {
     abort(
-      "`genotypes` and `reference` share only ", count_of(sum(found), "autosomal variant"),
+      "`genotypes` and `reference` share only ", count_of(count, "autosomal variant"),
       ". They need the same genome build or the same variant IDs."
     )
   }
-  list(panel = rows[found], cohort = aligned$variant[found], swapped = aligned$swapped[found])
 }
 
 project_cohort <- function(cohort, model, shared, panel_ids, axes) {
@@ -99,7 +109,7 @@ project_cohort <- function(cohort, model, shared, panel_ids, axes) {
 new_pcs <- function(ids, axes, about) {
   pcs <- sweep(axes, 2, sqrt(about$eigenvalues), "*")
   colnames(pcs) <- paste0("PC", seq_len(ncol(pcs)))
-  pcs <- data.frame(id = ids, pcs)
+  pcs <- data.frame(id = c(ids), pcs)
   attributes(pcs)[c(names(about), "class")] <- c(about, list(c("pgs_pcs", "data.frame")))
   pcs
 }

@@ -5,8 +5,10 @@
 #' score with a credible interval. Call [set.seed()] first to repeat a result exactly.
 #'
 #' @inheritParams pgs_weights
-#' @param freq Frequencies to centre with, as in [pgs_score()]: named by variant ID, or as a data
-#'   frame. They are needed only for under 50 people, when neither GWAS nor panel has any.
+#' @param freq Frequencies to centre with, in place of the GWAS's or else the panel's: named by
+#'   variant ID, or as a data frame. They become the weights' `freq`.
+#' @param reference A panel to compare the cohort with, as in [pgs_score()]. It is then also the
+#'   default `ld`.
 #' @param genotypes The cohort to score: anything that [open_genotypes()] takes.
 #' @param ld Where LD comes from: the cohort itself by default, which then needs at least 100 people
 #'   and does best with a few thousand; other genotypes; an [ld_reference()]; or `NULL` if the
@@ -23,25 +25,40 @@
 #' @export
 pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
                 effects = c("allele", "standardized"), level = 0.95, freq = NULL,
-                ambiguous = "infer") {
+                ambiguous = "infer", reference = NULL) {
   check_given()
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
-  if (own_ld) ld <- genotypes
+  if (!is.null(reference)) {
+    reference <- open_panel(reference)
+    genotypes <- with_reference_alleles(genotypes, reference)
+  }
+  if (own_ld) ld <- reference %||% genotypes
   weights <- fit_weights(
     sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score = TRUE
   )
-  scores <- suppressMessages(
-    pgs_score(weights, genotypes, center = TRUE, level = level, freq = freq, ambiguous = ambiguous)
-  )
+  weights <- with_fixed_center(weights, freq)
+  scores <- suppressMessages(pgs_score(
+    weights, genotypes, center = TRUE, level = level, ambiguous = ambiguous, reference = reference
+  ))
   withheld <- attr(scores, "scoring")$withheld
   if (!is.na(withheld)) inform("No intervals: ", withheld, ".")
   inputs <- c(
     sumstats = describe_input(sumstats), genotypes = describe_input(genotypes),
-    ld = if (own_ld) "the cohort" else describe_input(ld), prior = format(prior)
+    ld = if (own_ld && is.null(reference)) "the cohort" else describe_input(ld),
+    prior = format(prior)
   )
   fit <- list(weights = weights, scores = scores, genotypes = genotypes, inputs = inputs)
   with_log(structure(fit, class = "pgs_fit"), attr(weights, "variant_log"))
+}
+
+# Whoever is scored with a fit later is centred as its own cohort was.
+with_fixed_center <- function(weights, freq) {
+  if (!is.null(freq)) {
+    weights$freq <- fill_missing(given_frequencies(freq, weights), weights[["freq"]])
+  }
+  attr(weights, "fit")$options$center <- TRUE
+  weights
 }
 
 describe_input <- function(x) {

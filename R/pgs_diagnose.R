@@ -36,10 +36,8 @@ pgs_diagnose <- function(x) {
   table <- if (inherits(x, "pgs_fit")) {
     check_table(c(weight_checks(x$weights), score_checks(x$scores)))
   } else if (inherits(x, "pgs_scores")) {
-    names <- stats::setNames(nm = scoring_of(x)$name)
-    tables <- lapply(names, function(name) check_table(score_checks(x, name)))
-    if (is.null(x[["name"]])) tables[[1]] else stack_named(tables)
-  } else if (!is.null(attr(x, "fit"))) {
+    diagnose_scores(x)
+  } else if (inherits(x, "pgs_weights")) {
     check_table(weight_checks(x))
   } else if (is.character(x) || is.data.frame(x) && is.null(x[["weight"]])) {
     check_table(estimate_checks(as_sumstats(x)))
@@ -47,10 +45,6 @@ pgs_diagnose <- function(x) {
     abort("`x` must be a result of pgs(), pgs_weights() or pgs_score(), or summary statistics.")
   }
   structure(table, class = c("pgs_diagnosis", "data.frame"))
-}
-
-scoring_of <- function(scores) {
-  attr(scores, "scoring") %||% abort("Pass the scores as pgs_score() returned them.")
 }
 
 estimate_checks <- function(estimates) {
@@ -73,12 +67,22 @@ weight_checks <- function(weights) {
   ))
 }
 
-score_checks <- function(scores, name = "score") {
-  scoring <- scoring_of(scores)[scoring_of(scores)$name == name, ]
-  sd <- scores$sd[(scores[["name"]] %||% name) == name]
+diagnose_scores <- function(scores) {
+  scoring <- scoring_of(scores)
+  if (is.null(scores[["name"]])) {
+    return(check_table(score_checks(scores)))
+  }
+  has_intervals <- scoring$name %in% scores$name[!is.na(scores$sd)]
+  tables <- Map(\(row, has) check_table(row_checks(row, has)), scoring_rows(scoring), has_intervals)
+  stack_named(stats::setNames(tables, scoring$name))
+}
+
+score_checks <- function(scores) row_checks(scoring_of(scores)[1, ], !all(is.na(scores$sd)))
+
+row_checks <- function(scoring, has_intervals) {
   list(
     overlap = diagnose_overlap(scoring),
-    score_variance = diagnose_score_variance(scoring, has_intervals = !all(is.na(sd)))
+    score_variance = diagnose_score_variance(scoring, has_intervals)
   )
 }
 
@@ -90,10 +94,10 @@ finding <- function(passed, ..., advice = NA_character_) {
 
 check_table <- function(findings) {
   column <- function(name, type) vapply(unname(findings), `[[`, type, name)
-  data.frame(
+  list2DF(list(
     check = names(findings), passed = column("passed", NA), found = column("found", ""),
     advice = column("advice", "")
-  )
+  ))
 }
 
 summarise_checks <- function(passed) {

@@ -4,11 +4,32 @@
 #' The score is the sum of dosage times weight, where dosage counts the effect allele. Centring
 #' replaces each dosage by dosage - 2f.
 #'
-#' @section Frequencies and missing genotypes:
-#' One frequency f serves to centre and to fill a missing call. It comes from `freq` if given, else
-#' from the cohort where at least 50 people are called, else from the weights' own `freq` column.
-#' With none, a missing call adds nothing, and the variant is left out of a centred score
-#' (status `no_frequency`). A variant that the genotypes lack adds nothing.
+#' @section The centre:
+#' A joint fit, or any result of [pgs()], has a fixed centre: its `freq` column. Its scores are
+#' centred there by default and missing calls are filled from there, so a person's score is the same
+#' in any batch. Other weights are centred on the `reference` panel if there is one, and otherwise
+#' give plain sums. For those, f comes from the panel, else from the cohort where at least 50 people
+#' are called, else from the weights' `freq` column. `freq =` goes before all of these.
+#'
+#' Scores with different weights or centres are not comparable, and `rbind()` refuses to join them.
+#'
+#' @section A reference panel:
+#' With `reference`, such as 1000 Genomes, the panel and the people are scored on the variants that
+#' both have, and the people are placed on the panel's axes of ancestry. [pgs_standardize()] and
+#' [pgs_risk()] then compare each person, even one scored alone, with people like them. The panel
+#' also supplies the reference alleles that a sequencing VCF leaves out, and finds weights on
+#' another genome build through its rsIDs. It should be on the build of the genotypes.
+#'
+#' @section Lost variants and missing calls:
+#' A variant that the genotypes lack adds nothing, and a missing call counts as 2f. Each loss is
+#' weighed by the share of the score's variance that it takes:
+#' * If the matched variants carry less than `min_overlap`, there is no score. Nor is there if a
+#'   whole autosome is lost, unless you lower `min_overlap`.
+#' * A person whose missing calls take them under `min_overlap` gets `NA`, with a warning. A handful
+#'   of missing calls are let pass unless they carry most of the score, and so are up to a tenth
+#'   where an interval shows their loss.
+#' * A variant with no f is left out, with the status `no_call` or `no_frequency`. For a few people,
+#'   that is refused once it would shift their sums.
 #'
 #' @section Sex chromosomes and multiallelic sites:
 #' As in PLINK 2, a male counts 0 or 2 on X, or 0 or 1 with `open_genotypes(male_x = 1)`, and is
@@ -38,19 +59,24 @@
 #' @param weights The result of [pgs_weights()], [pgs()] or [read_scorefile()], the path of a
 #'   scoring file, or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`,
 #'   under these names or a scoring file's. A named list of these is scored in one pass.
-#' @inheritParams match_alleles
-#' @param center Whether to centre the dosages, so that an average person scores 0.
-#' @param level The probability that the interval holds.
+#' @param genotypes Anything that [open_genotypes()] takes.
+#' @param center Whether to centre the dosages, so that an average person scores 0. By default, a
+#'   fit with a fixed centre is centred, and so is any score with a `reference`.
+#' @param level The probability that the interval holds: by default the fit's, or 0.95.
+#' @param ambiguous What to do with A/T and C/G variants, as in [match_alleles()]: by default what
+#'   the fit did, or `"infer"`.
 #' @param freq Frequencies of the effect alleles: one for each weight, a vector named by variant ID,
 #'   or a data frame of variants with a `freq` column.
 #' @param min_overlap The share of the score's variance (of the squared weights, without
 #'   frequencies) that the matched variants must carry. Less is an error; in a list, that score is
 #'   `NA` and the others go on.
+#' @param reference Genotypes of at least 50 people to compare with.
 #' @return A data frame with a row for each person, in file order: `id`, `score`, `sd`, `lower`,
 #'   `upper` and `n_missing`, the count of missing calls. Without posterior SDs in the weights, `sd`
 #'   and the interval are `NA`. For a list, the scores are stacked with a `name` column.
-#'   `attr(x, "scoring")` has each score's overlap, the reason for any `NA`, the VCF field that was
-#'   read, and the coding of males on X.
+#'   `attr(x, "scoring")` has a row for each score, with its `overlap`, what it is `centered_on`,
+#'   the `scale` of its trait, why anything was `withheld`, the number of people left `unscored`,
+#'   the VCF field that was read, and the coding of males on X.
 #' @seealso [variant_log()] for the outcome of each weight.
 #' @examples
 #' gwas <- data.frame(
@@ -60,141 +86,90 @@
 #' weights <- pgs_weights(gwas, prior_normal(tau = 0.08))
 #' pgs_score(weights, rbind(ann = c(rs1 = 2, rs2 = 1, rs3 = 0)))
 #' @export
-pgs_score <- function(weights, genotypes, center = FALSE, level = 0.95, freq = NULL,
-                      ambiguous = "infer", min_overlap = 0.75) {
+pgs_score <- function(weights, genotypes, center = NULL, level = NULL, freq = NULL,
+                      ambiguous = NULL, min_overlap = 0.75, reference = NULL) {
   check_given()
-  check_flag(center, "center")
-  check_level(level)
-  check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
-  ambiguous <- check_ambiguous(ambiguous)
+  settings <- new_score_settings(center, level, freq, ambiguous, min_overlap, !is.null(reference))
   tables <- as_weight_tables(weights)
-  genotypes <- open_for_one_pass(genotypes)
-  source <- genotype_source(genotypes, tables, once = TRUE)
-  stacked <- !is.null(names(tables))
-  judge <- function(job) {
-    job <- judge_overlap(job, source, min_overlap)
-    if (!stacked && !is.null(job$shortfall)) {
-      abort("Cannot score: ", job$shortfall, class = "pgsbayes_overlap")
-    }
-    job
+  handle <- open_for_one_pass(genotypes)
+  scored <- if (is.null(reference)) {
+    score_alone(tables, handle, settings)
+  } else {
+    score_with_panel(tables, handle, open_panel(reference), settings)
   }
-
-  jobs <- lapply(plan_scores(tables, source, freq, ambiguous), judge)
-  viable <- vapply(jobs, function(job) is.null(job$shortfall), NA)
-  jobs[viable] <- lapply(run_jobs(jobs[viable], source, center, genotypes), function(job) {
-    uncentred <- if (center) which(is.na(job$freq) & !is.na(job$match$variant))
-    job$match <- unmatch(job$match, uncentred, "no_frequency")
-    if (length(uncentred) > 0) judge(job) else job
-  })
-  results <- lapply(jobs, score_with_interval, source, center, level, blank_scores(source))
-  reading <- list(dosage_field = fields_read(genotypes), male_x = genotypes$male_x)
-  report_scores(jobs, results, reading$dosage_field)
-  assemble_scores(jobs, results, source_ids(source), reading)
+  scores <- assemble_scores(scored)
+  report_scores(scored, attr(scores, "scoring"))
+  scores
 }
 
-blank_scores <- function(source) {
-  unknown <- rep(NA_real_, source_dim(source)[1])
+new_score_settings <- function(center, level, freq, ambiguous, min_overlap, has_reference) {
+  if (!is.null(center)) check_flag(center, "center")
+  if (!is.null(level)) check_level(level)
+  check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
   list(
-    score = unknown, sd = unknown, lower = unknown, upper = unknown, n_missing = as.integer(unknown)
+    center = center, level = level, freq = freq, min_overlap = min_overlap,
+    ambiguous = if (!is.null(ambiguous)) check_ambiguous(ambiguous), has_reference = has_reference
   )
 }
 
-score_with_interval <- function(job, source, center, level, blank) {
-  columns <- blank
-  about <- list(
-    center = center, level = level, variance_ratio = NA_real_, overlap = job$overlap,
-    withheld = job$shortfall %||% job$set$withheld, trait_variance = trait_variance(job$weights),
-    origin = NA_real_, checksum = weights_checksum(job$set$weight)
-  )
-  if (!is.null(job$shortfall)) {
-    return(list(columns = columns, about = about))
-  }
-  columns[c("score", "n_missing")] <- list(job$sums[, 1], job$n_missing)
-  about$variance_ratio <- variance_ratio(job)
-  if (center) about$origin <- centring_origin(job)
-  if (!is.null(job$set$post_sd)) {
-    about$withheld <- interval_objection(job, about$variance_ratio, source)
-  }
-  if (!is.null(job$set$post_sd) && is.na(about$withheld)) {
-    sd <- score_sd(job, center)
-    reach <- interval_reach(level) * sd
-    columns[c("sd", "lower", "upper")] <- list(sd, columns$score - reach, columns$score + reach)
-  }
-  list(columns = columns, about = about)
+score_alone <- function(tables, handle, settings) {
+  cohort <- new_cohort(handle, genotype_source(handle, tables, once = TRUE))
+  jobs <- run_jobs(plan_scores(tables, cohort$source, settings), cohort, settings$min_overlap)
+  new_scored(jobs, cohort, cohort_peers(jobs, cohort))
 }
 
-# Tells one score from another, whatever the order of its rows.
-weights_checksum <- function(weight) sum(weight, na.rm = TRUE) + 3 * sum(abs(weight), na.rm = TRUE)
-
-# What centring took from each score, or NA unless that is a sum of 2f times the weights.
-centring_origin <- function(job) {
-  plain <- is.null(job$set$by_dosage) && identical(job$sums[, 1], job$unscaled)
-  if (plain) 2 * sum((job$freq * job$set$weight)[!is.na(job$match$variant)]) else NA_real_
+# Sums the jobs that lose little enough. A lone score that falls short is an error.
+run_jobs <- function(jobs, cohort, min_overlap) {
+  step <- function(jobs, change) {
+    viable <- vapply(jobs, is_viable, NA)
+    jobs[viable] <- change(jobs[viable])
+    stop_if_lone_shortfall(jobs)
+  }
+  jobs <- lapply(jobs, convert_per_sd, cohort$source)
+  jobs <- step(jobs, \(jobs) lapply(jobs, judge_overlap, cohort$source, min_overlap))
+  jobs <- step(jobs, \(jobs) sum_jobs(jobs, cohort))
+  jobs <- step(jobs, \(jobs) lapply(jobs, judge_unsummed, cohort$source, min_overlap))
+  step(jobs, \(jobs) judge_missing_calls(jobs, cohort, min_overlap))
 }
 
-report_scores <- function(jobs, results, field) {
+stop_if_lone_shortfall <- function(jobs) {
+  if (is.null(names(jobs)) && !is_viable(jobs[[1]])) {
+    abort("Cannot score: ", jobs[[1]]$shortfall, class = "pgsbayes_overlap")
+  }
+  jobs
+}
+
+report_scores <- function(scored, scoring) {
+  jobs <- scored$jobs
   prefix <- if (is.null(names(jobs))) "" else paste0(names(jobs), ": ")
-  short <- !vapply(jobs, function(job) is.null(job$shortfall), NA)
-  shown <- utils::head(which(!short), 5)
-  lines <- vapply(shown, function(k) {
-    withheld <- results[[k]]$about$withheld
+  viable <- vapply(jobs, is_viable, NA)
+  lines <- vapply(utils::head(which(viable), 5), function(k) {
     paste0(
       prefix[k], summarise_statuses("Matched", jobs[[k]]$match$status),
-      if (!is.na(withheld)) paste0("\nNo intervals: ", withheld, ".")
+      if (!is.na(scoring$withheld[k])) paste0("\nNo intervals: ", scoring$withheld[k], ".")
     )
   }, "")
-  hidden <- sum(!short) - length(shown)
-  if (hidden > 0) {
-    lines <- c(lines, paste0("See attr(x, \"scoring\") for ", count_of(hidden, "more score"), "."))
-  }
+  field <- scoring$dosage_field[1]
   read <- if (!is.na(field)) paste0("Genotypes are from ", field, ".")
-  if (length(lines) > 0) inform(paste(c(lines, read), collapse = "\n"))
-  if (any(short)) {
-    reasons <- vapply(jobs[short], `[[`, "", "shortfall")
-    warn(paste0("Score ", names(reasons), " is NA: ", reasons, collapse = "\n"))
+  if (length(lines) > 0) inform(paste(c(lines, see_more(sum(viable)), read), collapse = "\n"))
+
+  troubled <- which(!viable | scoring$unscored > 0)
+  lines <- vapply(utils::head(troubled, 5), function(k) {
+    subject <- if (is.null(names(jobs))) "The score" else paste("Score", names(jobs)[k])
+    if (!viable[k]) {
+      return(paste0(subject, " is NA: ", jobs[[k]]$shortfall))
+    }
+    ids <- source_ids(scored$cohort$source)[jobs[[k]]$unscored]
+    paste0(
+      subject, " is NA for ", count_of(length(ids), "person", "people"), " (", first_few(ids),
+      "), whose missing calls take too much of its variance. Impute them, or lower `min_overlap`."
+    )
+  }, "")
+  if (length(lines) > 0) warn(paste(c(lines, see_more(length(troubled))), collapse = "\n"))
+}
+
+see_more <- function(count, shown = 5) {
+  if (count > shown) {
+    paste0("See attr(x, \"scoring\") for ", count_of(count - shown, "more score"), ".")
   }
-}
-
-assemble_scores <- function(jobs, results, ids, reading) {
-  logs <- lapply(jobs, function(job) new_log(job$weights, job$match$status))
-  about <- lapply(results, \(result) c(result$about, reading))
-  stacked <- !is.null(names(jobs))
-  scores <- list2DF(stack_columns(lapply(results, `[[`, "columns"), ids))
-  attr(scores, "scoring") <- stack_named(if (stacked) about else list(score = about[[1]]))
-  class(scores) <- c("pgs_scores", "data.frame")
-  with_log(scores, if (stacked) logs else logs[[1]])
-}
-
-# Hundreds of scores make millions of rows, so columns that are equal, as those of absent intervals
-# are, share their memory.
-stack_columns <- function(scores, ids) {
-  if (is.null(names(scores))) {
-    return(c(list(id = ids), scores[[1]]))
-  }
-  parts <- lapply(stats::setNames(nm = names(scores[[1]])), \(name) lapply(scores, `[[`, name))
-  first <- first_identical(parts)
-  parts[unique(first)] <- lapply(parts[unique(first)], unlist, use.names = FALSE)
-  ids <- c(ids) # a lazy vector is slow to repeat
-  names <- rep.int(names(scores), rep.int(length(ids), length(scores)))
-  c(
-    list(name = names, id = rep.int(ids, length(scores))),
-    stats::setNames(parts[first], names(parts))
-  )
-}
-
-#' @export
-print.pgs_scores <- function(x, n = 10, ...) {
-  about <- attr(x, "scoring")
-  if (!is.null(about)) {
-    intervals <- paste(" with", format_percent(about$level[1]), "credible intervals")
-    centring <- if (about$center[1]) "Centred" else "Uncentred"
-    writeLines(paste0(centring, " polygenic scores", if (!all(is.na(x[["sd"]]))) intervals))
-  }
-  print_head(x, n, ...)
-}
-
-print_head <- function(x, n, digits = 4, ...) {
-  print(utils::head(structure(x, class = "data.frame"), n), digits = digits, ...)
-  if (nrow(x) > n) cat("... and ", count_of(nrow(x) - n, "more row"), "\n", sep = "")
-  invisible(x)
 }

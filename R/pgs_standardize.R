@@ -1,30 +1,29 @@
 #' Scores as z values and percentiles
 #'
-#' Says where each score, and its interval, lies among the scores of the cohort or of a reference
-#' group.
+#' Says where each score lies among those of people like its owner: in the panel that
+#' `pgs_score(reference = )` was given, or else in the cohort.
 #'
 #' @section Ancestry:
 #' Allele frequencies shift the mean and the spread of a score between ancestries, whatever the
-#' trait does. With principal components, the mean is a linear and the variance a log-linear
-#' function of them, fitted in the reference group. Each person is then compared with people of
-#' like ancestry. This does not make the score equally accurate for everyone.
+#' trait does. So both are fitted as smooth functions of the axes of ancestry, and each person is
+#' compared with people of like ancestry. This does not make the score equally accurate for all.
 #'
-#' Given a result of [pgs()] and no `pcs`, the function looks in its genotypes for up to ten axes
-#' of genome-wide structure and adjusts for those. An axis counts only if, found in one half of the
-#' genome, it also explains variance throughout the other. So nothing is taken from the scores of a
-#' homogeneous cohort, or for a region of strong LD. Large families count as structure. Against
-#' other people's scores there is no default adjustment: pass `pcs`.
+#' By default, up to ten axes of genome-wide structure are looked for in the panel, or else in the
+#' cohort's genotypes. Large files must still be in place for that, and scores of a large matrix keep
+#' it in memory until they are saved. An axis counts only if, found in one half of the genome, it
+#' also explains variance throughout the other. So nothing is taken from the scores of a homogeneous
+#' cohort, or for a region of strong LD. Large families count as structure. A plain data frame, or a
+#' comparison with other scores as `reference`, is adjusted only by `pcs`.
 #'
 #' @section Intervals:
-#' The interval and `prob_above` concern the person's true genetic value, placed on the scale of
-#' the reference group's scores. True values spread more widely than their estimates, so on average
-#' `prob_above` exceeds the share of scores above the cut. Score with `center = TRUE`, as [pgs()]
-#' does: an uncentred score's interval includes doubt about the mean, which does not affect ranks.
+#' `percentile` is the rank of a person's score among the group's scores. Its interval and
+#' `prob_above` are about the rank of their true genetic value among the group's true values, which
+#' spread more widely than their estimates. So `prob_above` averages 0.1 for the top tenth. Error
+#' that everyone shares changes no rank, and is left out.
 #'
 #' @param scores A result of [pgs()] or [pgs_score()], or any data frame with `id` and `score`.
-#' @param reference The group to compare with: by default the cohort itself; or the IDs of some of
-#'   its people, such as the controls; or other people's scores from the same weights, either
-#'   uncentred or centred with the same `freq`.
+#' @param reference Another group to compare with: the IDs of some of the scored people, such as the
+#'   controls, or other people's scores from the same weights.
 #' @param pcs A result of [ancestry_pcs()], a data frame of `id` and numeric columns, or a matrix
 #'   with a row for each person; `FALSE` for no adjustment. It must cover the reference group too,
 #'   as `ancestry_pcs(genotypes, reference)` does.
@@ -43,134 +42,71 @@ pgs_standardize <- function(scores, reference = NULL, pcs = NULL, above = 90) {
   check_given()
   check_number(above, "above", function(x) x >= 1 && x < 100, "a percentile from 1 to below 100")
   if (inherits(scores, "pgs_standardized")) abort("`scores` is already standardized.")
-  sets <- score_sets(scores, "scores")
-  groups <- reference_groups(reference, sets, scores)
-  if (is.null(pcs) && inherits(scores, "pgs_fit") && !is.list(reference)) {
-    pcs <- fit_structure(scores)
-  }
-  pcs <- pcs_table(pcs, sets[[1]]$id)
-  tables <- Map(standardize_set, sets, groups, list(pcs), above)
-  if (isFALSE(is_centred(scores)) && !all(is.na(tables[[1]]$z_lower))) {
-    inform("Uncentred scores have wider intervals than ranks need. Score with `center = TRUE`.")
-  }
+  placed <- place_scores(scores, reference, pcs, above)
+  shown <- c(
+    "id", "score", "z", "z_lower", "z_upper", "percentile", "percentile_lower", "percentile_upper",
+    "prob_above"
+  )
+  table <- stack_named(lapply(placed$sets, `[`, shown))
   structure(
-    if (is_one_score(sets)) tables[[1]] else stack_named(tables),
+    if (is_one_score(placed$sets)) table[-1] else table,
     class = c("pgs_standardized", "data.frame"),
     standardization = list(
-      above = above, pcs = max(length(pcs) - 1, 0), level = scoring_field(scores, "level"),
-      reference = sum(!is.na(groups[[1]]$score)), own = is.null(reference)
+      above = above, pcs = placed$axes, level = scoring_field(scores, "level"),
+      reference = placed$people, own = is.null(reference) && placed$basis == "cohort"
     )
   )
 }
 
-pcs_table <- function(pcs, ids) {
-  if (is.null(pcs) || isFALSE(pcs)) {
-    return(NULL)
-  }
-  if (is.matrix(pcs)) {
-    if (is.null(rownames(pcs)) && nrow(pcs) != length(ids)) {
-      abort("A matrix of `pcs` needs IDs as row names, or one row for each person in `scores`.")
-    }
-    pcs <- data.frame(id = rownames(pcs) %||% ids, unname(pcs))
-  }
-  if (!is.data.frame(pcs)) abort("`pcs` must be a data frame or a matrix, or FALSE.")
-  table <- list2DF(id_and_values(pcs, ids, "pcs"))
-  if (!all(vapply(table[-1], is.numeric, NA))) {
-    abort("`pcs` must have an ID column and numbers only.")
-  }
-  if (ncol(table) > 1) structure(table, reference = attr(pcs, "reference"))
+# Each person's peers: the `mean` and `spread` of their scores and the `true_spread` of their true
+# values, with the person's own `sd` about them.
+peer_moments <- function(scores, reference = NULL, pcs = NULL) {
+  placed <- place_scores(scores, reference, pcs, above = NULL)
+  placed$sets <- lapply(placed$sets, \(set) list2DF(set[c("mean", "spread", "sd", "true_spread")]))
+  placed
 }
 
-pcs_of <- function(people, pcs, whose) {
-  if (is.null(pcs)) {
-    return(matrix(0, nrow(people), 0))
-  }
-  values <- as.matrix(pcs[-1])[match_people(people$id, pcs$id, "pcs"), , drop = FALSE]
-  absent <- people$id[!is.finite(rowSums(values))]
-  if (length(absent) > 0) {
-    abort(
-      "`pcs` has no values for ", count_of(length(absent), "person", "people"), " in `", whose,
-      "`: ", first_few(absent), "."
-    )
-  }
-  values
+# `sets` has the columns of place_people() for each of score_sets(). The people are compared, on so
+# many `axes`, with so many `people` of the "cohort" or of a "reference", which is the `basis`.
+new_placed <- function(sets, basis, axes, people) {
+  list(sets = sets, basis = basis, axes = axes, people = people)
 }
 
-standardize_set <- function(set, group, pcs, above) {
-  panel_pcs <- if (isTRUE(attr(group, "apart"))) attr(pcs, "reference")[names(pcs)]
-  group <- group[is.finite(group$score), ]
-  own_pcs <- pcs_of(set, pcs, "scores")
-  group_pcs <- pcs_of(group, panel_pcs %||% pcs, "reference")
-  # A score that is NA for everyone stays so, and does not stop the others.
-  moments <- if (all(is.na(set$score))) {
-    function(pcs) list(mean = NA_real_, sd = NA_real_)
-  } else {
-    fit_moments(group$score, group_pcs)
+place_scores <- function(scores, reference, pcs, above) {
+  sets <- score_sets(scores, "scores")
+  if (!is.data.frame(scores_of(scores)) && !is.list(reference)) {
+    # Each result in a list knows its own peers.
+    each <- lapply(scores, place_scores, reference, pcs, above)
+    placed <- stats::setNames(do.call(c, unname(lapply(each, `[[`, "sets"))), names(sets))
+    return(replace(each[[1]], "sets", list(placed)))
   }
-  z_of <- function(score, at) (score - at$mean) / at$sd
-  ranked <- sort(z_of(group$score, moments(group_pcs)))
-  at <- moments(own_pcs)
-  z <- lapply(with_bounds(set)[c("score", "lower", "upper")], z_of, at)
-  cut <- stats::quantile(ranked, above / 100, names = FALSE, type = 5)
-  data.frame(
-    id = set$id, score = set$score, z = z$score, z_lower = z$lower, z_upper = z$upper,
-    percentile = percentile_in(z$score, ranked), percentile_lower = percentile_in(z$lower, ranked),
-    percentile_upper = percentile_in(z$upper, ranked),
-    prob_above = stats::pnorm(cut, z$score, (set[["sd"]] %||% NA) / at$sd, lower.tail = FALSE)
+  check_one_center(scores)
+  scorings <- scoring_of_sets(scores, sets)
+  comparisons <- choose_comparisons(scores, sets, scorings, reference, pcs)
+  place_set <- function(set, scoring, k) {
+    parts <- lapply(comparisons, function(comparison) {
+      people <- if (length(comparisons) > 1) set[set$id %in% comparison$ids, ] else set
+      place_people(people, comparison$groups[[k]], comparison, scoring$level, above)
+    })
+    if (length(parts) == 1) parts[[1]] else in_order_of(set$id, parts)
+  }
+  first <- comparisons[[1]]
+  new_placed(
+    Map(place_set, sets, scorings, seq_along(sets)), first$basis, max(length(first$pcs) - 1, 0),
+    sum(!is.na(first$groups[[1]]$score))
   )
 }
 
-with_bounds <- function(set) {
-  half_width <- interval_reach(0.95) * (set[["sd"]] %||% NA)
-  set$lower <- set[["lower"]] %||% (set$score - half_width)
-  set$upper <- set[["upper"]] %||% (set$score + half_width)
-  set
-}
-
-# Ties share their middle rank. The margin keeps rounding from splitting them.
-percentile_in <- function(z, ranked) {
-  50 * (findInterval(z - 1e-12, ranked) + findInterval(z + 1e-12, ranked)) / length(ranked)
-}
-
-# A function from principal components to the mean and SD of scores there.
-fit_moments <- function(score, pcs) {
-  needed <- max(2, 5 * ncol(pcs) + 5 * (ncol(pcs) > 0))
-  if (length(score) < needed) {
+in_order_of <- function(ids, parts) {
+  all <- data.table::rbindlist(parts)
+  rows <- match(ids, all$id)
+  if (anyNA(rows) || anyDuplicated(all$id)) {
     abort(
-      "Standardizing needs at least ", needed, " people to compare with, not ", length(score),
-      ". Pass a larger group's scores as `reference =`", if (ncol(pcs) > 0) ", or fewer `pcs`", "."
+      "These scores join batches that each have their own panel scores, and need IDs that are ",
+      "distinct and unchanged to find them. Standardize each batch before joining them."
     )
   }
-  center <- colMeans(pcs)
-  spread <- apply(pcs, 2, stats::sd)
-  design_of <- function(pcs) cbind(1, scale(pcs, center, spread)[, spread > 0, drop = FALSE])
-  design <- design_of(pcs)
-  fit <- stats::lm.fit(design, score)
-  if (!varies(fit$residuals, score)) {
-    abort("The scores to compare with do not vary, so there is no scale for z values.")
-  }
-  means <- replace(fit$coefficients, is.na(fit$coefficients), 0)
-  log_variances <- fit_log_variance(fit$residuals, design)
-  fitted <- drop(design %*% log_variances)
-  unit <- stats::sd(fit$residuals / exp(fitted / 2))
-  function(pcs) {
-    design <- design_of(pcs)
-    # An exponential is not to be extrapolated.
-    log_variance <- pmin(pmax(drop(design %*% log_variances), min(fitted)), max(fitted))
-    list(mean = drop(design %*% means), sd = unit * exp(log_variance / 2))
-  }
-}
-
-# Maximum likelihood for normal residuals. The floor keeps a lone outlier, whom the mean fits
-# exactly, from getting no variance at all.
-fit_log_variance <- function(residuals, design) {
-  squares <- residuals^2 / mean(residuals^2) + 0.01
-  loss <- function(b) {
-    log_variance <- drop(design %*% b)
-    mean(log_variance + squares * exp(-log_variance))
-  }
-  gradient <- function(b) drop(crossprod(design, 1 - squares * exp(-design %*% b))) / nrow(design)
-  stats::optim(numeric(ncol(design)), loss, gradient, method = "BFGS")$par
+  lapply(all, `[`, rows)
 }
 
 #' @export

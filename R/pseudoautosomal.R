@@ -5,3 +5,10 @@ par_region <- function(pos) {
   region <- c(0L, 1L, 2L, 0L, 3L, 0L, 4L, 0L)[findInterval(pos, starts) + 1]
   replace(region, is.na(region), 0L)
 }
+
+# Over several variants, heterozygotes less half of the rarer homozygotes. In Hardy-Weinberg
+# proportions this is well above 0, and on a haploid chromosome it is not.
+heterozygote_excess <- function(called, sum, squares) {
+  heterozygotes <- 2 * sum - squares
+  sum(heterozygotes - pmin(sum - heterozygotes, 2 * called - sum - heterozygotes) / 4)
+}

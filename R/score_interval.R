@@ -1,15 +1,25 @@
-# Each person's posterior SD, from the columns that src/score/terms.h describes.
-score_sd <- function(job, center) {
-  set <- job$set
-  joint <- !is.null(set$draws)
-  lost <- absent_terms(job, center)
-  variance <- job$sums[, 2] + lost[["expected"]]
-  if (joint) {
-    variance <- variance + rowMeans(job$sums[, -(1:2), drop = FALSE]^2)
+# Each person's posterior `sd`, and the `individual_share` of its square. The rest is the margin for
+# lost genotypes, and error that these people have in common, which changes nobody's rank.
+score_errors <- function(job) {
+  set <- job$sets$main
+  sums <- job$tally$sums$main
+  absent <- absent_terms(job, job$center)
+  variance <- sums$variance + absent$expected
+  if (is.null(sums$draws)) {
+    offset <- job$tally$rows$cohort_freq - job$center * job$tally$rows$freq
+    common <- sum((2 * offset * set$post_sd)^2, na.rm = TRUE)
   } else {
-    lost <- list(slack = lost[["slack"]] + job$sums[, 3], spread = lost[["spread"]] + job$sums[, 4])
+    variance <- variance + rowMeans(sums$draws^2)
+    common <- mean(colMeans(sums$draws)^2)
   }
-  sqrt(pmax(variance + lost_margin(lost[["slack"]], lost[["spread"]], 4 * max(set$post_sd)^2), 0))
+  if (!job$center) common <- common + absent$expected - absent_terms(job, TRUE)$expected
+  margin <- lost_margin(
+    absent$slack + (sums$slack %||% 0), absent$spread + (sums$spread %||% 0), 4 * max(set$post_sd)^2
+  )
+  sd <- sqrt(pmax(variance + margin, 0))
+  is_measurable <- length(sd) >= min_people_for_variance && any(sd > 0)
+  share <- if (is_measurable) min(max(mean(variance) - common, 0) / mean(sd^2), 1) else NA_real_
+  list(sd = sd, individual_share = share)
 }
 
 # A lost variant is charged its expected term, but this person's might have been larger. So that a
@@ -21,36 +31,34 @@ lost_margin <- function(slack, spread, largest) {
 }
 
 absent_terms <- function(job, center) {
+  set <- job$sets$main
   rows <- which(is.na(job$match$variant))
   rows <- rows[job$match$status[rows] != "duplicate"]
-  weight <- job$set$weight[rows]
+  weight <- set$weight[rows]
   freq <- first_known(job$given_freq[rows], job$own_freq[rows], rep(NA_real_, length(rows)))
-  terms <- cpp_absent_terms(weight, job$set$post_sd[rows], freq, center)
+  terms <- cpp_absent_terms(weight, set$post_sd[rows], freq, center)
   freq[is.na(freq)] <- 0.5
   # Two errors that do not add up variant by variant: correlated neighbours lost together, and the
   # shift of an uncentred score whose weights have mostly one sign.
-  linked <- sum(heterozygosity(freq) * weight * ((job$set$marginal[rows] %||% weight) - weight))
+  marginal <- job$weights[["marginal"]][rows] %||% weight
+  linked <- sum(heterozygosity(freq) * weight * (marginal - weight))
   shift <- if (center) 0 else sum(2 * freq * weight)^2 - sum((2 * freq * weight)^2)
-  c(expected = terms[1] + max(linked, 0) + max(shift, 0), slack = terms[2], spread = terms[3])
+  list(expected = terms[1] + max(linked, 0) + max(shift, 0), slack = terms[2], spread = terms[3])
 }
 
 # Fewer people than this say too little about a variance.
 min_people_for_variance <- 20
 
-# The score's variance among people, over what the model predicts.
-variance_ratio <- function(job) {
-  if (nrow(job$sums) < min_people_for_variance || !is.null(job$set$by_dosage)) {
-    return(NA_real_)
-  }
-  weight <- job$set$weight
-  if (anyNA(job$match$variant)) weight[is.na(job$match$variant)] <- 0
-  predicted <- sum(job$variance * weight * (job$set$marginal %||% weight), na.rm = TRUE)
-  if (predicted > 0) stats::var(job$unscaled) / predicted else NA_real_
+# The score's variance among people, over the `predicted` one.
+variance_ratio <- function(job, predicted) {
+  scores <- job$tally$unscaled
+  is_measurable <- length(scores) >= min_people_for_variance && is.null(job$sets$main$by_dosage)
+  if (is_measurable && predicted > 0) stats::var(scores) / predicted else NA_real_
 }
 
 # Why the model does not describe these people, or NA.
 interval_objection <- function(job, ratio, source) {
-  people <- nrow(job$sums)
+  people <- length(job$tally$n_missing)
   joint <- is_joint(job$weights)
   ranks_only <- "Such scores rank people but are not in the trait's units"
   mend <- paste0(ranks_only, "; pgs() or `pgs_weights(ld = )` allows for LD")

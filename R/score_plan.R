@@ -1,93 +1,93 @@
-# One job for each table: its match, its frequencies and its `set` of arrays for the engine.
-plan_scores <- function(tables, source, freq, ambiguous) {
+# A new_score_job() for each table. `settings` has the arguments of pgs_score(), which go before the
+# options of a table's fit. Tables with the same variants are matched once.
+plan_scores <- function(tables, source, settings) {
   inputs <- c(variant_columns, "alt_chr", "alt_pos", "ref_allele", "freq", "unscorable")
-  key <- function(table) {
+  options <- lapply(tables, score_options, settings)
+  key <- function(table, options) {
     # Only its log tells where a row with no name belongs.
     nameless <- all_missing(table[["id"]] %||% NA) && all_missing(table[["pos"]] %||% NA)
-    c(unname(.subset(table, inputs)), if (nameless) list(attr(table, "variant_log")))
+    c(
+      unname(.subset(table, inputs)), options[c("ambiguous", "fixed")],
+      if (nameless) list(attr(table, "variant_log"))
+    )
   }
-  shared <- first_identical(lapply(tables, key))
-  aligned <- list()
-  for (k in unique(shared)) aligned[[k]] <- align_weights(tables[[k]], source, freq, ambiguous)
-  Map(function(table, job) {
-    job$weights <- table
-    if (job$has_duplicates) job$match <- unmatch_duplicates(job$match, table)
-    job$set <- weight_set(table)
-    if (is_per_sd(table)) convert_per_sd(job, source) else job
-  }, tables, aligned[shared])
+  shared <- first_identical(Map(key, tables, options))
+  aligned <- vector("list", length(tables))
+  for (k in unique(shared)) {
+    aligned[[k]] <- align_weights(tables[[k]], source, settings$freq, options[[k]])
+  }
+  Map(function(table, aligned, options) {
+    match <- aligned$match
+    if (aligned$has_duplicates) match <- unmatch_duplicates(match, table)
+    set <- weight_set(table)
+    new_score_job(
+      table, aligned$log, match, list(main = set), options$center, options$level,
+      aligned$given_freq, aligned$given_by, aligned$own_freq, draws_objection(table, set)
+    )
+  }, tables, aligned[shared], options)
 }
 
-# For each item, the position of the first that is identical to it.
+# `fixed` says that the weights' own frequencies are their centre, whoever is scored.
+score_options <- function(weights, settings) {
+  fit <- attr(weights, "fit", exact = TRUE)$options
+  fixed <- (is_joint(weights) || isTRUE(fit$center)) && !all_missing(weights[["freq"]] %||% NA)
+  list(
+    fixed = fixed, center = settings$center %||% (fixed || settings$has_reference),
+    level = settings$level %||% fit$level %||% 0.95,
+    ambiguous = settings$ambiguous %||% fit$ambiguous %||% "infer"
+  )
+}
+
+# For each of some lists of vectors, the position of the first that is identical to it. Only those
+# with the same sketch are compared, so the time is linear in their number.
 first_identical <- function(items) {
+  sketch <- function(x) {
+    if (is.numeric(x)) sum(x, 0, na.rm = TRUE) else if (is.atomic(x)) evenly(x, 64)
+  }
+  seen <- utils::hashtab()
   first <- seq_along(items)
-  distinct <- integer()
-  for (k in seq_along(items)) {
-    same <- Find(function(j) identical(items[[j]], items[[k]]), distinct)
-    if (is.null(same)) distinct <- c(distinct, k) else first[k] <- same
+  for (k in first) {
+    if (k > 1 && identical(items[[k]], items[[k - 1]])) {
+      first[k] <- first[k - 1]
+      next
+    }
+    key <- lapply(items[[k]], sketch)
+    alike <- seen[[key]]
+    same <- Find(function(j) identical(items[[j]], items[[k]]), alike)
+    if (is.null(same)) seen[[key]] <- c(alike, k) else first[k] <- same
   }
   first
 }
 
-align_weights <- function(weights, source, freq, ambiguous) {
-  match <- align_variants(weights, source, ambiguous)
+align_weights <- function(weights, source, freq, options) {
+  match <- align_variants(weights, source, options$ambiguous)
   unscorable <- which(!is.na(weights[["unscorable"]]))
+  given <- given_frequencies(freq, weights)
+  own <- own_frequencies(weights, match$freq_reversed && !options$fixed)
+  given_by <- if (!is.null(given)) {
+    "freq"
+  } else if (options$fixed) {
+    if (identical(attr(weights, "fit")[["centre"]], "panel")) "panel" else "weights"
+  }
   list(
-    has_duplicates = max(tabulate(match$variant)) > 1L,
+    has_duplicates = max(tabulate(match$variant)) > 1L, log = new_log(weights),
     match = unmatch(match, unscorable, weights[["unscorable"]][unscorable]),
-    given_freq = given_frequencies(freq, weights),
-    own_freq = own_frequencies(weights, match$freq_reversed)
+    given_freq = if (options$fixed) fill_missing(given, own) else given, given_by = given_by,
+    own_freq = own
   )
 }
 
 convert_per_sd <- function(job, source) {
+  if (!is_per_sd(job$weights)) {
+    return(job)
+  }
   cohort <- matched_frequencies(job$match, cohort_frequencies(source))
   freq <- first_known(job$given_freq, cohort, job$own_freq)
-  rows <- job$set$per_sd %in% TRUE
+  rows <- job$weights[["per_sd"]] %in% TRUE
   unknown <- rows & (is.na(freq) | freq %in% c(0, 1))
   job$match <- unmatch(job$match, which(unknown & !is.na(job$match$variant)), "no_frequency")
   scale <- ifelse(rows, 1 / sqrt(heterozygosity(replace(freq, unknown, 0.5))), 1)
-  job$set$weight <- job$set$weight * scale
-  if (!is.null(job$set$post_sd)) job$set$post_sd <- job$set$post_sd * scale
+  job$sets$main$weight <- job$sets$main$weight * scale
+  if (!is.null(job$sets$main$post_sd)) job$sets$main$post_sd <- job$sets$main$post_sd * scale
   job
-}
-
-# For each job, its `sums` and `n_missing` by person, and its `freq` and `variance` by row.
-sum_jobs <- function(jobs, source, center, handle) {
-  keys <- lapply(
-    jobs, function(job) c(job$match[c("variant", "swapped")], job[c("given_freq", "own_freq")])
-  )
-  members <- split(seq_along(jobs), first_identical(keys))
-  sets <- lapply(jobs, `[[`, "set")
-  groups <- lapply(members, function(at) c(keys[[at[1]]], list(sets = sets[at])))
-  results <- sum_skipping_zeros(source, groups, center, handle)
-  for (g in seq_along(members)) {
-    for (s in seq_along(members[[g]])) {
-      jobs[[members[[g]][s]]] <- replace(results[[g]], "sums", results[[g]]$sums[s])
-    }
-  }
-  jobs
-}
-
-# As sum_groups(). A set that is mostly zeros, as after a threshold, is summed over its other rows
-# in a group of its own. The first set stays, as a group's counts and frequencies cover every row.
-sum_skipping_zeros <- function(source, groups, center, handle) {
-  apart <- lapply(groups, \(group) which(c(FALSE, vapply(group$sets[-1], is_mostly_zeros, NA))))
-  owner <- rep(seq_along(groups), lengths(apart))
-  thin <- Map(function(group, s) {
-    group$sets <- group$sets[s]
-    group_rows(group, which(group$sets[[1]]$weight != 0))
-  }, groups[owner], unlist(apart))
-  for (g in unique(owner)) groups[[g]]$sets <- groups[[g]]$sets[-apart[[g]]]
-  results <- sum_groups(source, c(groups, thin), center, handle)
-  for (g in unique(owner)) {
-    own <- lapply(results[length(groups) + which(owner == g)], \(result) result$sums[[1]])
-    places <- c(seq_len(length(groups[[g]]$sets) + length(own))[-apart[[g]]], apart[[g]])
-    results[[g]]$sums <- c(results[[g]]$sums, own)[order(places)]
-  }
-  results[seq_along(groups)]
-}
-
-is_mostly_zeros <- function(set) {
-  is.null(set$post_sd) && is.null(set$by_dosage) &&
-    isTRUE(mean(evenly(set$weight, 1000) == 0) > 0.8)
 }

@@ -62,13 +62,6 @@ find_males <- function(source, on, handle) {
   ifelse(is.na(sex), seems_male, sex == 1)
 }
 
-# Over several variants, heterozygotes less half of the rarer homozygotes. In Hardy-Weinberg
-# proportions this is well above 0, and on a haploid chromosome it is not.
-heterozygote_excess <- function(called, sum, squares) {
-  heterozygotes <- 2 * sum - squares
-  sum(heterozygotes - pmin(sum - heterozygotes, 2 * called - sum - heterozygotes) / 4)
-}
-
 # In other species, 23 to 26 are autosomes.
 is_autosome <- function(on) {
   autosome <- logical(nrow(on))
@@ -78,7 +71,7 @@ is_autosome <- function(on) {
     autosome[at] <- if (kind == "MT") {
       any(on$pos[at] > 20000, na.rm = TRUE)
     } else {
-      heterozygote_excess(judged$male_called, judged$male_sum, judged$male_squares) > 0 ||
+      males_look_diploid(judged) ||
         (kind == "Y" && heterozygote_excess(judged$called, judged$sum, judged$squares) > 0)
     }
   }
@@ -94,7 +87,7 @@ is_pseudoautosomal <- function(on) {
     at <- is_x & on$par == region
     excess <- heterozygote_excess(on$male_called[at], on$male_sum[at], on$male_squares[at])
     by_default <- region %in% c(1, 4) && all(on$haploid[at] == 0)
-    diploid[at] <- diploid[at] | excess > 0 | (excess == 0 && by_default)
+    diploid[at] <- diploid[at] | males_look_diploid(on[at, ]) | (excess == 0 && by_default)
   }
   diploid
 }

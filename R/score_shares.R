@@ -1,30 +1,34 @@
-# The engine's sums for each group, from this process or from the workers of a future::plan().
-# `source` is genotype_source(handle), or has no handle and stays here. Sums and counts add up
-# over disjoint variants, and a frequency depends on its own variant alone, so each worker can
-# take a range of the variants.
-sum_groups <- function(source, groups, center, handle) {
-  count <- share_count(source, groups, handle)
+# The engine's tally for each group, from this process or from the workers of a future::plan().
+# Sums and counts add up over disjoint variants, and a frequency depends on its own variant alone,
+# so each worker can take a range of the variants.
+sum_groups <- function(groups, cohort) {
+  count <- share_count(groups, cohort)
   if (count < 2) {
-    return(cpp_sum_scores(source, groups, center, min_called, workers("Scoring")))
+    return(cpp_sum_scores(cohort$source, groups, min_called, workers("Scoring")))
   }
   shares <- split_groups(groups, count)
-  job <- list(handle = handle_for_worker(handle), center = center)
-  jobs <- lapply(shares, \(rows) c(job, list(groups = Map(group_rows, groups, rows))))
-  totals <- lapply(groups, function(group) {
-    rows <- length(group$variant)
-    list(freq = rep(NA_real_, rows), variance = numeric(rows), n_missing = 0L, sums = list(0))
-  })
-  on_workers(sum_share, jobs, "Scoring", totals, function(totals, sums, k) {
-    Map(add_share, totals, sums, shares[[k]])
+  handle <- handle_for_worker(cohort$handle)
+  tasks <- lapply(shares, \(rows) list(handle = handle, groups = Map(group_rows, groups, rows)))
+  on_workers(sum_share, tasks, "Scoring", NULL, function(totals, tallies, k) {
+    if (k == 1) {
+      return(Map(spread_tally, tallies, shares[[k]], groups))
+    }
+    Map(add_tally, totals, tallies, shares[[k]], lapply(shares[[k]], seq_along))
   })
 }
 
-share_count <- function(source, groups, handle) {
-  if (is.null(handle) || !is_shareable(handle)) {
+# The tally of some `rows` as one of the whole group.
+spread_tally <- function(tally, rows, group) {
+  unknown <- rep(NA_real_, length(group$variant))
+  new_tally(tally$sums, tally$n_missing, lapply(tally$rows, \(x) replace(unknown, rows, x)))
+}
+
+share_count <- function(groups, cohort) {
+  if (is.null(cohort$handle) || !is_shareable(cohort$handle)) {
     return(1)
   }
   matched <- sum(vapply(groups, \(group) sum(!is.na(group$variant)), 0))
-  min(matched, worker_count(source_dim(source)[1] * matched))
+  min(matched, worker_count(source_dim(cohort$source)[1] * matched))
 }
 
 # For each range of variants, the rows that each group has in it.
@@ -35,32 +39,6 @@ split_groups <- function(groups, count) {
   lapply(seq_along(starts), \(k) lapply(ranges, \(range) which(range == k)))
 }
 
-group_rows <- function(group, rows) {
-  take <- function(x) {
-    if (is.matrix(x)) {
-      return(x[, rows, drop = FALSE])
-    }
-    if (length(x) == length(group$variant)) x[rows] else x
-  }
-  sets <- lapply(group$sets, function(set) {
-    by_row <- names(set) != "draws"
-    set[by_row] <- lapply(set[by_row], take)
-    if (!is.null(set$draws)) {
-      set[c("draws", "draw")] <- list(set$draws[, set$draw, drop = FALSE], seq_along(rows))
-    }
-    set
-  })
-  c(lapply(group[names(group) != "sets"], take), list(sets = sets))
-}
-
-add_share <- function(total, share, rows) {
-  total$freq[rows] <- share$freq
-  total$variance[rows] <- share$variance
-  total$n_missing <- total$n_missing + share$n_missing
-  total$sums <- Map(`+`, total$sums, share$sums)
-  total
-}
-
-sum_share <- function(job) {
-  cpp_sum_scores(source_on_worker(job$handle), job$groups, job$center, min_called, quiet_workers())
+sum_share <- function(task) {
+  cpp_sum_scores(source_on_worker(task$handle), task$groups, min_called, quiet_workers())
 }

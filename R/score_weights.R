@@ -1,26 +1,26 @@
-# The arrays that the engine sums, for one table. `withheld` says why it can give no interval.
+# A table's own new_weight_set(). It has `post_sd` only if that can give an interval.
 weight_set <- function(weights) {
-  set <- list(
-    weight = as.double(weights[["weight"]]), by_dosage = dosage_values(weights), post_sd = NULL,
-    draws = NULL, draw = NULL, marginal = weights[["marginal"]], per_sd = weights[["per_sd"]],
-    withheld = NA_character_
+  weight <- as.double(weights[["weight"]])
+  by_dosage <- dosage_values(weights)
+  draws <- if (is_joint(weights)) posterior_draws(weights)
+  has_errors <- has_posterior_sds(weights) && is.null(by_dosage)
+  if (!has_errors || (is_joint(weights) && is.null(draws[[1]]))) {
+    return(new_weight_set(weight, by_dosage))
+  }
+  new_weight_set(weight, NULL, as.double(weights[["post_sd"]]), draws[[1]], draws[[2]])
+}
+
+has_posterior_sds <- function(weights) !anyNA(weights[["post_sd"]] %||% NA)
+
+# Why weights with posterior SDs give no interval, or NA.
+draws_objection <- function(weights, set) {
+  if (!is.null(set$post_sd) || !is.null(set$by_dosage) || !has_posterior_sds(weights)) {
+    return(NA_character_)
+  }
+  attr(weights, "fit")$withheld %||% paste(
+    "these joint weights have lost their posterior draws, without which their errors cannot",
+    "be added up. saveRDS() and `write_scorefile(draws = TRUE)` keep them"
   )
-  post_sd <- weights[["post_sd"]]
-  if (is.null(post_sd) || anyNA(post_sd) || !is.null(set$by_dosage)) {
-    return(set)
-  }
-  if (is_joint(weights)) {
-    set[c("draws", "draw")] <- posterior_draws(weights)
-    if (is.null(set$draws)) {
-      set$withheld <- attr(weights, "fit")$withheld %||% paste(
-        "these joint weights have lost their posterior draws, without which their errors cannot",
-        "be added up. Score the result of pgs_weights() itself, which saveRDS() keeps whole"
-      )
-      return(set)
-    }
-  }
-  set$post_sd <- as.double(post_sd)
-  set
 }
 
 # Each row's value at 0, 1 and 2 copies, as a 3-row matrix; NULL if all rows are additive.

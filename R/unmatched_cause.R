@@ -21,7 +21,11 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   }
   example <- function(ids) c(ids[!is.na(ids)], "none")[1]
   cause <- if (mostly(match$status == "no_frequency")) {
-    "too few people to measure allele frequencies. Give them with `freq =`"
+    "too few people to measure allele frequencies. Give `reference =` or `freq =`"
+  } else if (mostly(match$status == "no_call")) {
+    "missing calls. Impute the genotypes"
+  } else if (mostly(match$status == "not_in_reference")) {
+    "a `reference` panel that lacks these variants, or is on another build than the genotypes"
   } else if (mostly(!is.na(variants[["unscorable"]] %||% NA))) {
     "haplotypes or interactions, which cannot be scored from single variants"
   } else if (mostly(match$status == "ambiguous")) {
@@ -32,7 +36,7 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   } else if (mostly(match$status == "allele_mismatch" & is.na(ours$effect_allele))) {
     "no `effect_allele`, without which an effect has no direction"
   } else if (mostly(match$status == "allele_mismatch")) {
-    "alleles that are coded differently, or another genome build"
+    paste0("alleles that are coded differently, or another genome build. ", build_remedy)
   } else if (mostly(elsewhere)) {
     paste("a missing chromosome: the genotypes lack", first_few(unique(ours$chr[elsewhere])))
   } else if (sum(!lost) < 0.05 * min(size, length(lost))) {
@@ -51,5 +55,10 @@ unshared_cause <- function(ours, theirs, placed) {
     return("genotypes that cover other chromosomes or variants")
   }
   styles <- paste0("another ID style (\"", ours, "\" against \"", theirs, "\")")
-  if (placed) paste("another genome build, with", styles) else styles
+  if (placed) paste0("another genome build, with ", styles, ". ", build_remedy) else styles
 }
+
+build_remedy <- paste(
+  "Move the GWAS or weights to the genotypes' build with `lift_over(x, chain)`, such as",
+  "`lift_over(x, \"hg19ToHg38.over.chain.gz\")`"
+)

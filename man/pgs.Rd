@@ -12,7 +12,8 @@ pgs(
   effects = c("allele", "standardized"),
   level = 0.95,
   freq = NULL,
-  ambiguous = "infer"
+  ambiguous = "infer",
+  reference = NULL
 )
 }
 \arguments{
@@ -29,13 +30,16 @@ variants are independent. It should have the ancestry of the GWAS.}
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
 
-\item{level}{The probability that the interval holds.}
+\item{level}{The probability that the interval holds: by default the fit's, or 0.95.}
 
-\item{freq}{Frequencies to centre with, as in \code{\link[=pgs_score]{pgs_score()}}: named by variant ID, or as a data
-frame. They are needed only for under 50 people, when neither GWAS nor panel has any.}
+\item{freq}{Frequencies to centre with, in place of the GWAS's or else the panel's: named by
+variant ID, or as a data frame. They become the weights' \code{freq}.}
 
-\item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
-\code{"keep"} them as written.}
+\item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
+the fit did, or \code{"infer"}.}
+
+\item{reference}{A panel to compare the cohort with, as in \code{\link[=pgs_score]{pgs_score()}}. It is then also the
+default \code{ld}.}
 }
 \value{
 A list of class \code{pgs_fit}, with the \code{weights} of \code{\link[=pgs_weights]{pgs_weights()}} and the \code{scores} of

@@ -7,11 +7,12 @@
 pgs_score(
   weights,
   genotypes,
-  center = FALSE,
-  level = 0.95,
+  center = NULL,
+  level = NULL,
   freq = NULL,
-  ambiguous = "infer",
-  min_overlap = 0.75
+  ambiguous = NULL,
+  min_overlap = 0.75,
+  reference = NULL
 )
 }
 \arguments{
@@ -21,38 +22,69 @@ under these names or a scoring file's. A named list of these is scored in one pa
 
 \item{genotypes}{Anything that \code{\link[=open_genotypes]{open_genotypes()}} takes.}
 
-\item{center}{Whether to centre the dosages, so that an average person scores 0.}
+\item{center}{Whether to centre the dosages, so that an average person scores 0. By default, a
+fit with a fixed centre is centred, and so is any score with a \code{reference}.}
 
-\item{level}{The probability that the interval holds.}
+\item{level}{The probability that the interval holds: by default the fit's, or 0.95.}
 
 \item{freq}{Frequencies of the effect alleles: one for each weight, a vector named by variant ID,
 or a data frame of variants with a \code{freq} column.}
 
-\item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
-\code{"keep"} them as written.}
+\item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
+the fit did, or \code{"infer"}.}
 
 \item{min_overlap}{The share of the score's variance (of the squared weights, without
 frequencies) that the matched variants must carry. Less is an error; in a list, that score is
 \code{NA} and the others go on.}
+
+\item{reference}{Genotypes of at least 50 people to compare with.}
 }
 \value{
 A data frame with a row for each person, in file order: \code{id}, \code{score}, \code{sd}, \code{lower},
 \code{upper} and \code{n_missing}, the count of missing calls. Without posterior SDs in the weights, \code{sd}
 and the interval are \code{NA}. For a list, the scores are stacked with a \code{name} column.
-\code{attr(x, "scoring")} has each score's overlap, the reason for any \code{NA}, the VCF field that was
-read, and the coding of males on X.
+\code{attr(x, "scoring")} has a row for each score, with its \code{overlap}, what it is \code{centered_on},
+the \code{scale} of its trait, why anything was \code{withheld}, the number of people left \code{unscored},
+the VCF field that was read, and the coding of males on X.
 }
 \description{
 Adds up weights over each person's genotypes, after aligning the alleles with \code{\link[=match_alleles]{match_alleles()}}.
 The score is the sum of dosage times weight, where dosage counts the effect allele. Centring
 replaces each dosage by dosage - 2f.
 }
-\section{Frequencies and missing genotypes}{
+\section{The centre}{
 
-One frequency f serves to centre and to fill a missing call. It comes from \code{freq} if given, else
-from the cohort where at least 50 people are called, else from the weights' own \code{freq} column.
-With none, a missing call adds nothing, and the variant is left out of a centred score
-(status \code{no_frequency}). A variant that the genotypes lack adds nothing.
+A joint fit, or any result of \code{\link[=pgs]{pgs()}}, has a fixed centre: its \code{freq} column. Its scores are
+centred there by default and missing calls are filled from there, so a person's score is the same
+in any batch. Other weights are centred on the \code{reference} panel if there is one, and otherwise
+give plain sums. For those, f comes from the panel, else from the cohort where at least 50 people
+are called, else from the weights' \code{freq} column. \verb{freq =} goes before all of these.
+
+Scores with different weights or centres are not comparable, and \code{rbind()} refuses to join them.
+}
+
+\section{A reference panel}{
+
+With \code{reference}, such as 1000 Genomes, the panel and the people are scored on the variants that
+both have, and the people are placed on the panel's axes of ancestry. \code{\link[=pgs_standardize]{pgs_standardize()}} and
+\code{\link[=pgs_risk]{pgs_risk()}} then compare each person, even one scored alone, with people like them. The panel
+also supplies the reference alleles that a sequencing VCF leaves out, and finds weights on
+another genome build through its rsIDs. It should be on the build of the genotypes.
+}
+
+\section{Lost variants and missing calls}{
+
+A variant that the genotypes lack adds nothing, and a missing call counts as 2f. Each loss is
+weighed by the share of the score's variance that it takes:
+\itemize{
+\item If the matched variants carry less than \code{min_overlap}, there is no score. Nor is there if a
+whole autosome is lost, unless you lower \code{min_overlap}.
+\item A person whose missing calls take them under \code{min_overlap} gets \code{NA}, with a warning. A handful
+of missing calls are let pass unless they carry most of the score, and so are up to a tenth
+where an interval shows their loss.
+\item A variant with no f is left out, with the status \code{no_call} or \code{no_frequency}. For a few people,
+that is refused once it would shift their sums.
+}
 }
 
 \section{Sex chromosomes and multiallelic sites}{

@@ -9,9 +9,8 @@ pgs_standardize(scores, reference = NULL, pcs = NULL, above = 90)
 \arguments{
 \item{scores}{A result of \code{\link[=pgs]{pgs()}} or \code{\link[=pgs_score]{pgs_score()}}, or any data frame with \code{id} and \code{score}.}
 
-\item{reference}{The group to compare with: by default the cohort itself; or the IDs of some of
-its people, such as the controls; or other people's scores from the same weights, either
-uncentred or centred with the same \code{freq}.}
+\item{reference}{Another group to compare with: the IDs of some of the scored people, such as the
+controls, or other people's scores from the same weights.}
 
 \item{pcs}{A result of \code{\link[=ancestry_pcs]{ancestry_pcs()}}, a data frame of \code{id} and numeric columns, or a matrix
 with a row for each person; \code{FALSE} for no adjustment. It must cover the reference group too,
@@ -26,29 +25,29 @@ probability of lying above the percentile \code{above}. Percentiles run from 0 t
 in the reference group, so they assume no normal distribution.
 }
 \description{
-Says where each score, and its interval, lies among the scores of the cohort or of a reference
-group.
+Says where each score lies among those of people like its owner: in the panel that
+\code{pgs_score(reference = )} was given, or else in the cohort.
 }
 \section{Ancestry}{
 
 Allele frequencies shift the mean and the spread of a score between ancestries, whatever the
-trait does. With principal components, the mean is a linear and the variance a log-linear
-function of them, fitted in the reference group. Each person is then compared with people of
-like ancestry. This does not make the score equally accurate for everyone.
+trait does. So both are fitted as smooth functions of the axes of ancestry, and each person is
+compared with people of like ancestry. This does not make the score equally accurate for all.
 
-Given a result of \code{\link[=pgs]{pgs()}} and no \code{pcs}, the function looks in its genotypes for up to ten axes
-of genome-wide structure and adjusts for those. An axis counts only if, found in one half of the
-genome, it also explains variance throughout the other. So nothing is taken from the scores of a
-homogeneous cohort, or for a region of strong LD. Large families count as structure. Against
-other people's scores there is no default adjustment: pass \code{pcs}.
+By default, up to ten axes of genome-wide structure are looked for in the panel, or else in the
+cohort's genotypes. Large files must still be in place for that, and scores of a large matrix keep
+it in memory until they are saved. An axis counts only if, found in one half of the genome, it
+also explains variance throughout the other. So nothing is taken from the scores of a homogeneous
+cohort, or for a region of strong LD. Large families count as structure. A plain data frame, or a
+comparison with other scores as \code{reference}, is adjusted only by \code{pcs}.
 }
 
 \section{Intervals}{
 
-The interval and \code{prob_above} concern the person's true genetic value, placed on the scale of
-the reference group's scores. True values spread more widely than their estimates, so on average
-\code{prob_above} exceeds the share of scores above the cut. Score with \code{center = TRUE}, as \code{\link[=pgs]{pgs()}}
-does: an uncentred score's interval includes doubt about the mean, which does not affect ranks.
+\code{percentile} is the rank of a person's score among the group's scores. Its interval and
+\code{prob_above} are about the rank of their true genetic value among the group's true values, which
+spread more widely than their estimates. So \code{prob_above} averages 0.1 for the top tenth. Error
+that everyone shares changes no rank, and is left out.
 }
 
 \examples{

@@ -27,10 +27,10 @@ it supplies the frequencies that the GWAS lacks.}
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
 
-\item{level}{The probability that the interval holds.}
+\item{level}{The probability that the interval holds: by default the fit's, or 0.95.}
 
-\item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
-\code{"keep"} them as written.}
+\item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
+the fit did, or \code{"infer"}.}
 }
 \value{
 A data frame of class \code{pgs_weights}, with a row for each fitted variant, in input order:

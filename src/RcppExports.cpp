@@ -496,6 +496,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_hold
+SEXP cpp_hold(SEXP value);
+RcppExport SEXP _pgsbayes_cpp_hold(SEXP valueSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hold(value));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_held
+SEXP cpp_held(SEXP pointer);
+RcppExport SEXP _pgsbayes_cpp_held(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_held(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample_joint
 Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior, const Rcpp::List& options, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP segmentsSEXP, SEXP priorSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
@@ -709,16 +729,38 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sum_scores
-Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, double min_called, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_sum_scores(SEXP sourceSEXP, SEXP groupsSEXP, SEXP centerSEXP, SEXP min_calledSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, double min_called, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sum_scores(SEXP sourceSEXP, SEXP groupsSEXP, SEXP min_calledSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type groups(groupsSEXP);
-    Rcpp::traits::input_parameter< bool >::type center(centerSEXP);
     Rcpp::traits::input_parameter< double >::type min_called(min_calledSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sum_scores(source, groups, center, min_called, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_scores(source, groups, min_called, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_totals
+Rcpp::List cpp_row_totals(const Rcpp::NumericVector& weight, const Rcpp::NumericVector& marginal, const Rcpp::List& rows);
+RcppExport SEXP _pgsbayes_cpp_row_totals(SEXP weightSEXP, SEXP marginalSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type marginal(marginalSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_totals(weight, marginal, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_checksums
+Rcpp::NumericVector cpp_checksums(const Rcpp::NumericVector& weight, SEXP ids);
+RcppExport SEXP _pgsbayes_cpp_checksums(SEXP weightSEXP, SEXP idsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ids(idsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_checksums(weight, ids));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -911,6 +953,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_read_dosages", (DL_FUNC) &_pgsbayes_cpp_read_dosages, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
+    {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},
+    {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 4},
     {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
     {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
@@ -928,7 +972,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_mixture_posterior", (DL_FUNC) &_pgsbayes_cpp_mixture_posterior, 7},
     {"_pgsbayes_cpp_gather_cells", (DL_FUNC) &_pgsbayes_cpp_gather_cells, 5},
     {"_pgsbayes_cpp_fit_shares", (DL_FUNC) &_pgsbayes_cpp_fit_shares, 5},
-    {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 5},
+    {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 4},
+    {"_pgsbayes_cpp_row_totals", (DL_FUNC) &_pgsbayes_cpp_row_totals, 3},
+    {"_pgsbayes_cpp_checksums", (DL_FUNC) &_pgsbayes_cpp_checksums, 2},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
     {"_pgsbayes_cpp_shared_sites", (DL_FUNC) &_pgsbayes_cpp_shared_sites, 3},

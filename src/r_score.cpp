@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "model/draws.h"
@@ -19,6 +21,8 @@ const double* optional_numbers(const Rcpp::List& list, const char* name) {
 WeightSet as_weight_set(const Rcpp::List& list) {
   WeightSet set{optional_numbers(list, "weight"), optional_numbers(list, "by_dosage"),
                 optional_numbers(list, "post_sd")};
+  set.squared = optional_numbers(list, "squared");
+  set.if_missing = optional_numbers(list, "if_missing");
   SEXP draws = list["draws"];
   if (!Rf_isNull(draws)) {
     set.draws = RAW(draws);
@@ -43,28 +47,49 @@ ScoreGroup as_group(const Rcpp::List& list, std::size_t source_variants) {
   for (SEXP set : Rcpp::List(list["sets"])) group.sets.push_back(as_weight_set(set));
   group.given_freq = optional_numbers(list, "given_freq");
   group.own_freq = optional_numbers(list, "own_freq");
+  group.center = list["center"];
   return group;
 }
 
-Rcpp::List sums_by_set(const ScoreGroup& group, int people) {
-  Rcpp::List sums(group.sets.size());
-  std::size_t column = 0;
-  for (R_xlen_t s = 0; s < sums.size(); ++s) {
-    Rcpp::NumericMatrix columns =
-        Rcpp::no_init(people, static_cast<int>(group.sets[s].shapes().size()));
-    for (R_xlen_t c = 0; c < columns.ncol(); ++c)
-      group.sums->copy_column(column++, columns.begin() + c * people);
-    sums[s] = columns;
+// In the order of pgsbayes::Sum.
+constexpr std::array kSumNames{"score", "variance", "slack", "spread",
+                               "draws", "squares",  "missed"};
+
+// Each kind of sum under its name: a vector, or for the draws a matrix.
+Rcpp::List sums_of_set(const WeightSet& set, const pgsbayes::BlockSums& sums, std::size_t& column,
+                       int people) {
+  const std::vector<pgsbayes::Column> columns = set.columns();
+  Rcpp::List named;
+  for (std::size_t first = 0; first < columns.size();) {
+    const pgsbayes::Sum sum = columns[first].sum;
+    const bool is_draws = sum == pgsbayes::Sum::kDraws;
+    const auto count = static_cast<R_xlen_t>(is_draws ? set.draw_count : 1);
+    Rcpp::NumericVector values = Rcpp::no_init(people * count);
+    for (R_xlen_t c = 0; c < count; ++c) sums.copy_column(column++, values.begin() + c * people);
+    if (is_draws) values.attr("dim") = Rcpp::Dimension(people, count);
+    named.push_back(values, kSumNames.at(static_cast<std::size_t>(sum)));
+    first += count;
   }
-  return sums;
+  return named;
+}
+
+// Makes the group's results by row, and points it at them.
+Rcpp::List row_results(ScoreGroup& group, R_xlen_t rows) {
+  Rcpp::NumericVector freq(rows, NA_REAL), cohort_freq(rows, NA_REAL), called(rows, NA_REAL),
+      variance(rows, NA_REAL);
+  group.freq = freq.begin();
+  group.cohort_freq = cohort_freq.begin();
+  group.called = called.begin();
+  group.variance = variance.begin();
+  return Rcpp::List::create(Rcpp::_["freq"] = freq, Rcpp::_["cohort_freq"] = cohort_freq,
+                            Rcpp::_["called"] = called, Rcpp::_["variance"] = variance);
 }
 
 }  // namespace
 
-// For each group: `freq` and `variance` by row, `n_missing` by person, and a matrix of `sums` for
-// each set, with the columns that WeightSet describes.
+// For each group, the fields of new_tally().
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, double min_called,
+Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, double min_called,
                           const Rcpp::List& workers) {
   const pgsbayes::GenotypeSource& genotypes = *pgsbayes::as_source(source);
   const auto people = static_cast<int>(genotypes.people().size());
@@ -72,22 +97,67 @@ Rcpp::List cpp_sum_scores(SEXP source, const Rcpp::List& groups, bool center, do
   Rcpp::List results(groups.size());
   for (R_xlen_t g = 0; g < groups.size(); ++g) {
     const Rcpp::List group = groups[g];
-    Rcpp::NumericVector freq(Rf_xlength(group["variant"]), NA_REAL), variance(freq.size());
     plan.push_back(as_group(group, genotypes.variants().size()));
-    plan.back().freq = freq.begin();
-    plan.back().variance = variance.begin();
-    results[g] = Rcpp::List::create(Rcpp::_["freq"] = freq, Rcpp::_["variance"] = variance,
+    const Rcpp::List rows = row_results(plan.back(), Rf_xlength(group["variant"]));
+    results[g] = Rcpp::List::create(Rcpp::_["sums"] = Rcpp::List(plan.back().sets.size()),
                                     Rcpp::_["n_missing"] = Rcpp::IntegerVector(people),
-                                    Rcpp::_["sums"] = R_NilValue);
+                                    Rcpp::_["rows"] = rows);
   }
-  pgsbayes::sum_scores(genotypes, plan, {center, min_called}, pgsbayes::as_workers(workers));
+  pgsbayes::sum_scores(genotypes, plan, min_called, pgsbayes::as_workers(workers));
   for (R_xlen_t g = 0; g < groups.size(); ++g) {
-    Rcpp::List result = results[g];
+    const Rcpp::List result = results[g];
     plan[g].sums->copy_missing(INTEGER(result["n_missing"]));
-    result["sums"] = sums_by_set(plan[g], people);
+    Rcpp::List sums = result["sums"];
+    std::size_t column = 0;
+    for (R_xlen_t s = 0; s < sums.size(); ++s) {
+      sums[s] = sums_of_set(plan[g].sets[s], *plan[g].sums, column, people);
+    }
     plan[g].sums.reset();
   }
   return results;
+}
+
+// Totals over the rows that `rows` has a frequency for, in one pass and with no copies, as there
+// may be hundreds of tables of millions of rows.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_row_totals(const Rcpp::NumericVector& weight, const Rcpp::NumericVector& marginal,
+                          const Rcpp::List& rows) {
+  const double *freq = optional_numbers(rows, "freq"),
+               *variance = optional_numbers(rows, "variance");
+  double origin = 0, center_variance = 0, cohort_variance = 0;
+  for (R_xlen_t row = 0, size = weight.size(); row < size; ++row) {
+    if (std::isnan(freq[row]) || std::isnan(marginal[row])) continue;
+    origin += 2 * freq[row] * weight[row];
+    center_variance += 2 * freq[row] * (1 - freq[row]) * weight[row] * marginal[row];
+    cohort_variance += variance[row] * weight[row] * marginal[row];
+  }
+  return Rcpp::List::create(Rcpp::_["origin"] = origin,
+                            Rcpp::_["center_variance"] = center_variance,
+                            Rcpp::_["cohort_variance"] = cohort_variance);
+}
+
+// Two numbers that tell one score from another, whatever the order of its rows, and hardly change
+// when its weights are rounded. The second follows which IDs are the heavy ones, or is NA.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_checksums(const Rcpp::NumericVector& weight, SEXP ids) {
+  double sizes = 0, largest = 0;
+  for (const double value : weight) {
+    if (std::isnan(value)) continue;
+    sizes += value + 3 * std::abs(value);
+    largest = std::max(largest, std::abs(value));
+  }
+  double hashes = 0, squares = 0;
+  for (R_xlen_t row = 0, size = Rf_isString(ids) ? weight.size() : 0; row < size; ++row) {
+    const double excess = std::abs(weight[row]) - largest / 4;
+    if (!(excess > 0) || STRING_ELT(ids, row) == NA_STRING) continue;
+    std::uint64_t hash = 0;
+    for (const char* c = CHAR(STRING_ELT(ids, row)); *c != 0; ++c) {
+      hash = (hash ^ hash >> 29 ^ static_cast<unsigned char>(*c)) * 0x9E3779B97F4A7C15;
+    }
+    hashes += excess * (std::ldexp(static_cast<double>(hash >> 32), -31) - 1);
+    squares += excess * excess;
+  }
+  return {sizes, squares > 0 ? hashes / std::sqrt(squares) : NA_REAL};
 }
 
 // The totals of LostTerms over variants that the score leaves out.

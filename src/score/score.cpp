@@ -39,23 +39,27 @@ bool by_variant(const Match& a, const Match& b) { return a.variant < b.variant; 
 std::vector<Shape> shapes_of(const ScoreGroup& group) {
   std::vector<Shape> shapes;
   for (const WeightSet& set : group.sets) {
-    const std::vector<Shape> own = set.shapes();
-    shapes.insert(shapes.end(), own.begin(), own.end());
+    for (const Column& column : set.columns()) shapes.push_back(column.shape);
   }
   return shapes;
 }
 
+double cohort_freq(const Match& match, const DosageMoments& moments) {
+  if (moments.called == 0) return std::numeric_limits<double>::quiet_NaN();
+  const double counted = moments.sum / (2 * moments.called);
+  return match.swapped ? 1 - counted : counted;
+}
+
 double choose_freq(const ScoreGroup& group, const Match& match, const DosageMoments& moments,
                    double min_called) {
-  if (group.given_freq != nullptr && !std::isnan(group.given_freq[match.row])) {
-    return group.given_freq[match.row];
-  }
-  if (moments.called >= min_called) {
-    const double counted = moments.sum / (2 * moments.called);
-    return match.swapped ? 1 - counted : counted;
-  }
-  return group.own_freq != nullptr ? group.own_freq[match.row]
-                                   : std::numeric_limits<double>::quiet_NaN();
+  const auto has = [&](const double* freq) {
+    return freq != nullptr && !std::isnan(freq[match.row]);
+  };
+  if (has(group.given_freq)) return group.given_freq[match.row];
+  if (moments.called >= min_called) return cohort_freq(match, moments);
+  if (has(group.own_freq)) return group.own_freq[match.row];
+  // The mean of a few calls fills a missing one without bias, but is no centre.
+  return group.center ? std::numeric_limits<double>::quiet_NaN() : cohort_freq(match, moments);
 }
 
 // The group's matches among `count` ascending variants.
@@ -70,8 +74,8 @@ std::pair<const Match*, const Match*> matches_among(const ScoreGroup& group,
 // One thread's reader and scratch space.
 class Adder {
  public:
-  Adder(const GenotypeSource& source, const ScoreOptions& options)
-      : reader_(source.reader()), options_(options) {}
+  Adder(const GenotypeSource& source, double min_called)
+      : reader_(source.reader()), min_called_(min_called) {}
 
   GenotypeReader& reader() { return *reader_; }
 
@@ -86,10 +90,12 @@ class Adder {
     for (const Match* match = begin; match != end; ++match) {
       while (variants[k] != match->variant) ++k;
       const DosageMoments& moments = block.moments(k);
-      const RowContext context{match->row, choose_freq(group, *match, moments, options_.min_called),
-                               match->swapped, options_.center,
+      const RowContext context{match->row, choose_freq(group, *match, moments, min_called_),
+                               match->swapped, group.center,
                                moments.called < static_cast<double>(people)};
       group.freq[match->row] = context.freq;
+      group.cohort_freq[match->row] = cohort_freq(*match, moments);
+      group.called[match->row] = moments.called;
       group.variance[match->row] = dosage_variance(moments, people);
       CallValues* out = values_.data() + members_.size();
       for (const WeightSet& set : group.sets) out = write_values(set, context, out, size);
@@ -100,7 +106,7 @@ class Adder {
 
  private:
   std::unique_ptr<GenotypeReader> reader_;
-  ScoreOptions options_;
+  double min_called_;
   std::vector<std::size_t> members_;
   std::vector<CallValues> values_;
 };
@@ -109,7 +115,7 @@ class Adder {
 struct Job {
   const GenotypeSource& source;
   std::vector<ScoreGroup>& groups;
-  ScoreOptions options;
+  double min_called;
   std::vector<std::uint32_t> variants;
 };
 
@@ -118,7 +124,7 @@ class Scorer {
  public:
   Scorer(const Job& job, std::size_t capacity)
       : job_(job),
-        adder_(job.source, job.options),
+        adder_(job.source, job.min_called),
         block_(job.source, capacity),
         parts_(job.groups.size()) {}
 
@@ -182,7 +188,7 @@ void share_by_group(const Job& job, const Workers& workers) {
   const std::vector<ScoreGroup*> order = heaviest_first(job.groups);
   GenotypeBlock block(job.source, width);
   std::vector<Adder> adders;
-  while (adders.size() < workers.threads) adders.emplace_back(job.source, job.options);
+  while (adders.size() < workers.threads) adders.emplace_back(job.source, job.min_called);
   for (std::size_t first = 0; first < total; first += width) {
     const std::uint32_t* variants = job.variants.data() + first;
     const std::size_t count = std::min(width, total - first);
@@ -240,8 +246,8 @@ std::vector<std::uint32_t> matched_variants(const std::vector<ScoreGroup>& group
 
 }  // namespace
 
-void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups,
-                const ScoreOptions& options, const Workers& workers) {
+void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups, double min_called,
+                const Workers& workers) {
   std::size_t columns = 0;
   for (ScoreGroup& group : groups) {
     if (!std::is_sorted(group.matches.begin(), group.matches.end(), by_variant)) {
@@ -251,7 +257,7 @@ void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups,
     columns += group.shapes.size();
     group.sums = BlockSums::make(source, group.shapes);
   }
-  const Job job{source, groups, options, matched_variants(groups, source.variants().size())};
+  const Job job{source, groups, min_called, matched_variants(groups, source.variants().size())};
   const Schedule schedule(source, job.variants.size(), columns);
   if (has_many_thin_groups(job, schedule)) return share_by_group(job, workers);
   share_by_variant(job, schedule, workers);

@@ -26,22 +26,21 @@ struct ScoreGroup {
   std::vector<WeightSet> sets;
   const double* given_freq = nullptr;  // by row, or null
   const double* own_freq = nullptr;
+  bool center = false;
 
-  // Results, by row: the frequency that was used, and the variance of the dosage among people.
-  double* freq = nullptr;
-  double* variance = nullptr;
-  std::vector<Shape> shapes;  // of the columns of all its sets
+  // Results, by row.
+  double* freq = nullptr;         // that was used
+  double* cohort_freq = nullptr;  // among the people with a call
+  double* called = nullptr;       // the number of those
+  double* variance = nullptr;     // of the dosage among people
+  std::vector<Shape> shapes;      // of the columns of all its sets
   std::unique_ptr<BlockSums> sums;
 };
 
-struct ScoreOptions {
-  bool center;
-  double min_called;  // the people needed to take a frequency from the cohort
-};
-
-// Fills in the results of every group, reading each matched variant once.
-void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups,
-                const ScoreOptions& options, const Workers& workers);
+// Fills in the results of every group, reading each matched variant once. `min_called` people are
+// needed to prefer the cohort's frequency.
+void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups, double min_called,
+                const Workers& workers);
 
 std::vector<DosageMoments> read_moments(const GenotypeSource& source,
                                         const std::vector<std::uint32_t>& variants,

@@ -20,8 +20,8 @@ double mean_of(const ByDosage& values, double freq) {
          square(freq) * values[2];
 }
 
-ByDosage variance_terms(double post_sd, double origin) {
-  return {square(origin * post_sd), square((1 - origin) * post_sd), square((2 - origin) * post_sd)};
+ByDosage squared_terms(double factor, double origin) {
+  return {factor * square(origin), factor * square(1 - origin), factor * square(2 - origin)};
 }
 
 CallValues by_call(const ByDosage& values, double missing, const RowContext& context) {
@@ -34,26 +34,36 @@ CallValues by_call(const ByDosage& values, double missing, const RowContext& con
 }
 
 CallValues score_values(const ByDosage& values, const RowContext& context) {
-  const double mean = std::isnan(context.freq) ? 0 : mean_of(values, context.freq);
+  const double mean = mean_of(values, context.freq);
   const double shift = context.center ? mean : 0;
   return by_call({values[0] - shift, values[1] - shift, values[2] - shift}, mean - shift, context);
 }
 
 }  // namespace
 
-std::vector<Shape> WeightSet::shapes() const {
-  std::vector<Shape> shapes{by_dosage != nullptr ? Shape::kBent : Shape::kStraight};
-  if (post_sd != nullptr) {
-    shapes.push_back(draws != nullptr ? Shape::kStraight : Shape::kSquare);
-    shapes.insert(shapes.end(), draws != nullptr ? draw_count : 2, Shape::kStraight);
+std::vector<Column> WeightSet::columns() const {
+  std::vector<Column> columns;
+  if (weight != nullptr) {
+    columns.push_back({Sum::kScore, by_dosage != nullptr ? Shape::kBent : Shape::kStraight});
   }
-  return shapes;
+  if (squared != nullptr) columns.push_back({Sum::kSquares, Shape::kSquare});
+  if (if_missing != nullptr) columns.push_back({Sum::kMissed, Shape::kStraight});
+  if (post_sd == nullptr) return columns;
+  if (draws == nullptr) {
+    columns.push_back({Sum::kVariance, Shape::kSquare});
+    columns.push_back({Sum::kSlack, Shape::kStraight});
+    columns.push_back({Sum::kSpread, Shape::kStraight});
+  } else {
+    columns.push_back({Sum::kVariance, Shape::kStraight});
+    columns.insert(columns.end(), draw_count, {Sum::kDraws, Shape::kStraight});
+  }
+  return columns;
 }
 
 LostTerms lost_terms(double weight, double post_sd, double freq, bool center, bool filled) {
   const double f = std::isnan(freq) ? 0.5 : freq;
   const double origin = center ? 2 * f : 0;
-  ByDosage terms = variance_terms(post_sd, origin);
+  ByDosage terms = squared_terms(square(post_sd), origin);
   const double mean = mean_of(terms, f);
   // With no frequency the centre itself is unknown, so the dosage may be 2 away from it.
   const double worst = std::isnan(freq) ? 4 * square(post_sd) : std::max(terms[0], terms[2]);
@@ -64,26 +74,32 @@ LostTerms lost_terms(double weight, double post_sd, double freq, bool center, bo
 
 CallValues* write_values(const WeightSet& set, const RowContext& context, CallValues* out,
                          std::size_t stride) {
-  const bool has_freq = !std::isnan(context.freq);
   const auto put = [&](const CallValues& values) {
-    *out = context.center && !has_freq ? CallValues{} : values;  // cannot be centred, so absent
+    // With no frequency a row can be neither centred nor filled, so it counts as absent.
+    *out = std::isnan(context.freq) ? CallValues{} : values;
     out += stride;
   };
-  const double weight = set.weight[context.row];
+  const double origin = context.center ? 2 * context.freq : 0;
+  const double weight = set.weight != nullptr ? set.weight[context.row] : 0;
   if (set.by_dosage != nullptr) {
     const double* values = set.by_dosage + 3 * context.row;
     put(score_values({values[0], values[1], values[2]}, context));
-  } else {
+  } else if (set.weight != nullptr) {
     put(score_values({0, weight, 2 * weight}, context));
   }
+  if (set.squared != nullptr) {
+    const ByDosage terms = squared_terms(set.squared[context.row], origin);
+    put(by_call(terms, mean_of(terms, context.freq), context));
+  }
+  if (set.if_missing != nullptr) put(by_call({}, set.if_missing[context.row], context));
   if (set.post_sd == nullptr) return out;
 
   const double sd = set.post_sd[context.row];
   const LostTerms lost = context.any_missing
-                             ? lost_terms(weight, sd, context.freq, context.center, has_freq)
+                             ? lost_terms(weight, sd, context.freq, context.center, true)
                              : LostTerms{};
   if (set.draws == nullptr) {
-    put(by_call(variance_terms(sd, context.center ? 2 * context.freq : 0), lost.expected, context));
+    put(by_call(squared_terms(square(sd), origin), lost.expected, context));
     put(by_call({}, lost.slack, context));
     put(by_call({}, lost.spread, context));
     return out;

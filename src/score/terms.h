@@ -11,10 +11,24 @@ namespace pgsbayes {
 // How a column's value runs between the dosages 0, 1 and 2.
 enum class Shape : std::uint8_t { kStraight, kBent, kSquare };
 
-// One set of weights, as arrays over the rows of its table. Those that it lacks are null.
-//
-// Its columns are the score; then, with posterior SDs, the variance; then either the slack and the
-// spread of missing calls (see LostTerms) or, for joint weights, the score under each draw.
+// What a column adds up for each person, where d is the dosage less its centre.
+enum class Sum : std::uint8_t {
+  kScore,     // weight x d
+  kVariance,  // post_sd^2 x d^2 (but not with draws), and the expected error of missing calls
+  kSlack,     // see LostTerms
+  kSpread,
+  kDraws,    // each draw x d, a column for each
+  kSquares,  // squared x d^2; a missing call counts as its expectation
+  kMissed,   // if_missing, over the missing calls
+};
+
+struct Column {
+  Sum sum;
+  Shape shape;
+};
+
+// One set of weights, as arrays over the rows of its table. Those that it lacks are null, and give
+// no columns. `post_sd` needs `weight`, and `draws` needs `post_sd`.
 struct WeightSet {
   const double* weight = nullptr;
   const double* by_dosage = nullptr;  // three values a row, for weights that are not additive
@@ -22,8 +36,10 @@ struct WeightSet {
   const std::uint8_t* draws = nullptr;  // draw_count draws for each fitted variant
   const int* draw_index = nullptr;      // each row's variant in `draws`, from 1
   std::size_t draw_count = 0;
+  const double* squared = nullptr;
+  const double* if_missing = nullptr;
 
-  std::vector<Shape> shapes() const;
+  std::vector<Column> columns() const;
 };
 
 // What scoring knows of one row once its genotypes are read.

@@ -27,3 +27,8 @@ with_ld_region <- function(cohort, rows, seed = 1) {
   cohort$calls[, rows] <- ifelse(copied, rbinom(nrow(own), 2, 0.4), own)
   cohort
 }
+
+# Weights that tell the first two populations apart.
+ancestry_shift <- function(cohort) {
+  colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
+}

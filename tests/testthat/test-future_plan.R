@@ -115,7 +115,7 @@ test_that("each local worker takes one thread, and one that fails or dies gives 
   score <- function() quietly(pgs_score(study$weights, study$files))
   cluster <- local_cluster()
   before_opening(cluster, quote(message("threads: ", thread_count())))
-  said <- capture_messages(pgs_score(study$weights, study$files))
+  said <- capture_messages(pgs_score(study$weights, study$files, min_overlap = 0))
   expect_identical(grep("^threads", said, value = TRUE), rep("threads: 1\n", 2))
 
   before_opening(cluster[2], quote(handle$parts[[2]]$files[1] <- "/not/mounted.bed"))

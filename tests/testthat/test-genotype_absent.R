@@ -56,12 +56,12 @@ test_that("a gVCF's blocks are reference where they have support, and its gaps a
   for (file in c(vcf, as_bcf(vcf), as_bgzip(vcf))) {
     if (file != vcf) bcftools("index", file)
     scores <- quietly(pgs_score(declared, file))
-    expect_equal(scores$score, c(12200, 20000))
+    expect_equal(scores$score, c(12200, 22200))
     expect_equal(scores$n_missing, c(0, 3))
     expect_identical(variant_log(scores)$status[5], "absent")
-    expect_equal(sums_of(declared, file, absent = "reference"), c(12202, 20002))
+    expect_equal(sums_of(declared, file, absent = "reference"), c(12202, 22202))
     panel <- panel_file(dirname(vcf))
-    expect_equal(sums_of(digit_weights, file, reference = panel), c(12200, 20000))
+    expect_equal(sums_of(digit_weights, file, reference = panel), c(12200, 22200))
     expect_refusal(pgs_score(digit_weights, file), "which allele is the reference")
   }
 })

@@ -35,6 +35,7 @@ test_that("scores and SDs are the sums that define them", {
 })
 
 test_that("every kernel path agrees with Armadillo, at any shape", {
+  score <- function(...) quietly(pgs_score(..., min_overlap = 0))
   set.seed(2)
   for (shape in list(c(1, 1), c(3, 7), c(64, 33), c(257, 300), c(1030, 131), c(21, 2500))) {
     people <- simulate_cohort(shape[1], shape[2], missing = 0.1)
@@ -89,7 +90,7 @@ test_that("row order, strand, coding, files and threads change nothing", {
   expect_identical(on_threads(1), on_threads(2))
 })
 
-test_that("a missing call takes the given frequency, the cohort's, the weights' own, or none", {
+test_that("a missing call takes the given frequency, the cohort's, the weights' own, or a few's", {
   one <- data.frame(id = "a", effect_allele = "A", weight = 1, freq = 0.1)
   people <- function(called) cbind(a = c(NA, rep(1, called)))
   filled <- function(...) score(...)$score[1]
@@ -97,7 +98,7 @@ test_that("a missing call takes the given frequency, the cohort's, the weights' 
   expect_equal(filled(one, people(50), freq = c(b = 0.5, a = 0.3)), 0.6)
   expect_equal(filled(one, people(50)), 1)
   expect_equal(filled(one, people(49)), 0.2)
-  expect_equal(filled(one[1:3], people(49)), 0)
+  expect_equal(filled(one[1:3], people(49)), 1)
   expect_equal(score(one, people(1), center = TRUE)$score, c(0, 0.8))
   expect_refusal(pgs_score(one[1:3], people(49), center = TRUE), "`freq =`")
   panel <- transform(

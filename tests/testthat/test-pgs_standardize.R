@@ -7,12 +7,14 @@ test_that("z values, percentiles and probabilities follow their definitions", {
   scores <- normal_scores()
   result <- pgs_standardize(scores, above = 80)
   unit <- sd(scores$score)
-  cut <- mean(sort(scores$score)[800:801])
+  true_rank <- function(x) vapply(x, \(x) 100 * mean(pnorm(x, scores$score, scores$sd)), 0)
+  cut <- uniroot(\(x) true_rank(x) - 80, c(0, 10), tol = 1e-8)$root
   expect_equal(result$z, as.numeric(scale(scores$score)))
   expect_equal(result$z_upper - result$z, qnorm(0.975) * scores$sd / unit)
   expect_equal(result$percentile, (rank(scores$score) - 0.5) / 10)
-  expect_equal(result$percentile_lower, 100 * ecdf(result$z)(result$z_lower))
-  expect_equal(result$prob_above, pnorm((scores$score - cut) / scores$sd))
+  lower <- true_rank(scores$score - qnorm(0.975) * scores$sd)
+  expect_lt(max(abs(result$percentile_lower - lower)), 0.2)
+  expect_lt(max(abs(result$prob_above - pnorm((scores$score - cut) / scores$sd))), 0.005)
 })
 
 test_that("ties share a percentile, and NA stays NA", {
@@ -67,14 +69,17 @@ test_that("the result prints on one screen", {
   expect_lt(length(shown), 16)
 })
 
-test_that("scores that were centred on different means are not compared", {
+test_that("scores that were centred on different means are moved to one, or not compared", {
   cohort <- mixed_cohort()
   weights <- cbind(cohort$variants, weight = 1)
   score <- function(group, ...) {
     quietly(pgs_score(weights, open_cohort(cohort, cohort$group == group), ...))
   }
-  expect_refusal(pgs_standardize(score(1, TRUE), score(2, TRUE)), "not centred alike")
-  expect_refusal(pgs_standardize(score(1, TRUE), score(2)), "not centred alike")
+  expected <- pgs_standardize(score(1), score(2))$z
+  expect_equal(pgs_standardize(score(1, TRUE), score(2, TRUE))$z, expected)
+  expect_equal(pgs_standardize(score(1, TRUE), score(2))$z, expected)
+  fewer <- quietly(pgs_score(weights, open_cohort(cohort, cohort$group == 2, -(1:50)), TRUE))
+  expect_refusal(pgs_standardize(score(1, TRUE), fewer), "not centred alike")
   expect_equal(
     pgs_standardize(score(1, TRUE, freq = 0.5), score(2, TRUE, freq = 0.5))$z,
     pgs_standardize(score(1), score(2))$z
@@ -83,7 +88,7 @@ test_that("scores that were centred on different means are not compared", {
 
 test_that("one person is ranked among a panel's people of like ancestry", {
   cohort <- mixed_cohort(people = 401)
-  shift <- colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
+  shift <- ancestry_shift(cohort)
   weights <- cbind(cohort$variants, weight = withr::with_seed(1, rnorm(1200)) + 0.4 * shift)
   person <- open_cohort(cohort, 401)
   panel <- open_cohort(cohort, 1:400)
@@ -95,7 +100,7 @@ test_that("one person is ranked among a panel's people of like ancestry", {
 
 test_that("a fit is adjusted for ancestry by default, and can be set against a panel", {
   cohort <- mixed_cohort(people = 600)
-  shift <- colMeans(cohort$calls[cohort$group == 1, ]) - colMeans(cohort$calls[cohort$group == 2, ])
+  shift <- ancestry_shift(cohort)
   gwas <- cbind(cohort$variants, se = 0.01)
   gwas$beta <- withr::with_seed(1, rnorm(1200, 0.01 * shift, 0.02))
   fit <- withr::with_seed(1, quietly(pgs(gwas, open_cohort(cohort), prior_normal(), ld = NULL)))
@@ -125,8 +130,60 @@ test_that("a reference group must have been scored with the same weights, in any
   weights <- data.frame(cohort_variants(cohort), weight = rnorm(30))
   score <- function(weights) quietly(pgs_score(weights, cohort_handle(cohort)))
   own <- score(weights)
+  reversed <- transform(weights, weight = rev(weight))
   expect_equal(pgs_standardize(own, score(weights[30:1, ]))$z, pgs_standardize(own)$z)
-  for (other in list(weights[1:20, ], transform(weights, weight = -weight))) {
+  for (other in list(weights[1:20, ], transform(weights, weight = -weight), reversed)) {
     expect_refusal(pgs_standardize(own, score(other)), "different weights")
+  }
+})
+
+test_that("intervals and prob_above are calibrated for true ranks, centred or not", {
+  withr::local_seed(2)
+  calls <- matrix(rbinom(1500 * 600, 2, rep(runif(600, 0.2, 0.8), each = 1500)), 1500)
+  colnames(calls) <- paste0("v", 1:600)
+  for (center in c(TRUE, FALSE)) {
+    found <- rowMeans(replicate(6, {
+      effect <- rnorm(600, sd = 0.02)
+      gwas <- data.frame(id = colnames(calls), beta = rnorm(600, effect, 0.03), se = 0.03)
+      weights <- pgs_weights(gwas, prior_normal(0.02))
+      ranks <- pgs_standardize(quietly(pgs_score(weights, calls, center)))
+      truth <- rank(calls %*% effect) / 15
+      highest <- ranks$percentile > 80
+      c(
+        covered = mean(ranks$percentile_lower <= truth & truth <= ranks$percentile_upper),
+        chance = mean(ranks$prob_above), error = mean((ranks$prob_above - (truth > 90))[highest])
+      )
+    }))
+    expect_lt(max(abs(found - c(0.95, 0.1, 0)) / c(0.015, 0.005, 0.03)), 1)
+  }
+})
+
+test_that("a published score is adjusted by default, at once or from its files or matrix", {
+  for (people in c(300, 4500)) {
+    cohort <- mixed_cohort(people)
+    weights <- cbind(cohort$variants, weight = ancestry_shift(cohort))
+    bed <- cohort_bed(structure(cohort$calls, variants = cohort$variants))
+    for (genotypes in list(open_cohort(cohort), bed)) {
+      scores <- quietly(pgs_score(weights, genotypes))
+      expect_lt(abs(diff(tapply(pgs_standardize(scores)$z, cohort$group, mean))), 0.05)
+      expect_lt(length(serialize(scores, NULL)), length(cohort$calls))
+    }
+  }
+  unlink(bed)
+  expect_refusal(pgs_standardize(scores), "needs the genotypes.*`pcs`")
+  expect_equal(pgs_standardize(scores, pcs = FALSE)$z, c(scale(scores$score)))
+})
+
+test_that("changing a result in place changes nothing else", {
+  cohort <- mixed_cohort(60, 40)
+  weights <- cbind(cohort$variants, weight = 1:40)
+  for (given in list(weights, list(a = weights, b = weights))) {
+    scores <- quietly(pgs_score(given, open_cohort(cohort)))
+    ranks <- pgs_standardize(scores)
+    vectors <- c(
+      scores, ranks, attr(scores, "scoring"), variant_log(scores), weights,
+      ancestry_pcs(open_cohort(cohort), k = 2), peers_of(scores)[[1]]["ids"]
+    )
+    expect_false(anyDuplicated(vapply(vectors, data.table::address, "")) > 0)
   }
 })

@@ -86,7 +86,6 @@ test_that("chromosomes 23 to 26 of another species are autosomes", {
 })
 
 test_that("real sex chromosomes give PLINK 2's sums", {
-  skip_if_not(has_zstd())
   withr::local_seed(3)
   prefix <- file.path(withr::local_tempdir(), "x")
   plink2(

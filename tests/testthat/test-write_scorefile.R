@@ -96,7 +96,7 @@ test_that("joint weights do not come back as independent ones", {
   weights <- data.frame(study$weights, marginal = study$gwas$beta)
   back <- read_back(weights)
   expect_columns(back, marginal = weights$marginal, post_sd = weights$post_sd)
-  scores <- quietly(pgs_score(back, cohort_handle(study$cohort)))
+  scores <- quietly(pgs_score(back, cohort_handle(study$cohort), center = FALSE))
   expect_equal(scores$score, c(study$cohort %*% weights$weight))
   expect_true(all(is.na(scores$sd)))
 })
