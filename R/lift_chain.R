@@ -77,16 +77,19 @@ chain_build <- function(side) {
   names(lengths)[match(side$bases[match("1", plain_chromosome(side$name))], lengths)]
 }
 
-# For each position, the one block that holds it: NA if none does, and 0 if several do.
-# Chromosomes are numbered, and laid end to end on one line.
-find_blocks <- function(chr, pos, block_chr, blocks) {
-  on_line <- function(chr, pos) chr * 2^33 + pos
-  edges <- c(on_line(block_chr, blocks$start), on_line(block_chr, blocks$end + 1))
+# The old build, cut wherever a block starts or ends. From each `edge` to the next lies one `block`,
+# or NA for none and 0 for several. `first` counts the edges before each chromosome.
+chain_stretches <- function(chain) {
+  blocks <- chain$blocks
+  chr <- rep(match(blocks$chr, names(chain$sizes)), 2)
+  edge <- c(blocks$start, blocks$end + 1L)
   change <- rep(c(1, -1), each = nrow(blocks))
-  sorted <- order(edges)
+  sorted <- order(chr, edge)
   depth <- cumsum(change[sorted])
   # Where one block is open, the sum of the numbers of the open blocks is its own.
   block <- cumsum((change * seq_len(nrow(blocks)))[sorted])
-  block <- as.integer(ifelse(depth == 1, block, ifelse(depth == 0, NA, 0)))
-  c(NA, block)[findInterval(on_line(chr, pos), edges[sorted]) + 1L]
+  list(
+    first = c(0L, cumsum(tabulate(chr, length(chain$sizes)))), edge = edge[sorted],
+    block = as.integer(ifelse(depth == 1, block, ifelse(depth == 0, NA, 0)))
+  )
 }

@@ -67,51 +67,45 @@ read_gwas_or_weights <- function(file) {
 }
 
 lift_table <- function(x, chain, name) {
-  old <- matchable_columns(x)
+  old <- matchable_columns(list2DF(.subset(x, intersect(c("id", "chr", "pos"), names(x))), nrow(x)))
   if (!has_values(old$chr) || !has_values(old$pos)) {
     abort("`", name, "` has no `chr` and `pos` to move. IDs match on any build as they are.")
   }
-  spellings <- distinct_values(old$chr)
-  spelling <- match_values(old$chr, spellings)
-  block <- blocks_of_variants(spellings, spelling, old$pos, chain, name)
+  alleles <- lapply(.subset(x, intersect(allele_columns, names(x))), function(column) {
+    if (is.character(column)) column else id_text(spelled_alleles(column))
+  })
+  old[names(alleles)] <- alleles
+  new <- place_variants(old, alleles, chain, name)
   outcome <- rep(lift_outcomes[["used"]], nrow(x))
-  lost <- which_na(block)
-  placed <- !is.na(old$pos[lost]) & !is.na(old$chr[lost])
-  outcome[lost] <- ifelse(placed, lift_outcomes[["unmapped"]], lift_outcomes[["no_position"]])
-  repeated <- which(block == 0L)
-  outcome[repeated] <- lift_outcomes[["several_places"]]
-  block[repeated] <- NA
-  step <- chain$blocks$step[block]
-  pos <- chain$blocks$new_start[block] + step * (old$pos - chain$blocks$start[block])
-
-  # Only the variants on the other strand or near the end of a block need a look at their alleles.
-  alleles <- Filter(Negate(is.null), old[c("id", allele_columns)])
-  longest <- max(vapply(alleles[-1], function(x) max(allele_length(x), 1L, na.rm = TRUE), 0L))
-  room <- chain$blocks$end[block] - old$pos + 1L
-  rows <- which(step < 0L | room <= longest)
-  moved <- move_alleles(lapply(alleles, `[`, rows), step[rows] < 0L, room[rows])
+  lost <- which_na(new$pos)
+  outcome[lost] <- lift_outcomes[data.table::fcase(
+    is.na(old$pos[lost]) | is.na(old$chr[lost]), "no_position",
+    is.na(new$block[lost]), "unmapped",
+    default = "several_places"
+  )]
+  rows <- new$open
+  blocks <- lapply(chain$blocks[c("step", "end")], `[`, new$block[rows])
+  spelled <- matchable_columns(list2DF(lapply(c(old["id"], alleles), `[`, rows)))
+  moved <- move_alleles(spelled, blocks$step < 0L, blocks$end - old$pos[rows] + 1L)
   outcome[rows] <- lift_outcomes[moved$status]
-  pos[rows] <- pos[rows] + as.integer(moved$shift)
+  new$pos[rows] <- new$pos[rows] + as.integer(moved$shift)
 
   kept <- which(outcome <= lift_outcomes[["flipped"]])
   counts <- stats::setNames(tabulate(outcome, length(lift_outcomes)), names(lift_outcomes))
   summary <- summarise_counts("Lifted", counts[counts > 0])
   check_lifted_share(x, kept, summary)
   places <- list(
-    chr = chain$blocks$new_chr[block[kept]], pos = pos[kept],
-    alt_chr = as_chromosome(spellings)[spelling[kept]], alt_pos = old$pos[kept]
+    chr = chain$blocks$new_chr[new$block[kept]], pos = new$pos[kept],
+    alt_chr = new$old_chr[kept], alt_pos = old$pos[kept]
   )
-  columns <- c(x)
+  columns <- replace(c(x), names(alleles), alleles)
   others <- !names(x) %in% names(places)
   columns[others] <- lapply(columns[others], column_rows, kept)
   columns[names(places)] <- places
   flipped <- moved$status == "flipped"
   turned <- findInterval(rows[flipped], kept)
   columns$alt_reversed <- if (any(flipped)) replace(logical(length(kept)), turned, TRUE)
-  for (column in if (any(flipped)) intersect(allele_columns, names(x))) {
-    if (!is.character(columns[[column]])) columns[[column]] <- old[[column]][kept]
-    columns[[column]][turned] <- moved[[column]][flipped]
-  }
+  for (column in names(alleles)) columns[[column]][turned] <- moved[[column]][flipped]
   inform(summary)
   lifted <- with_builds(table_like(x, columns, length(kept)), chain$to, chain$from)
   with_log(lifted, new_log(list2DF(old[variant_columns]), names(lift_outcomes)[outcome]))
@@ -126,19 +120,23 @@ column_rows <- function(column, rows) {
   if (is.null(dim(column))) column[rows] else column[rows, , drop = FALSE]
 }
 
-# `spelling` numbers each variant's chromosome among the `spellings`.
-blocks_of_variants <- function(spellings, spelling, pos, chain, name) {
+place_variants <- function(variants, alleles, chain, name) {
+  spellings <- distinct_values(variants$chr)
+  spelling <- match_values(variants$chr, spellings)
   common <- common_chromosomes(spellings, names(chain$sizes))
   # Some chains hold each chromosome twice, as 1 and as chr1. The first spelling is used.
   chr <- match(common$ours, common$theirs, incomparables = NA)[spelling]
-  beyond <- sum(pos > unname(chain$sizes)[chr], na.rm = TRUE)
+  new <- cpp_place_variants(chr, variants$pos, alleles, chain_stretches(chain), chain$blocks)
+  lost <- which_na(new$block)
+  beyond <- sum(variants$pos[lost] > unname(chain$sizes)[chr[lost]], na.rm = TRUE)
   if (beyond >= max(10, 1e-4 * length(chr))) {
     abort(
       "`", name, "` is not on the build that `chain` starts from: ", count_of(beyond, "variant"),
       " lie past the end of their chromosome. Does the chain run the other way?"
     )
   }
-  find_blocks(chr, pos, match(chain$blocks$chr, names(chain$sizes)), chain$blocks)
+  labels <- as_chromosome(spellings)
+  c(new, list(old_chr = if (identical(labels, spellings)) variants$chr else labels[spelling]))
 }
 
 # The `status`, the `shift` of the position and the alleles of variants that have `room` bases left
@@ -163,7 +161,7 @@ move_alleles <- function(variants, reversed, room) {
   # On the other strand, the base before an indel is the one that came after it.
   reach <- span + (status == "flipped" & (anchored | bare))
   status[reach > room] <- "across_gap"
-  turned <- lapply(variants[intersect(allele_columns, names(variants))], function(x) {
+  turned <- lapply(Filter(Negate(is.null), variants[allele_columns]), function(x) {
     x[anchored] <- sub("^$", "-", substring(x[anchored], 2))
     replace(x, reversed, reverse_complement(x[reversed]))
   })

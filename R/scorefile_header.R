@@ -93,11 +93,18 @@ unescape_text <- function(text) {
 
 # Gives weights what their file's header says of them.
 with_header <- function(weights, header) {
-  if (is_own_file(header)) {
-    return(with_notes(weights, read_notes(header)))
+  stated_build <- function(keys) {
+    build <- build_name(header[names(header) %in% keys][1])
+    if (build %in% names(human_builds)) build else NA_character_
   }
-  reported <- build_name(header[names(header) %in% c("genome_build", "Original Genome Build")][1])
-  harmonised <- build_name(header["HmPOS_build"])
+  reported <- stated_build(c("genome_build", "Original Genome Build"))
+  harmonised <- stated_build("HmPOS_build")
+  if (is_own_file(header)) {
+    notes <- read_notes(header)
+    # People fill in that line by hand.
+    if (!is.na(reported)) notes$genome_build$pos <- reported
+    return(with_notes(weights, notes))
+  }
   if (is.na(harmonised) || !is.null(weights[["alt_pos"]])) {
     with_builds(weights, reported, harmonised)
   } else {
