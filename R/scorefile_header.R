@@ -37,9 +37,17 @@ is_note <- function(x) {
   is.vector(x) && mode(x) %in% c("numeric", "logical", "character") && length(x) %in% seq_len(most)
 }
 
+notes_in <- function(fields) {
+  if (!are_distinct_names(names(fields))) {
+    return(list())
+  }
+  notes <- lapply(fields, function(x) if (is.vector(x, "list")) notes_in(x) else if (is_note(x)) x)
+  notes[lengths(notes) > 0]
+}
+
 # The attributes of weights, less the parts that are too large for a header.
 weight_notes <- function(weights) {
-  note <- function(name) Filter(is_note, as.list(attr(weights, name, exact = TRUE)))
+  note <- function(name) notes_in(as.list(attr(weights, name, exact = TRUE)))
   fit <- note("fit")
   variance <- trait_variance(weights)
   if (is.finite(variance)) fit$trait_variance <- variance
@@ -47,36 +55,53 @@ weight_notes <- function(weights) {
 }
 
 # Gives lines such as #fit.coefficients=alpha:-0.4,heritability:0.3 and #fit.prior='mixture'.
-note_lines <- function(notes, suffix = "") {
-  fields <- unlist(notes, recursive = FALSE)
-  text <- vapply(fields, function(x) {
-    values <- if (is.numeric(x)) sprintf("%.15g", x) else paste(x)
-    if (is.character(x)) values[!is.na(x)] <- paste0("'", escape_text(x[!is.na(x)]), "'")
-    if (!is.null(names(x))) values <- paste0(escape_text(names(x)), ":", values)
-    paste(values, collapse = ",")
-  }, "")
-  paste0("#", escape_text(names(fields)), suffix, "=", text, recycle0 = TRUE)
+note_lines <- function(notes, suffix = "", prefix = "#") {
+  keys <- paste0(prefix, gsub(".", "%2E", escape_text(names(notes)), fixed = TRUE), recycle0 = TRUE)
+  lines <- Map(function(x, key) {
+    if (is.list(x)) {
+      return(note_lines(x, suffix, paste0(key, ".")))
+    }
+    paste0(key, suffix, "=", note_text(x))
+  }, notes, keys)
+  unlist(lines, use.names = FALSE)
 }
 
-read_notes <- function(header) {
-  note <- function(name) {
-    own <- header[startsWith(names(header), paste0(name, "."))]
-    fields <- lapply(strsplit(own, ",", fixed = TRUE), function(items) {
-      text <- sub(".*:", "", items)
-      quoted <- startsWith(text, "'")
-      values <- if (any(quoted)) {
-        replace(unescape_text(gsub("'", "", text, fixed = TRUE)), !quoted, NA)
-      } else if (all(text %in% c("TRUE", "FALSE", "NA"))) {
-        as.logical(text)
-      } else {
-        as_number(text)
-      }
-      if (any(text != items)) names(values) <- unescape_text(sub(":.*", "", items))
-      values
-    })
-    stats::setNames(fields, unescape_text(substring(names(own), nchar(name) + 2)))
+note_text <- function(x) {
+  values <- if (is.numeric(x)) sprintf("%.15g", x) else paste(x)
+  if (is.character(x)) values[!is.na(x)] <- paste0("'", escape_text(x[!is.na(x)]), "'")
+  if (!is.null(names(x))) values <- paste0(escape_text(names(x)), ":", values)
+  paste(values, collapse = ",")
+}
+
+note_value <- function(text) {
+  items <- strsplit(text, ",", fixed = TRUE)[[1]]
+  text <- sub(".*:", "", items)
+  quoted <- startsWith(text, "'")
+  values <- if (any(quoted)) {
+    replace(unescape_text(gsub("'", "", text, fixed = TRUE)), !quoted, NA)
+  } else if (all(text %in% c("TRUE", "FALSE", "NA"))) {
+    as.logical(text)
+  } else {
+    as_number(text)
   }
-  lapply(stats::setNames(nm = c("genome_build", "trait", "fit")), note)
+  if (any(text != items)) names(values) <- unescape_text(sub(":.*", "", items))
+  values
+}
+
+# The reverse of note_lines(): a list with a level for each part of the keys.
+read_notes <- function(header) {
+  nest <- function(lines) {
+    first <- sub("[.].*", "", names(lines))
+    groups <- split(lines, factor(first, unique(first)))
+    notes <- lapply(groups, function(group) {
+      if (!all(grepl(".", names(group), fixed = TRUE))) {
+        return(note_value(group[[1]]))
+      }
+      nest(stats::setNames(group, sub("^[^.]*[.]", "", names(group))))
+    })
+    stats::setNames(notes, unescape_text(names(groups)))
+  }
+  nest(header[grepl("^(genome_build|trait|fit)[.]", names(header))])
 }
 
 escape_text <- function(text) {
@@ -85,6 +110,7 @@ escape_text <- function(text) {
 }
 
 unescape_text <- function(text) {
+  text <- as.character(text)
   escaped <- grepl("^([^%]|%(?!00)[0-9A-F]{2})*$", text, perl = TRUE) & grepl("%", text)
   text[escaped] <- vapply(text[escaped], utils::URLdecode, "")
   Encoding(text) <- "UTF-8"

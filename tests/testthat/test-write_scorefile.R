@@ -57,7 +57,10 @@ test_that("the trait's scale and the fit's coefficients travel in the header", {
   weights <- fitted_study()$weights
   attr(weights, "trait") <- list(scale = "log_odds", cases = 1200, controls = NA)
   attr(weights, "fit")$withheld <- "a = b, 'c': 5% \u00e9"
+  options <- list(ambiguous = "drop", level = 0.9, center = TRUE, a.b = list(c = c(d = 1, e = NA)))
+  attr(weights, "fit")$options <- options
   back <- read_back(weights)
+  expect_equal(attr(back, "fit")$options, options)
   expect_equal(attr(back, "trait"), attr(weights, "trait"))
   expect_equal(coef(back[1:5, ]), coef(weights))
   expect_equal(attr(back, "fit")$withheld, attr(weights, "fit")$withheld)
