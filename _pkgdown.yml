@@ -10,8 +10,10 @@ reference:
   - title: Match
     contents: [match_alleles, lift_over, variant_log]
   - title: Fit weights
-    contents: [pgs_posterior, pgs_weights, prior_normal, prior_mixture, ld_reference, pgs_threshold]
+    contents:
+      [pgs_posterior, pgs_weights, prior_normal, prior_mixture, annotation_files, ld_reference,
+       pgs_threshold]
   - title: Score
-    contents: [pgs_score, pgs_standardize, ancestry_pcs]
+    contents: [pgs_score, pgs_standardize, pgs_risk, ancestry_pcs]
   - title: Check and explain
     contents: [pgs_diagnose, pgs_evaluate, pgs_report, starts_with("plot.")]

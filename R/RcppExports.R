@@ -209,6 +209,10 @@ cpp_contradictions <- function(segments, people, workers) {
     .Call(`_pgsbayes_cpp_contradictions`, segments, people, workers)
 }
 
+cpp_place_variants <- function(chr, pos, alleles, stretches, blocks) {
+    .Call(`_pgsbayes_cpp_place_variants`, chr, pos, alleles, stretches, blocks)
+}
+
 cpp_trim_alleles <- function(first, second) {
     .Call(`_pgsbayes_cpp_trim_alleles`, first, second)
 }

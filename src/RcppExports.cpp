@@ -613,6 +613,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_place_variants
+Rcpp::List cpp_place_variants(const Rcpp::IntegerVector& chr, const Rcpp::IntegerVector& pos, const Rcpp::List& alleles, const Rcpp::List& stretches, const Rcpp::List& blocks);
+RcppExport SEXP _pgsbayes_cpp_place_variants(SEXP chrSEXP, SEXP posSEXP, SEXP allelesSEXP, SEXP stretchesSEXP, SEXP blocksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type chr(chrSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type pos(posSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type alleles(allelesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stretches(stretchesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_variants(chr, pos, alleles, stretches, blocks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_trim_alleles
 Rcpp::List cpp_trim_alleles(std::vector<std::string> first, std::vector<std::string> second);
 RcppExport SEXP _pgsbayes_cpp_trim_alleles(SEXP firstSEXP, SEXP secondSEXP) {
@@ -963,6 +977,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
     {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
     {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
+    {"_pgsbayes_cpp_place_variants", (DL_FUNC) &_pgsbayes_cpp_place_variants, 5},
     {"_pgsbayes_cpp_trim_alleles", (DL_FUNC) &_pgsbayes_cpp_trim_alleles, 2},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
     {"_pgsbayes_cpp_source_chromosomes", (DL_FUNC) &_pgsbayes_cpp_source_chromosomes, 1},
