@@ -58,8 +58,7 @@ simulate_founders <- function(map) {
 }
 
 # Each haplotype copies one founder after another, with a switch every 0.5 cM and rare errors.
-simulate_dosages <- function(map, people) {
-  haplotypes <- simulate_founders(map)
+simulate_dosages <- function(map, people, haplotypes) {
   switching <- 1 - exp(-2 * c(Inf, diff(map$cm)))
   copied <- integer(2 * people)
   vapply(seq_len(nrow(map)), function(j) {
@@ -87,10 +86,27 @@ lead_variants <- function(gwas, p = 1e-4, distance = 5e5) {
   sort(leads)
 }
 
-path <- function(name) file.path("inst", "extdata", name)
+path <- function(name) file.path(getOption("example.folder", "inst/extdata"), name)
 
 write_table <- function(table, file, header = TRUE) {
   write.table(table, file, sep = "\t", quote = FALSE, row.names = FALSE, col.names = header)
+}
+
+# As in a real download, the GWAS need not count the allele that the cohort's file counts.
+publish_gwas <- function(variants, dosages, trait, name) {
+  gwas <- cbind(variants, run_gwas(dosages, trait))
+  swapped <- runif(nrow(gwas)) < 0.5
+  gwas[swapped, c("effect_allele", "other_allele", "beta", "freq")] <- with(
+    gwas[swapped, ], list(other_allele, effect_allele, -beta, 1 - freq)
+  )
+  gwas$p <- 2 * pnorm(-abs(gwas$beta / gwas$se))
+  gwas[c("beta", "se", "freq", "p")] <- signif(gwas[c("beta", "se", "freq", "p")], 4)
+  write_table(with(gwas, data.frame(
+    chromosome = chr, base_pair_location = pos, effect_allele, other_allele, beta,
+    standard_error = se, effect_allele_frequency = freq, p_value = p, variant_id = id,
+    n = length(trait)
+  )), gzfile(path(name)))
+  gwas
 }
 
 maps <- lapply(seq_len(chromosomes), simulate_map, per_chromosome)
@@ -102,25 +118,17 @@ variants$id <- sprintf("snp%04d", seq_len(total))
 variants$effect_allele <- substr(alleles, 1, 1)
 variants$other_allele <- substr(alleles, 2, 2)
 
-dosages <- do.call(cbind, lapply(maps, simulate_dosages, cohort_size + gwas_size))
+simulated <- lapply(maps, function(map) {
+  haplotypes <- simulate_founders(map)
+  list(founders = haplotypes, dosages = simulate_dosages(map, cohort_size + gwas_size, haplotypes))
+})
+dosages <- do.call(cbind, lapply(simulated, `[[`, "dosages"))
 effect <- simulate_effects(dosages, causal_variants / total, heritability)
 genetic_value <- drop(scale(dosages %*% effect, scale = FALSE))
 trait <- genetic_value + rnorm(nrow(dosages), sd = sqrt(1 - heritability))
 in_cohort <- seq_len(nrow(dosages)) <= cohort_size
 
-# As in a real download, the GWAS need not count the allele that the cohort's file counts.
-gwas <- cbind(variants, run_gwas(dosages[!in_cohort, ], trait[!in_cohort]))
-swapped <- runif(total) < 0.5
-gwas[swapped, c("effect_allele", "other_allele", "beta", "freq")] <- with(
-  gwas[swapped, ], list(other_allele, effect_allele, -beta, 1 - freq)
-)
-gwas$p <- 2 * pnorm(-abs(gwas$beta / gwas$se))
-gwas[c("beta", "se", "freq", "p")] <- signif(gwas[c("beta", "se", "freq", "p")], 4)
-write_table(with(gwas, data.frame(
-  chromosome = chr, base_pair_location = pos, effect_allele, other_allele, beta,
-  standard_error = se, effect_allele_frequency = freq, p_value = p, variant_id = id, n = gwas_size
-)), gzfile(path("gwas.tsv.gz")))
-
+gwas <- publish_gwas(variants, dosages[!in_cohort, ], trait[!in_cohort], "gwas.tsv.gz")
 published <- with(gwas, data.frame(id, chr, pos, effect_allele, other_allele, freq, weight = beta))
 pgsbayes::write_scorefile(
   published[lead_variants(gwas), ], path("score.txt"), name = "example", trait = "Simulated trait"
