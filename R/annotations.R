@@ -13,11 +13,14 @@
 #' | LDSC's thin `.annot` | only annotations; `x.22.annot.gz` needs `x.22.bim` beside it |
 #' | SBayesRC's table | `SNP Intercept`, then the annotations |
 #' | BED | one annotation a file: 1 where start < position <= end, and 0 elsewhere |
-#' | bedGraph, or BED with only a number after the end | that number, and 0 elsewhere |
+#' | bedGraph | the number in the fourth column, and 0 elsewhere |
 #'
 #' A BED file is named after its name in the vector, as in `c(enhancer = "E116.bed.gz")`, or else
-#' after the file. Where intervals overlap, the highest value counts. Intervals may also come as a
-#' table with the columns `chr`, `start` and `end`, whose other numeric columns are annotations.
+#' after the file. One of four columns is read as a bedGraph, unless the fourth holds text or only
+#' positive whole numbers and neither its ending nor its `track` line says so. Where intervals
+#' overlap, the highest value counts. Intervals may also come as a table with the columns `chr`,
+#' `start` and `end`, whose other numeric columns are annotations; `as.data.frame()` of a `GRanges`
+#' is one.
 #'
 #' Annotations are numbers or `TRUE` and `FALSE`. A continuous one is kept in 256 steps, with its
 #' most extreme 0.5% at each end drawn in. `CM`, alleles and constant columns are left out. A

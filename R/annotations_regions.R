@@ -13,14 +13,14 @@ region_layout <- function(names, sample) {
     chr = c(best_columns(names, "chr"), match("seqnames", spelled))[[1]],
     start = match("start", spelled), end = match(TRUE, spelled %in% c("end", "stop"))
   )
-  if (anyNA(keys)) {
+  if (anyNA(keys) || "pos" %in% role_of(names)) {
     return(NULL)
   }
   # With more than four columns, the fourth is a name and the fifth a shade for display.
-  is_bed <- length(names) > 4 & (spelled == "" | (spelled == "score" & "name" %in% spelled))
+  is_bed <- length(names) > 4 & (!nzchar(names) | (spelled == "score" & "name" %in% spelled))
   is_value <- vapply(sample, function(x) is.logical(x) || is_numeric_sample(x), NA) &
     !vapply(sample, function(x) all(is.na(x)), NA) & !is_bed & !spelled %in% bed_fields &
-    !role_of(names) %in% c("id", "pos")
+    !role_of(names) %in% "id"
   list(keys = keys, fields = setdiff(which(is_value), keys))
 }
 
@@ -68,16 +68,26 @@ read_regions <- function(source) {
       limits$start[bad], " to ", limits$end[bad], ". A table of variants needs a header."
     )
   }
-  fields <- Filter(function(j) nzchar(source$names[j]) || !are_labels(cells[[j]]), source$fields)
+  if (counts_from_one(source, limits)) limits$start <- limits$start - 1L
+  fields <- Filter(\(j) nzchar(source$names[j]) || !are_labels(cells[[j]], source), source$fields)
   c(limits, list(
     chr = id_text(cells[[source$keys[["chr"]]]]),
     values = lapply(fields, function(j) annotation_numbers(cells[[j]], source, j))
   ))
 }
 
-# The fourth column of a BED file may number its intervals.
-are_labels <- function(x) {
-  is.integer(x) && length(x) > 2 && identical(sort(x), seq(min(x), length.out = length(x)))
+# Unlike BED, Bioconductor's ranges and ANNOVAR's variants include their start.
+counts_from_one <- function(source, limits) {
+  widths <- limits$end - limits$start
+  stated <- as_number(unlist(source$sample[column_key(source$names) == "width"]))
+  mean(widths == 0) > 0.5 || (length(stated) > 0 && isTRUE(stated[1] == widths[1] + 1))
+}
+
+# The fourth column of a BED file is a name, which may be a gene's number or the row's.
+are_labels <- function(x, source) {
+  is_graph <- matches("[.](bedgraph|bdg|bg)([.]|$)", basename(source$path %||% "")) ||
+    any(matches("type=.?bedgraph", source$file$preamble))
+  !is_graph && is.integer(x) && (isTRUE(min(x) > 0) || identical(x, seq_along(x) - 1L))
 }
 
 genome_position <- function(chr, pos) chr * 2^31 + pos

@@ -101,11 +101,11 @@ best_columns <- function(names, roles) {
 variant_layout <- function(names, sample) {
   roles <- role_of(names)
   is_text <- !vapply(sample, function(x) is.logical(x) || is_numeric_sample(x), NA)
-  alleles <- which(roles %in% names(allele_words) & (is_text | roles %in% c("a1", "a2")))
+  alleles <- which(roles %in% names(allele_words) & is_text)
   keys <- best_columns(names, c("id", "chr", "pos"))
   if (length(alleles) == 2) keys[c("effect_allele", "other_allele")] <- alleles
   places <- roles %in% c("id", "chr", "pos", "alt_chr", "alt_pos") |
-    column_key(names) %in% c("cm", "")
+    column_key(names) == "cm" | !nzchar(names)
   list(keys = keys, fields = setdiff(which(!places), alleles))
 }
 

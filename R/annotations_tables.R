@@ -12,6 +12,7 @@ match_annotation_tables <- function(sources, variants, scratch) {
   pieces <- do.call(c, lapply(sources, read_annotation_table, names, scratch))
   listed <- data.table::setDF(data.table::rbindlist(lapply(pieces, `[[`, "listed"), fill = TRUE))
   pieces <- lapply(pieces, `[[`, "columns")
+  if (length(sources) > 1) check_parts(listed, sources)
   rows <- annotation_rows(listed, variants, sources)
   rm(listed)
   at <- which(!is.na(rows))
@@ -27,6 +28,18 @@ match_annotation_tables <- function(sources, variants, scratch) {
   title <- annotation_title(sources, "table")
   # LDSC's make_annot.py calls every annotation ANNOT.
   new_annotation_set(title, replace(names, names == "ANNOT", title), at, column)
+}
+
+# Only the first rows were compared when the sources were taken for parts of one table.
+check_parts <- function(listed, sources) {
+  key <- if (anyNA(listed[["pos"]] %||% NA)) "id" else c("chr", "pos")
+  listed <- stats::na.omit(data.table::as.data.table(listed[intersect(key, names(listed))]))
+  if (data.table::uniqueN(listed) < 0.75 * nrow(listed)) {
+    abort(
+      sources[[1]]$label, " has the same columns as other annotations, and many of the same ",
+      "variants. Give their columns different names, or leave out the copies."
+    )
+  }
 }
 
 # The rows of a source in pieces, each with the variants that are `listed` and a function that gives

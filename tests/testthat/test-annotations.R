@@ -94,6 +94,21 @@ test_that("sets with the same columns stay apart", {
   expect_identical(annotation_bytes(matched, "tissue.2"), 255L - 255L * truth$coding)
   both <- match_annotations(list(old = ldsc, new = ldsc), variants)
   expect_identical(both$annotations$name, c("old:coding", "old:age", "new:coding", "new:age"))
+  expect_refusal(match_annotations(list(ldsc, ldsc[600:1, ]), variants), "same columns")
+})
+
+test_that("a thin file of one column is named after its files", {
+  path <- annotation_file(data.frame(ANNOT = truth$coding), "liver.annot.gz")
+  annotation_file(data.frame(variants[2:1], 0, variants[3:5]), "liver.bim", FALSE, dirname(path))
+  matched <- match_annotations(path, variants)
+  expect_identical(annotation_bytes(matched, "liver"), 255L * truth$coding)
+})
+
+test_that("annotations may have names that could be another column's", {
+  names <- c("a1", "a2", "start", "stop", "ref", "\u4fdd\u5b88")
+  table <- data.frame(ldsc[1:3], matrix(rbinom(3600, 1, 0.5), 600))
+  names(table)[-(1:3)] <- names
+  expect_identical(match_annotations(table, variants)$annotations$name, names)
 })
 
 test_that("alleles choose among the rows of a site, and are not needed", {

@@ -21,12 +21,16 @@ test_that("a BED file marks the variants that bcftools finds in it", {
 })
 
 test_that("intervals are read however they were saved", {
+  ranges <- data.frame(seqnames = factor(regions$chr), start = start + 1, end, width = end - start)
+  ranges <- ranges[ranges$width > 0, ]
   layouts <- list(
     bed_file(regions, "marks.bed.gz"), c(marks = bed_file(regions, "other.txt")),
     bed_file(c("browser position chr1:1-9", 'track name="a b" x=1', "# made today", bed_lines)),
     bed_file(c("#chrom\tchromStart\tchromEnd", bed_lines)), annotation_file(regions, "marks.bed"),
     bed_file(gsub("\t", " ", sub("chr", "", bed_lines))), list(marks = regions),
-    bed_file(cbind(regions, 1:80)), bed_file(cbind(regions, "peak")),
+    bed_file(cbind(regions, 0:79)), bed_file(cbind(regions, 7157 + 1:80 %% 9)),
+    bed_file(cbind(regions, "peak")),
+    list(marks = ranges),
     bed_file(cbind(regions, ".", 1:80 * 7, "+", 0.5, 3, 2, 40), "marks.narrowPeak")
   )
   for (x in layouts) {
@@ -34,6 +38,8 @@ test_that("intervals are read however they were saved", {
     expect_identical(annotation_bytes(matched, "marks"), inside)
     expect_identical(matched$annotations$binary, TRUE)
   }
+  sites <- data.frame(Chr = variants$chr, Start = variants$pos, End = variants$pos)[inside > 0, ]
+  expect_identical(as.integer(match_annotations(sites, variants)$values), inside)
   edges <- data.frame(chr = "X", pos = c(10, 11, 20, 21, NA))
   matched <- match_annotations(bed_file("23\t10\t20"), edges)
   expect_identical(annotation_bytes(matched, "marks")[1:4], c(0L, 255L, 255L, 0L))
