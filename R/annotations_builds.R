@@ -16,17 +16,18 @@ chromosome_lengths <- cbind(
 )
 rownames(chromosome_lengths) <- c(1:22, "X")
 
-build_names <- c(
-  NCBI36 = "hg18|b36|ncbi_?36", GRCh37 = "hg19|b37|grch_?37|hs37d5", GRCh38 = "hg38|b38|grch_?38",
-  "T2T-CHM13" = "chm13", GRCm37 = "mm9", GRCm38 = "mm10|grcm38", GRCm39 = "mm39|grcm39"
+other_builds <- c(
+  CHM13 = "chm13(v2)?", GRCm37 = "mm9", GRCm38 = "mm10|grcm38", GRCm39 = "mm39|grcm39"
 )
 
-# The build that the text names, or NULL if it names none or several.
+# The build that free text names, or NULL if it names none or several. A bare number is no name.
 named_build <- function(text) {
-  patterns <- paste0("(?:^|[^a-z0-9]|to)(?:", build_names, ")(?![0-9])")
-  text <- lower_case(as.character(text))
-  named <- vapply(patterns, function(x) any(grepl(x, text, perl = TRUE, useBytes = TRUE)), NA)
-  if (sum(named) == 1) names(build_names)[named]
+  text <- replace_bytes("to(?=hg|grc|mm)", " ", lower_case(as.character(text)))
+  text <- replace_bytes("(?<=grch|ncbi|build)[ _]", "", text)
+  words <- unlist(strsplit(text, "[^a-z0-9]+", perl = TRUE, useBytes = TRUE))
+  words <- words[matches("[a-z]", words)]
+  named <- Filter(\(x) any(matches(paste0("^(", x, ")$"), words)), c(human_builds, other_builds))
+  if (length(named) == 1) names(named)
 }
 
 # The builds that positions may be on: the one `named`, unless they rule it out, or else the human

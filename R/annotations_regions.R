@@ -94,8 +94,7 @@ genome_position <- function(chr, pos) chr * 2^31 + pos
 
 # The one or two sets of positions that the variants have.
 variant_placements <- function(variants) {
-  stated <- attr(variants, "genome_build")
-  if (is.null(names(stated))) stated <- c(pos = stated)
+  stated <- builds_of(variants)
   place <- function(chr, column) new_placement(chr, variants[[column]], stated[column])
   placements <- list(
     place(variants[["chr"]], "pos"), place(variants[["alt_chr"]] %||% variants[["chr"]], "alt_pos")

@@ -34,7 +34,9 @@ descend <- function(parents, count, per_cm) {
 # generations of recombination. A tenth came later, so that few variants are lost.
 founders_a <- do.call(cbind, lapply(simulated, `[[`, "founders"))
 bottleneck <- descend(descend(founders_a, 4, 60), 20, 60)
-founders_b <- rbind(descend(bottleneck, 0.9 * founders, 30), descend(founders_a, 0.1 * founders, 30))
+founders_b <- rbind(
+  descend(bottleneck, 0.9 * founders, 30), descend(founders_a, 0.1 * founders, 30)
+)
 
 causal <- effect != 0
 own <- residuals(lm(rnorm(sum(causal)) ~ 0 + effect[causal]))
@@ -43,17 +45,18 @@ effect_b <- replace(effect, causal, correlation * effect[causal] + sqrt(1 - corr
 
 # People with, on average, these `shares` of their genome from B, in tracts of ten generations.
 # Alleles count from their frequency in A, so no value depends on which allele is counted.
-simulate_people <- function(shares, freq = colMeans(dosages) / 2) {
+simulate_people <- function(shares, freq = colMeans(dosages) / 2, effect_a = effect,
+                            noise = sqrt(1 - heritability)) {
   count <- 2 * length(shares)
   person <- rep(seq_along(shares), each = 2)
   is_b <- mosaic(count, 0.1, function(x) as.integer(runif(length(x)) < shares[person[x]])) == 1
   alleles <- ifelse(is_b, descend(founders_b, count, 2), descend(founders_a, count, 2))
   alleles <- 1 * xor(alleles, runif(length(alleles)) < 0.002)
   centred <- sweep(alleles, 2, freq)
-  value <- drop(rowsum((centred * is_b) %*% effect_b + (centred * !is_b) %*% effect, person))
+  value <- drop(rowsum((centred * is_b) %*% effect_b + (centred * !is_b) %*% effect_a, person))
   list(
     dosages = rowsum(alleles, person), share_b = drop(rowsum(rowMeans(is_b), person)) / 2,
-    genetic_value = value, trait = value + rnorm(length(value), sd = sqrt(1 - heritability))
+    genetic_value = value, trait = value + rnorm(length(value), sd = noise)
   )
 }
 

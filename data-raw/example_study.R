@@ -96,16 +96,15 @@ write_table <- function(table, file, header = TRUE) {
 publish_gwas <- function(variants, dosages, trait, name) {
   gwas <- cbind(variants, run_gwas(dosages, trait))
   swapped <- runif(nrow(gwas)) < 0.5
-  gwas[swapped, c("effect_allele", "other_allele", "beta", "freq")] <- with(
-    gwas[swapped, ], list(other_allele, effect_allele, -beta, 1 - freq)
-  )
+  gwas[swapped, c("effect_allele", "other_allele", "beta", "freq")] <-
+    data.frame(gwas$other_allele, gwas$effect_allele, -gwas$beta, 1 - gwas$freq)[swapped, ]
   gwas$p <- 2 * pnorm(-abs(gwas$beta / gwas$se))
   gwas[c("beta", "se", "freq", "p")] <- signif(gwas[c("beta", "se", "freq", "p")], 4)
-  write_table(with(gwas, data.frame(
-    chromosome = chr, base_pair_location = pos, effect_allele, other_allele, beta,
-    standard_error = se, effect_allele_frequency = freq, p_value = p, variant_id = id,
-    n = length(trait)
-  )), gzfile(path(name)))
+  write_table(data.frame(
+    chromosome = gwas$chr, base_pair_location = gwas$pos,
+    gwas[c("effect_allele", "other_allele", "beta")], standard_error = gwas$se,
+    effect_allele_frequency = gwas$freq, p_value = gwas$p, variant_id = gwas$id, n = length(trait)
+  ), gzfile(path(name)))
   gwas
 }
 

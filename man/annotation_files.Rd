@@ -16,13 +16,16 @@ Give a data frame, paths, or a list of these. Files may be plain or compressed.\
    LDSC's thin \code{.annot} \tab only annotations; \code{x.22.annot.gz} needs \code{x.22.bim} beside it \cr
    SBayesRC's table \tab \verb{SNP Intercept}, then the annotations \cr
    BED \tab one annotation a file: 1 where start < position <= end, and 0 elsewhere \cr
-   bedGraph, or BED with only a number after the end \tab that number, and 0 elsewhere \cr
+   bedGraph \tab the number in the fourth column, and 0 elsewhere \cr
 }
 
 
 A BED file is named after its name in the vector, as in \code{c(enhancer = "E116.bed.gz")}, or else
-after the file. Where intervals overlap, the highest value counts. Intervals may also come as a
-table with the columns \code{chr}, \code{start} and \code{end}, whose other numeric columns are annotations.
+after the file. One of four columns is read as a bedGraph, unless the fourth holds text or only
+positive whole numbers and neither its ending nor its \code{track} line says so. Where intervals
+overlap, the highest value counts. Intervals may also come as a table with the columns \code{chr},
+\code{start} and \code{end}, whose other numeric columns are annotations; \code{as.data.frame()} of a \code{GRanges}
+is one.
 
 Annotations are numbers or \code{TRUE} and \code{FALSE}. A continuous one is kept in 256 steps, with its
 most extreme 0.5\% at each end drawn in. \code{CM}, alleles and constant columns are left out. A

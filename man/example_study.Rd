@@ -4,7 +4,7 @@
 \alias{example_study}
 \title{A small simulated study}
 \source{
-Simulated by \code{data-raw/example_study.R} in the package's repository.
+Simulated by the scripts in \code{data-raw} in the package's repository.
 }
 \description{
 Files to try the package on, in \code{system.file("extdata", package = "pgsbayes")}. No real person or
@@ -29,9 +29,37 @@ The genetic value is centred, and explains a quarter of the trait's variance in 
 cohort, age and sex add to the trait, and \code{case} is 1 where it is above 1. For half of the
 variants, the GWAS and the cohort count different alleles.
 }
+\section{A second ancestry, and annotations}{
+
+The people above are of ancestry A. These files have the same variants.\tabular{ll}{
+   file \tab contents \cr
+   \code{gwas_b.tsv.gz} \tab a GWAS of the same trait in 4,000 people of ancestry B \cr
+   \code{diverse.bed}, \code{.bim}, \code{.fam} \tab 200 more people of A, 200 of B and 140 admixed \cr
+   \code{diverse.tsv} \tab their \code{id}, \code{ancestry}, \code{share_b} of the genome, \code{trait} and \code{genetic_value} \cr
+   \code{effects_b.tsv} \tab the true effects in B \cr
+   \code{annotations.tsv.gz} \tab six annotations of each variant; see \link{annotation_files} \cr
+}
+
+
+B has other frequencies and other linkage disequilibrium, and is about as far from A as one
+continent's people are from another's. The same 150 variants are causal, with effects that
+correlate at 0.9. In admixed people, an allele has the effect of the ancestry that it came from.
+Genetic values are measured from the mean of A. \code{diverse.bed} serves both as a cohort and as one
+LD panel for the two GWAS.
+
+Causal variants are more often \code{coding}, and have a higher \code{conservation}. The other annotations
+have nothing to do with the trait.
+}
+
 \examples{
 study <- function(file) system.file("extdata", file, package = "pgsbayes")
 scores <- pgs_score(study("score.txt"), study("cohort.bed"))
 outcomes <- read.delim(study("outcomes.tsv"))
 cor(scores$score, outcomes$genetic_value)
+
+# The score does less well in people unlike those of its GWAS.
+people <- merge(
+  pgs_score(study("score.txt"), study("diverse.bed")), read.delim(study("diverse.tsv"))
+)
+sapply(split(people, people$ancestry), function(x) cor(x$score, x$genetic_value))
 }

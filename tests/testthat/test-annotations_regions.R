@@ -78,7 +78,7 @@ test_that("intervals on another build are caught by their names or their positio
   }
   beyond <- bed_file(c(bed_lines, "chr19\t63000000\t63000100"))
   expect_refusal(match_annotations(beyond, long), "another build")
-  for (name in c("marks.hg19.bed", "hg38ToHg19.bed", "rab38.bed")) {
+  for (name in c("marks.hg19.bed", "hg38ToHg19.bed", "rab38.38.bed")) {
     expect_identical(as.integer(match_annotations(bed_file(regions, name), stated)$values), inside)
   }
 })
@@ -91,6 +91,19 @@ test_that("a GWAS on two builds takes intervals on either, if it can tell which"
   matched <- match_annotations(paths, both)
   expect_identical(as.integer(matched$values), rep(inside, each = 2))
   expect_refusal(match_annotations(bed_file(regions), both), "two genome builds")
+})
+
+test_that("the remedy for another build gives the same variants their annotation", {
+  sites <- read.delim(real_file("annotations", "chr22.annot.gz"))
+  gwas <- data.frame(id = sites$SNP, chr = "22", pos = sites$BP, effect_allele = "A", beta = 1)
+  lifted <- quietly(lift_over(gwas, real_file("chains", "GRCh37_to_GRCh38.chain.gz")))
+  exon <- sites$exon[match(lifted$id, sites$SNP)]
+  path <- bed_file(with(lifted[exon == 1, ], data.frame(chr, pos - 1L, pos)), "exon.hg38.bed")
+  expect_refusal(match_annotations(path, gwas), "GRCh37_to_GRCh38")
+  expect_identical(as.integer(match_annotations(path, lifted)$values), 255L * exon)
+  table <- data.frame(chr = lifted$chr, pos = lifted$pos, exon)
+  expect_refusal(match_annotations(table, gwas), "lift_over")
+  expect_identical(as.integer(match_annotations(sites[c(1:2, 6)], lifted)$values), 255L * exon)
 })
 
 test_that("the chromosomes' lengths are those in Ensembl's chains", {
