@@ -89,36 +89,12 @@ cpp_open_bgen <- function(path, sample, sample_overrides, workers) {
     .Call(`_pgsbayes_cpp_open_bgen`, path, sample, sample_overrides, workers)
 }
 
-cpp_is_vcf <- function(path) {
-    .Call(`_pgsbayes_cpp_is_vcf`, path)
-}
-
-cpp_vcf_people <- function(path) {
-    .Call(`_pgsbayes_cpp_vcf_people`, path)
-}
-
-cpp_lists_only_differences <- function(path) {
-    .Call(`_pgsbayes_cpp_lists_only_differences`, path)
-}
-
-cpp_is_seekable <- function(path) {
-    .Call(`_pgsbayes_cpp_is_seekable`, path)
-}
-
-cpp_scan_vcfs <- function(files, field, wanted, store, workers) {
-    .Call(`_pgsbayes_cpp_scan_vcfs`, files, field, wanted, store, workers)
-}
-
-cpp_open_listed_vcf <- function(path, variants, chromosomes, listed, field, has_dosages) {
-    .Call(`_pgsbayes_cpp_open_listed_vcf`, path, variants, chromosomes, listed, field, has_dosages)
-}
-
 cpp_open_sites <- function(path) {
     .Call(`_pgsbayes_cpp_open_sites`, path)
 }
 
-cpp_derive_source <- function(source, rows, into, sums, variants) {
-    .Call(`_pgsbayes_cpp_derive_source`, source, rows, into, sums, variants)
+cpp_derive_source <- function(source, rows, into, variants) {
+    .Call(`_pgsbayes_cpp_derive_source`, source, rows, into, variants)
 }
 
 cpp_mark_haploid <- function(source, rows, is_haploid) {
@@ -179,14 +155,6 @@ cpp_held <- function(pointer) {
 
 cpp_sample_joint <- function(segments, prior, options, workers) {
     .Call(`_pgsbayes_cpp_sample_joint`, segments, prior, options, workers)
-}
-
-cpp_is_lazy <- function(x) {
-    .Call(`_pgsbayes_cpp_is_lazy`, x)
-}
-
-cpp_hash_text <- function(strings) {
-    .Call(`_pgsbayes_cpp_hash_text`, strings)
 }
 
 cpp_panel_band <- function(source, people, rows, positions, axes, favoured, most_window, workers) {
@@ -303,6 +271,54 @@ cpp_unpack_ids <- function(ids) {
 
 cpp_spell_chromosomes <- function(spellings) {
     .Call(`_pgsbayes_cpp_spell_chromosomes`, spellings)
+}
+
+cpp_wanted_sites <- function(sites) {
+    .Call(`_pgsbayes_cpp_wanted_sites`, sites)
+}
+
+cpp_is_vcf <- function(path) {
+    .Call(`_pgsbayes_cpp_is_vcf`, path)
+}
+
+cpp_vcf_people <- function(path) {
+    .Call(`_pgsbayes_cpp_vcf_people`, path)
+}
+
+cpp_preview_vcf <- function(path) {
+    .Call(`_pgsbayes_cpp_preview_vcf`, path)
+}
+
+cpp_is_seekable <- function(path) {
+    .Call(`_pgsbayes_cpp_is_seekable`, path)
+}
+
+cpp_scan_vcfs <- function(files, field, wanted, store, workers) {
+    .Call(`_pgsbayes_cpp_scan_vcfs`, files, field, wanted, store, workers)
+}
+
+cpp_open_listed_vcf <- function(path, variants, chromosomes, listed, field, has_dosages) {
+    .Call(`_pgsbayes_cpp_open_listed_vcf`, path, variants, chromosomes, listed, field, has_dosages)
+}
+
+cpp_is_consumer_file <- function(path) {
+    .Call(`_pgsbayes_cpp_is_consumer_file`, path)
+}
+
+cpp_open_consumer_file <- function(path, person, wanted) {
+    .Call(`_pgsbayes_cpp_open_consumer_file`, path, person, wanted)
+}
+
+cpp_imply_sites <- function(evidence, variants) {
+    .Call(`_pgsbayes_cpp_imply_sites`, evidence, variants)
+}
+
+cpp_unite_variants <- function(people, evidence_of, workers) {
+    .Call(`_pgsbayes_cpp_unite_variants`, people, evidence_of, workers)
+}
+
+cpp_stack_people <- function(people, variants, has_dosages, evidence_of, workers) {
+    .Call(`_pgsbayes_cpp_stack_people`, people, variants, has_dosages, evidence_of, workers)
 }
 
 cpp_range <- function(x) {

@@ -11,10 +11,11 @@ find_filesets <- function(paths, sample_file) {
   parts <- lapply(path.expand(unname(paths)), find_fileset)
   main <- vapply(parts, \(part) part$files[[1]], "")
   if (anyDuplicated(main)) abort("'", main[anyDuplicated(main)], "' is given twice.")
-  lapply(with_sample_files(parts, sample_file), function(part) {
+  parts <- lapply(with_sample_files(parts, sample_file), function(part) {
     part$stamps <- file_stamps(part$files)
     part
   })
+  name_people(parts, names(paths) %||% character(length(paths)))
 }
 
 is_file <- function(path) file.exists(path) & !dir.exists(path)
@@ -50,11 +51,26 @@ fileset_by_prefix <- function(prefix) {
     return(find_fileset(found))
   }
   if (!is_file(prefix)) abort("Cannot find '", prefix, "', as a file or as a fileset's prefix.")
-  refuse_saved_object(prefix)
+  if (with_text_files(prefix, cpp_is_consumer_file)) {
+    return(list(format = "consumer", files = first_file(prefix)))
+  }
   abort(
-    "'", prefix, "' is not a .bed, .pgen, .bgen, VCF or BCF file. ", order_hint,
-    " A table of dosages, such as a .raw file, can be passed as a data frame."
+    "'", prefix, "' is not a .bed, .pgen, .bgen, VCF or BCF file, or a consumer test's download. ",
+    order_hint, " A table of dosages, such as a .raw file, can be passed as a data frame."
   )
+}
+
+# Calls `read` on text files, unpacking those that the engine cannot read as they are. Errors name
+# the files, and not their unpacked copies.
+with_text_files <- function(paths, read) {
+  scratch <- local_scratch()
+  texts <- vapply(paths, \(path) open_text(path, scratch)$path, "", USE.NAMES = FALSE)
+  tryCatch(do.call(read, as.list(texts)), pgsbayes_error = function(error) {
+    for (k in seq_along(paths)) {
+      error$message <- gsub(texts[k], paths[k], error$message, fixed = TRUE, useBytes = TRUE)
+    }
+    stop(error)
+  })
 }
 
 new_fileset <- function(format, prefix, endings) {

@@ -31,7 +31,7 @@ list_vcfs <- function(handle, sites, indexes = "") {
 
 # Plain data, which can pass between processes.
 list_pieces <- function(job, workers = quiet_workers()) {
-  scans <- cpp_scan_vcfs(job$pieces, job$field, job$sites, NULL, workers)
+  scans <- cpp_scan_vcfs(job$pieces, job$field, site_lookup(job$sites), NULL, workers)
   Map(function(scan, path) {
     in_file <- list(
       path = path, field = job$field, rows = scan$listed,

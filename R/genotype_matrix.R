@@ -44,7 +44,7 @@ pedigree_columns <- c("sid", "pat", "mat", "sex", "phenotype")
 
 split_data_frame <- function(x) {
   columns <- as.list(x)
-  names <- tolower(names(columns))
+  names <- lower_case(names(columns))
   first_of <- function(known) stats::na.omit(match(known, names))[1]
   is_variant <- !names %in% c(id_columns, family_columns, pedigree_columns)
   is_numeric <- vapply(columns, \(column) is_dosage(column) && is.null(dim(column)), NA)

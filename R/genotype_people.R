@@ -1,27 +1,18 @@
-# One source from the sources of a handle's parts, with the handle's people. Their names are for
-# errors.
-join_parts <- function(sources, handle) {
-  if (length(sources) == 1 && is.null(handle$people)) {
+# One source from the sources of a handle's parts, with the handle's people, in the order of `like`
+# or of the first. Their names are for errors.
+join_parts <- function(sources, handle, like = sources[[1]]) {
+  if (length(handle$parts) == 1 && is.null(handle$people)) {
     return(sources[[1]])
   }
-  first <- people_of(sources, 1, handle$people)
-  rows <- lapply(seq_along(sources)[-1], function(k) {
-    pair_people(first, people_of(sources, k, handle$people))
-  })
-  cpp_join_sources(sources, c(list(first$row), rows))
+  first <- people_of(stats::setNames(list(like), names(sources)[1]), 1, handle$people)
+  rows <- lapply(seq_along(sources), \(k) pair_people(first, people_of(sources, k, handle$people)))
+  cpp_join_sources(sources, rows)
 }
 
 people_of <- function(sources, k, kept) {
   name <- names(sources)[k] %||% "the genotypes"
   ids <- source_ids(sources[[k]])
-  unknown <- if (!is.null(kept)) setdiff(kept, ids)
-  if (length(unknown) > 0) {
-    abort(
-      "`people` has ", count_of(length(unknown), "ID"), " not in ", name, ": ", first_few(unknown),
-      ". The IDs there are ", first_few(ids), "."
-    )
-  }
-  row <- if (is.null(kept)) seq_along(ids) else which(ids %in% kept)
+  row <- kept_rows(ids, kept, name)
   family <- cpp_source_people(sources[[k]], "family")[row]
   # PLINK writes 0, or the ID again, for a person who has no family.
   family[family == "0" | family == ids[row]] <- NA
@@ -67,7 +58,7 @@ check_same_people <- function(one, other) {
 # Sex by ID, in PLINK's codes.
 check_sex <- function(sex, ids) {
   if (is.data.frame(sex)) {
-    names(sex) <- tolower(names(sex))
+    names(sex) <- lower_case(names(sex))
     id <- intersect(id_columns, names(sex))[1]
     sex <- if (!is.na(id) && !is.null(sex[["sex"]])) stats::setNames(sex$sex, id_text(sex[[id]]))
   }
@@ -75,7 +66,7 @@ check_sex <- function(sex, ids) {
     abort("`sex` must be a vector named by ID, or a data frame with `id` and `sex`.")
   }
   codes <- c("1" = 1L, m = 1L, male = 1L, "2" = 2L, f = 2L, female = 2L)
-  text <- tolower(as.character(sex))
+  text <- lower_case(as.character(sex))
   bad <- unique(sex[!is.na(text) & !text %in% names(codes)])
   if (length(bad) > 0) {
     abort("`sex` must be 1, M or male, 2, F or female, or NA, not ", first_few(bad), ".")

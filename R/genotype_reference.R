@@ -3,69 +3,20 @@
 check_reference <- function(reference) {
   if (is.data.frame(reference)) {
     check_variant_table(reference, "reference", c("chr", "pos", "ref_allele"))
-    return(declared_alleles(reference))
+    return(declared_alleles(reference)[names(blank_variant)])
   }
   if (!inherits(reference, "pgs_genotypes")) check_string(reference, "reference")
   if (is_site_list(reference)) first_file(path.expand(reference)) else open_genotypes(reference)
 }
 
+# Only the .pgen beside a .pvar records that its REF alleles are provisional.
 is_site_list <- function(path) {
   if (!is.character(path) || !is_file(path)) {
     return(FALSE)
   }
   path <- enc2native(path.expand(path))
-  grepl("[.]pvar([.](gz|zst))?$", path) ||
-    (cpp_is_vcf(path) && source_dim(cpp_vcf_people(path))[1] == 0)
-}
-
-reference_source <- function(reference, wanted) {
-  if (is.data.frame(reference)) {
-    table_source(reference)
-  } else if (is.character(reference)) {
-    cpp_open_sites(enc2native(reference))
-  } else if (!is.null(reference)) {
-    genotype_source(reference, wanted)
-  }
-}
-
-no_frequencies <- function(rows) rep(NA_real_, length(rows))
-
-# The panel's variants that match rows of `table`, where it vouches for their reference allele.
-# Like those of declared_alleles(), they count the other one.
-panel_alleles <- function(table, panel) {
-  if (is.null(panel)) {
-    return(NULL)
-  }
-  variant <- align_variants(table, panel, "keep", no_frequencies)$variant
-  rows <- which(!is.na(variant))
-  found <- source_variants(panel, variant[rows])
-  found$id <- first_known(matchable_columns(table)$id[rows], found$id)
-  take_rows(found, found$other_is_ref)
-}
-
-# The rows of `table` whose `ref_allele` fits their alleles. With two sets of positions, `source`
-# shows which is its own.
-declared_alleles <- function(table, source = NULL) {
-  ours <- matchable_columns(table)
-  if (is.null(ours$ref_allele)) {
-    return(NULL)
-  }
-  if (!is.null(source) && !is.null(ours$alt_pos)) {
-    theirs <- source_variants(source, columns = c("chr", "pos"))
-    found <- function(chr, pos) sum(!is.na(match_places(list(chr = chr, pos = pos), theirs)))
-    if (found(ours$alt_chr, ours$alt_pos) > found(ours$chr, ours$pos)) {
-      ours[c("chr", "pos")] <- ours[c("alt_chr", "alt_pos")]
-    }
-  }
-  alleles <- lapply(ours[c("effect_allele", "other_allele", "ref_allele")], toupper)
-  is_ref <- equal(alleles$effect_allele, alleles$ref_allele)
-  fits <- is_ref | equal(alleles$other_allele, alleles$ref_allele) | is.na(alleles$other_allele)
-  declared <- data.frame(
-    id = ours$id, chr = ours$chr %||% NA, pos = ours$pos %||% NA, cm = 0,
-    effect_allele = ifelse(is_ref, alleles$other_allele, alleles$effect_allele),
-    other_allele = alleles$ref_allele, other_is_ref = TRUE
-  )
-  take_rows(declared, fits & stats::complete.cases(declared[c("chr", "pos", "other_allele")]))
+  pgen <- sub("[.]pvar([.](gz|zst))?$", ".pgen", path)
+  if (pgen != path) !is_file(pgen) else cpp_is_vcf(path) && source_dim(cpp_vcf_people(path))[1] == 0
 }
 
 # The handle, taking from `panel` the reference alleles that its VCFs need. With those at hand, the
@@ -74,13 +25,121 @@ with_reference_alleles <- function(handle, panel) {
   if (!any(is_vcf_part(handle))) {
     return(handle)
   }
-  sequenced <- is.null(handle$vcf$absent) && all(lists_only_differences(handle))
+  if (is_taken_for_sequenced(handle)) handle$vcf$absent <- "reference"
   handle$vcf$reference <- handle$vcf$reference %||% panel
-  if (sequenced) handle$vcf$absent <- "reference"
   handle$cache <- new.env(parent = emptyenv())
   handle
 }
 
-lists_only_differences <- function(handle) {
-  vapply(enc2native(vcf_paths(handle)), cpp_lists_only_differences, NA, USE.NAMES = FALSE)
+reference_source <- function(reference, wanted) {
+  if (is.data.frame(reference)) {
+    table_source(reference)
+  } else if (is.character(reference)) {
+    with_text_files(reference, cpp_open_sites)
+  } else if (!is.null(reference)) {
+    genotype_source(reference, wanted)
+  }
+}
+
+no_frequencies <- function(rows) rep(NA_real_, length(rows))
+
+# Sites count their ALT allele, whose `freq` may be known, and have REF as the other.
+new_sites <- function(id = character(), chr = character(), pos = integer(), alt = character(),
+                      ref = character(), freq = numeric()) {
+  columns <- list(
+    id = id, chr = chr, pos = pos, cm = 0, effect_allele = alt, other_allele = ref,
+    other_is_ref = TRUE, freq = freq
+  )
+  list2DF(lapply(columns, rep_len, length(id)))
+}
+
+# The sites of the panel that match rows of `table`, where it vouches for their reference allele.
+panel_alleles <- function(table, panel) {
+  if (is.null(panel)) {
+    return(new_sites())
+  }
+  match <- align_variants(table, panel, "keep", no_frequencies)
+  rows <- which(!is.na(match$variant))
+  found <- source_variants(panel, match$variant[rows])
+  ours <- matchable_columns(table)
+  sites <- new_sites(
+    first_known(ours$id[rows], found$id), found$chr, found$pos, found$effect_allele,
+    found$other_allele, abs(match$swapped[rows] - (ours$freq[rows] %||% NA_real_))
+  )
+  take_rows(sites, found$other_is_ref)
+}
+
+# The sites of the rows of `table` whose `ref_allele` fits their alleles. With two sets of
+# positions, `source` shows which is its own.
+declared_alleles <- function(table, source = NULL) {
+  ours <- matchable_columns(table)
+  if (is.null(ours$ref_allele) || is.null(ours$chr) || is.null(ours$pos)) {
+    return(new_sites())
+  }
+  if (!is.null(source) && !is.null(ours$alt_pos)) {
+    found <- function(key) length(key$pair(source)$row)
+    if (found(alternative_key(ours)) > found(position_key(ours))) ours <- on_other_build(ours)
+  }
+  alleles <- lapply(ours[c("effect_allele", "other_allele", "ref_allele")], upper_case)
+  is_ref <- equal(alleles$effect_allele, alleles$ref_allele)
+  fits <- is_ref | equal(alleles$other_allele, alleles$ref_allele) | is.na(alleles$other_allele)
+  sites <- new_sites(
+    ours$id, ours$chr, ours$pos, ifelse(is_ref, alleles$other_allele, alleles$effect_allele),
+    alleles$ref_allele, abs(is_ref - (ours$freq %||% NA_real_))
+  )
+  take_rows(sites, fits & stats::complete.cases(sites[c("chr", "pos", "other_allele")]))
+}
+
+# The wanted sites whose reference allele is known: from the panel, and else from their own table.
+# The records of `source` check both.
+reference_sites <- function(source, handle, wanted, in_panel, has_blocks) {
+  listed <- source_variants(source, columns = c("chr", "pos", "other_allele", "other_is_ref"))
+  listed <- take_rows(listed, listed$other_is_ref)
+  is_needed <- absent_is_reference(handle) || (is.null(handle$vcf$absent) && has_blocks)
+  sites <- Map(function(table, panel) {
+    claims <- list(panel, declared_alleles(table, source))
+    refuted <- vapply(claims, is_refuted, NA, listed)
+    claims[refuted] <- list(new_sites())
+    overruled <- claims[[1]]$other_allele[match_places(claims[[2]], claims[[1]])] !=
+      claims[[2]]$other_allele
+    sites <- stack_rows(list(claims[[1]], take_rows(claims[[2]], !overruled %in% TRUE)))
+    if (nrow(sites) == 0 && any(refuted) && is_needed && any_unlisted(list(table), source)) {
+      refuse_refuted(vcf_paths(handle)[1])
+    }
+    sites
+  }, wanted, in_panel)
+  sites <- stack_rows(c(list(new_sites()), sites))
+  if (nrow(sites) == 0 && is_needed && any_unlisted(wanted, source)) refuse_unknown_reference(handle)
+  copy <- data.table::rowid(
+    chromosome_keys(sites$chr), sites$pos, sites$effect_allele, sites$other_allele
+  )
+  take_rows(sites, copy == 1)
+}
+
+# PLINK calls the major allele REF where it knows no better, and that is wrong at a quarter or so of
+# the sites that a person's VCF lists. Two genome builds disagree at about 1% of them.
+is_refuted <- function(sites, listed) {
+  ref <- listed$other_allele[match_places(sites, listed)]
+  telling <- (complement(sites$effect_allele) != sites$other_allele) %in% TRUE
+  sum(equal(ref, sites$effect_allele)[telling]) > 0.05 * sum(equal(ref, sites$other_allele))
+}
+
+refuse_refuted <- function(path) {
+  abort(
+    "The reference alleles that were given contradict the REF of '", path, "', so they cannot ",
+    "fill the sites that it leaves out. They are provisional, as those of a .bed are, or of ",
+    "another genome build. Name a panel with true REF alleles in `open_genotypes(reference = )`."
+  )
+}
+
+refuse_unknown_reference <- function(handle) {
+  abort(
+    "'", vcf_paths(handle)[1], "' does not say which allele is the reference at the sites that it ",
+    "leaves out or puts in blocks. ",
+    if (!is.null(handle$vcf$reference)) {
+      "The panel lacks them, or its REF alleles are provisional, as those made from a .bed are. "
+    },
+    "Give the variants `chr`, `pos` and `ref_allele` columns, or name a panel with true REF ",
+    "alleles, such as a .pvar file, in `open_genotypes(reference = )`."
+  )
 }

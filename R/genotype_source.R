@@ -2,6 +2,9 @@
 # variants that none of them could match. The handle keeps the last one, and serves from it any
 # request that it covers. `once` says that most variants will be read at most once.
 genotype_source <- function(handle, wanted = NULL, once = FALSE) {
+  if (has_person_files(handle)) {
+    return(stacked_source(handle, wanted))
+  }
   opened <- opened_parts(handle)
   if (any(is_vcf_part(handle))) {
     return(scanned_source(handle, opened, wanted, once))
@@ -18,7 +21,9 @@ opened_parts <- function(handle) {
   for (part in handle$parts) check_unchanged(part)
   cache <- handle$cache
   if (!cpp_source_is_open(cache$opened[[1]])) {
-    cache$opened <- lapply(handle$parts, open_part)
+    opened <- lapply(handle$parts, open_part)
+    for (part in handle$parts) check_unchanged(part)
+    cache$opened <- opened
     if (length(handle$parts) > 1) names(cache$opened) <- paste0("'", genotype_paths(handle), "'")
   }
   cache$opened
@@ -29,17 +34,27 @@ open_part <- function(part) {
   files <- enc2native(as.character(part$files))
   source <- switch(part$format,
     matrix = cpp_open_matrix(part$values, part$variants, part$people),
-    bed = cpp_open_bed(files[1], files[2], files[3]),
-    pgen = cpp_open_pgen(files[1], files[2], files[3]),
-    bgen = cpp_open_bgen(files[1], c(files, "")[2], part$sample_overrides, workers("Opening")),
-    vcf = cpp_vcf_people(files[1])
+    bed = with_text_files(files[2:3], \(bim, fam) cpp_open_bed(files[1], bim, fam)),
+    pgen = with_text_files(files[2:3], \(pvar, psam) cpp_open_pgen(files[1], pvar, psam)),
+    bgen = with_text_files(files[-1], function(sample = "") {
+      cpp_open_bgen(files[1], sample, part$sample_overrides, workers("Opening"))
+    }),
+    vcf = cpp_vcf_people(files[1]),
+    consumer = open_consumer_file(part)
   )
   if (source_dim(source)[1] == 0) abort("'", part$files[[1]], "' holds no people.")
   source
 }
 
+open_consumer_file <- function(part, wanted = NULL) {
+  with_text_files(part$files, \(path) cpp_open_consumer_file(path, enc2utf8(part$person), wanted))
+}
+
 # A source that is sure to have the people, and costs no pass over a VCF.
 people_source <- function(handle) {
+  if (has_person_files(handle)) {
+    return(stacked_people(handle))
+  }
   if (!any(is_vcf_part(handle))) {
     return(genotype_source(handle))
   }
@@ -67,10 +82,10 @@ source_variants <- function(source, rows = NULL, columns = names(blank_variant))
 # A source with no people, for matching against a table of variants.
 table_source <- function(variants) cpp_table_source(typed_variants(variants))
 
-# New variants made from rows of `source`: each of `rows` goes `into` one of `variants`. That is
-# missing where any of its rows is, and otherwise their sum, or 0 without `sums`.
-derived_source <- function(source, variants, rows, into = seq_along(rows), sums = TRUE) {
-  cpp_derive_source(source, rows, into, rep_len(sums, length(rows)), typed_variants(variants))
+# New variants made from rows of `source`: each of `rows` is added `into` one of `variants`, which
+# is missing where any of its rows is.
+derived_source <- function(source, variants, rows, into) {
+  cpp_derive_source(source, rows, into, typed_variants(variants))
 }
 
 chromosome_keys <- function(chr) {

@@ -1,4 +1,4 @@
-dosage_fields <- c("DS", "GP", "GT")
+dosage_fields <- c("DS", "HDS", "GP", "GT")
 
 is_vcf_part <- function(handle) vapply(handle$parts, \(part) part$format == "vcf", NA)
 
@@ -29,12 +29,14 @@ scanned_source <- function(handle, opened, wanted, once) {
   if (!cpp_source_is_open(cache$scanned$scans[[1]]$source)) {
     sites <- cache$scanned$sites
     scan <- if (once && should_list(handle, opened, sites)) list_vcfs else decode_vcfs
-    cache$scanned$scans <- scan_wanted(handle, sites, scan)
+    scans <- scan_wanted(handle, sites, scan)
+    for (part in handle$parts) check_unchanged(part)
+    cache$scanned$scans <- scans
   }
   scans <- cache$scanned$scans
   opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
   source <- join_parts(opened, handle)
-  if (!is.null(wanted)) source <- with_absent_sites(source, opened, handle, wanted, in_panel)
+  if (!is.null(wanted)) source <- with_absent_sites(source, handle, wanted, in_panel)
   source <- with_diploid_scale(source, handle)
   unlisted <- vapply(scans, \(scan) scan$variants_seen - source_dim(scan$source)[2], 0)
   structure(source, listing = list(
@@ -117,8 +119,11 @@ decode_vcfs <- function(handle, sites, indexes = "") {
     memory = getOption("pgsbayes.vcf_memory", 2^27)
   )
   files <- vcf_pieces(handle, indexes)
-  cpp_scan_vcfs(files, field_code(handle), sites, store, workers("Reading genotypes"))
+  cpp_scan_vcfs(files, field_code(handle), site_lookup(sites), store, workers("Reading genotypes"))
 }
+
+# Many files may share one.
+site_lookup <- function(sites) sites$lookup %||% if (!is.null(sites)) cpp_wanted_sites(sites)
 
 # A row for each piece of each file. Only an index shows where a file can be cut.
 vcf_pieces <- function(handle, indexes, each = 1) {

@@ -153,7 +153,7 @@ matchable_columns <- function(variants) {
   list(
     id = id, chr = chr, pos = column("pos", position) %||% packed$pos,
     alt_chr = column("alt_chr", text) %||% chr,
-    alt_pos = column("alt_pos", position),
+    alt_pos = column("alt_pos", position), alt_reversed = variants[["alt_reversed"]],
     effect_allele = column("effect_allele", known_allele) %||% unknown(),
     other_allele = column("other_allele", known_allele) %||% unknown(),
     ref_allele = column("ref_allele", known_allele),

@@ -1,3 +1,14 @@
+# The result of matchable_columns() at its second set of positions, and on that build's strand.
+on_other_build <- function(variants) {
+  variants[c("chr", "pos")] <- variants[c("alt_chr", "alt_pos")]
+  turned <- which(variants$alt_reversed %in% TRUE)
+  for (name in if (length(turned) > 0) c("effect_allele", "other_allele", "ref_allele")) {
+    if (is.null(variants[[name]])) next
+    variants[[name]][turned] <- reverse_complement(variants[[name]][turned])
+  }
+  variants
+}
+
 # A panel that has rsIDs, on the cohort's genome build, leads a table on another build to a cohort
 # that has none. Gives `table` with the panel's positions as its second set, or as it is where that
 # would add nothing. `panel` is a source or a handle.
@@ -11,6 +22,7 @@ bridge_builds <- function(table, panel) {
   places <- places_by_id(variants, panel)
   table$alt_chr <- places$chr
   table$alt_pos <- places$pos
+  table$alt_reversed <- NULL
   table
 }
 

@@ -16,34 +16,42 @@ try_keys <- function(variants, source) {
   enough <- 0.999 * min(rows, source_dim(source)[2])
   found <- list()
   for (make_key in list(position_key, alternative_key, id_key)) {
+    # The positions that fit better show on which build's strand the source has the alleles.
+    if (length(found) == 2 && found[[2]]$fits > found[[1]]$fits) variants <- on_other_build(variants)
     key <- make_key(variants)
     if (is.null(key) || length(key$keyless) == rows) next
-    pairs <- c(compatible_pairs(key$pair(source), variants, source), key[c("keyless", "by_place")])
-    found <- c(found, list(pairs))
+    pairs <- compatible_pairs(key$pair(source), key$variants, source)
+    found <- c(found, list(c(pairs, key[c("keyless", "by_place")])))
     if (pairs$fits >= enough && length(key$keyless) == 0) break
   }
   found
 }
 
-# A key has the rows that lack it, and a function that pairs the others with a source's variants.
-position_key <- function(variants, chr = variants$chr, pos = variants$pos) {
+# A key has the `variants` as it spells them, the rows that are `keyless`, and a function to `pair`
+# the others with a source's variants.
+new_key <- function(variants, keyless, by_place, pair) {
+  list(variants = variants, keyless = keyless, by_place = by_place, pair = pair)
+}
+
+position_key <- function(variants) {
+  chr <- variants$chr
+  pos <- variants$pos
   if (is.null(chr) || is.null(pos)) {
     return(NULL)
   }
   keyless <- if (anyNA(pos) || anyNA(chr)) which(is.na(pos) | is.na(chr)) else integer()
-  list(keyless = keyless, by_place = TRUE, pair = function(source) {
+  new_key(variants, keyless, TRUE, function(source) {
     codes <- chromosome_codes(chr, source)
     cpp_pair_by_position(source, variants, codes$ours, pos, codes$theirs)
   })
 }
 
-alternative_key <- function(variants) position_key(variants, variants$alt_chr, variants$alt_pos)
+alternative_key <- function(variants) {
+  if (!is.null(variants$alt_pos)) position_key(on_other_build(variants))
+}
 
 id_key <- function(variants) {
-  list(
-    keyless = cpp_rows_without_id(variants$id), by_place = FALSE,
-    pair = \(source) cpp_pair_by_id(source, variants)
-  )
+  new_key(variants, cpp_rows_without_id(variants$id), FALSE, \(source) cpp_pair_by_id(source, variants))
 }
 
 compatible_pairs <- function(candidates, variants, source) {
@@ -77,7 +85,7 @@ relate_alt_to_alt <- function(relation, candidates, variants, source) {
   rows <- candidates$row[open]
   theirs <- source_variants(source, candidates$variant[open], c("effect_allele", "other_allele"))
   site <- paste(rows, theirs$other_allele)
-  counts <- function(allele) equal(toupper(allele[rows]), theirs$effect_allele)
+  counts <- function(allele) equal(upper_case(allele[rows]), theirs$effect_allele)
   found <- counts(variants$effect_allele) & site %in% site[counts(variants$other_allele)]
   replace(relation, open[found], relations[["matched"]])
 }

@@ -10,11 +10,14 @@
 #' | PLINK 1 | .bed, .bim and .fam |
 #' | PLINK 2 | .pgen with calls or dosages, .pvar or .pvar.zst, and .psam |
 #' | BGEN | 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered |
-#' | VCF | plain, gzip or bgzip, and BCF; `DS`, `GP` or `GT` |
+#' | VCF | plain, gzip or bgzip, and BCF; `DS`, `HDS`, `GP` or `GT` |
+#' | Consumer tests | downloads from 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not |
 #'
 #' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
-#' and `FILTER` is ignored. `DS` runs from 0 to the ploidy of its `GT`. Without a `GT`, the
-#' values show whether haploid genotypes on X, Y and MT run to 1 or to 2; on X this may need `sex`.
+#' as is a call with no reads or a `0/0` whose `GQ` is 0. As in PLINK, `FILTER` is not applied. `DS`
+#' runs from 0 to the ploidy of its `GT`. Without a `GT`, the values show whether haploid genotypes
+#' on X, Y and MT run to 1 or to 2; on X this may need `sex`. A file that changes while in use is an
+#' error.
 #'
 #' A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 #' in memory up to 128 MB, and beyond that in [tempdir()], at two bits a call or two to four bytes a
@@ -25,13 +28,14 @@
 #' @section Sequencing VCFs:
 #' A VCF from sequencing one person lists only the sites where they differ from the reference
 #' genome, so an absent site is most likely homozygous for the reference allele. Such a file stops
-#' a job until `absent` says what absent sites are. A gVCF needs no such choice: a site in a
-#' reference block has the block's genotype, which is missing if its `GQ` is 0.
+#' a job until `absent` says what absent sites are, or [pgs_score()] has a `reference`. A gVCF needs
+#' no such choice: a site in a reference block has the block's genotype.
 #'
-#' Neither file says which allele is the reference at those sites. That comes from the weights'
-#' `ref_allele` column or from `reference`, and a variant with neither stays absent. So do the
-#' variants of a chromosome that has 20 or more of them and no record in the files. A file that
-#' lists under 1% of 50 or more variants is refused, as being on another genome build.
+#' Neither file says which allele is the reference at those sites. That comes from `reference`, else
+#' from the weights' `ref_allele` column, and is checked against the sites that the file lists.
+#' Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused. So is a file that
+#' lists far fewer of the variants than a whole genome would, as an exome or another genome build
+#' does. A chromosome with no record at all counts as lost, not as reference.
 #'
 #' @section Matrices and data frames:
 #' Rows are people and columns are variants, with values from 0 to 2 and `NA` where missing. IDs
@@ -43,19 +47,29 @@
 #' * else each weight's own effect allele. Columns without names are then paired with the weights
 #'   in order.
 #'
-#' @section People:
-#' Several files are joined by ID, in the order of the first, and must hold the same people. A
-#' person's ID is PLINK's IID. If an IID recurs in another family, every ID is `FID_IID`.
+#' Where the names leave the counted allele to be assumed, the weights' frequencies are compared
+#' with the columns, and a contradiction is an error.
 #'
-#' @param x A matrix, a data frame, or the paths of one or more files, such as one per chromosome.
-#'   A PLINK fileset is named by any of its files or by their common prefix.
-#' @param people IDs of the people to keep, who stay in file order. All by default.
+#' @section People:
+#' Files of different variants, such as one for each chromosome, are joined by ID in the order of
+#' the first, and must hold the same people. A person's ID is PLINK's IID. If an IID recurs in
+#' another family, every ID is `FID_IID`.
+#'
+#' Each person may instead have a VCF, a gVCF or a consumer download of their own: pass all the
+#' paths. Downloads, and VCFs that give several people the same name, take their IDs from the names
+#' of `x`, or else from their file names. The job's genotypes are then held in memory, at two bits
+#' a call or two bytes a dosage.
+#'
+#' @param x A matrix, a data frame, or the paths of one or more files, such as one for each
+#'   chromosome or person. A PLINK fileset is named by any of its files or by their common prefix.
+#' @param people IDs of the people to keep, who stay in file order, or the path of a file that
+#'   lists them, as for PLINK's `--keep`. All by default.
 #' @param variants For a matrix or a data frame, a data frame with a row for each variant and any
 #'   of `id`, `chr`, `pos`, `effect_allele` (the counted one), `other_allele` and `cm`.
 #' @param sample_file The .sample file of BGEN files, or one for each. By default, the one with the
 #'   same name beside each file.
-#' @param dosage_field The VCF field to read: `"DS"`, `"GP"` or `"GT"`. By default, the first of
-#'   these that each record has. Where a person has no value in it, `GT` stands in.
+#' @param dosage_field The VCF field to read: `"DS"`, `"HDS"`, `"GP"` or `"GT"`. By default, the
+#'   first of these that each record has. Where a person has no value in it, `GT` stands in.
 #' @param absent What a site that a VCF does not list is: `"missing"`, or homozygous for the
 #'   `"reference"` allele. By default it is missing, unless the file looks like a sequencing VCF.
 #' @param reference A panel that says which allele of each variant is the reference: a .pvar file,
@@ -83,6 +97,7 @@ open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL
   check_number(male_x, "male_x", \(copies) copies %in% 1:2, "1 or 2")
   handle <- new_handle(find_parts(x, variants, sample_file), check_people(people), male_x)
   handle$vcf <- vcf_options(handle, dosage_field, absent, reference)
+  handle <- with_keep_file(handle)
   source <- people_source(handle)
   if (!is.null(sex)) handle$sex <- check_sex(sex, source_ids(source))
   # Reading a matrix checks its values.
@@ -92,7 +107,8 @@ open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL
 
 new_handle <- function(parts, people = NULL, male_x = 2) {
   cache <- new.env(parent = emptyenv())
-  handle <- list(parts = parts, people = people, male_x = male_x, cache = cache)
+  stacked <- length(parts) > 1 && length(collect(parts, "person")) == length(parts)
+  handle <- list(parts = parts, people = people, male_x = male_x, stacked = stacked, cache = cache)
   structure(handle, class = "pgs_genotypes")
 }
 
@@ -111,18 +127,12 @@ find_parts <- function(x, variants, sample_file) {
   list(matrix_part(x, variants))
 }
 
-check_people <- function(people) {
-  if (is.null(people)) {
-    return(NULL)
-  }
-  if (!is.atomic(people) || is.logical(people) || length(people) == 0 || anyNA(people)) {
-    abort("`people` must be a vector of one or more IDs, with no NA.")
-  }
-  id_text(people)
-}
-
 #' @export
 dim.pgs_genotypes <- function(x) {
+  if (has_person_files(x)) {
+    people <- person_handles(x)
+    return(c(length(people), source_dim(unite_variants(people, NULL)$source)[2]))
+  }
   source_dim(people_source(x)) + c(0L, if (any(is_vcf_part(x))) count_vcf_variants(x) else 0L)
 }
 
@@ -133,7 +143,7 @@ print.pgs_genotypes <- function(x, ...) {
   paths <- genotype_paths(x)
   cat(
     "Genotypes of ", count_of(size[1], "person", "people"),
-    if (!any(is_vcf_part(x))) paste(" at", count_of(size[2], "variant")),
+    if (!any(is_vcf_part(x), has_person_files(x))) paste(" at", count_of(size[2], "variant")),
     ", in ", if (length(paths) > 0) first_few(basename(paths)) else "memory", "\n",
     sep = ""
   )

@@ -7,7 +7,7 @@ used_statuses <- c("used", "matched", "swapped", "flipped", "flipped_swapped")
 #' Every result of this package remembers the outcome of each variant that was given to the call
 #' that made it.
 #'
-#' @param x A result of [read_sumstats()], [read_scorefile()], [match_alleles()],
+#' @param x A result of [read_sumstats()], [read_scorefile()], [match_alleles()], [lift_over()],
 #'   [ld_reference()], [pgs_weights()], [pgs_threshold()], [pgs_score()] or [pgs()].
 #' @return A data frame with one row per input variant, in input order: `id`, `chr`, `pos`,
 #'   `effect_allele`, `other_allele`, `used` and `status`. For several scores, the rows are stacked

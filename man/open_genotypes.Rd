@@ -17,10 +17,11 @@ open_genotypes(
 )
 }
 \arguments{
-\item{x}{A matrix, a data frame, or the paths of one or more files, such as one per chromosome.
-A PLINK fileset is named by any of its files or by their common prefix.}
+\item{x}{A matrix, a data frame, or the paths of one or more files, such as one for each
+chromosome or person. A PLINK fileset is named by any of its files or by their common prefix.}
 
-\item{people}{IDs of the people to keep, who stay in file order. All by default.}
+\item{people}{IDs of the people to keep, who stay in file order, or the path of a file that
+lists them, as for PLINK's \code{--keep}. All by default.}
 
 \item{variants}{For a matrix or a data frame, a data frame with a row for each variant and any
 of \code{id}, \code{chr}, \code{pos}, \code{effect_allele} (the counted one), \code{other_allele} and \code{cm}.}
@@ -28,8 +29,8 @@ of \code{id}, \code{chr}, \code{pos}, \code{effect_allele} (the counted one), \c
 \item{sample_file}{The .sample file of BGEN files, or one for each. By default, the one with the
 same name beside each file.}
 
-\item{dosage_field}{The VCF field to read: \code{"DS"}, \code{"GP"} or \code{"GT"}. By default, the first of
-these that each record has. Where a person has no value in it, \code{GT} stands in.}
+\item{dosage_field}{The VCF field to read: \code{"DS"}, \code{"HDS"}, \code{"GP"} or \code{"GT"}. By default, the
+first of these that each record has. Where a person has no value in it, \code{GT} stands in.}
 
 \item{absent}{What a site that a VCF does not list is: \code{"missing"}, or homozygous for the
 \code{"reference"} allele. By default it is missing, unless the file looks like a sequencing VCF.}
@@ -58,13 +59,16 @@ people once for several calls.
    PLINK 1 \tab .bed, .bim and .fam \cr
    PLINK 2 \tab .pgen with calls or dosages, .pvar or .pvar.zst, and .psam \cr
    BGEN \tab 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered \cr
-   VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{GP} or \code{GT} \cr
+   VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{HDS}, \code{GP} or \code{GT} \cr
+   Consumer tests \tab downloads from 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not \cr
 }
 
 
 A multiallelic site gives one variant for each ALT allele. A half call such as \code{./1} is missing,
-and \code{FILTER} is ignored. \code{DS} runs from 0 to the ploidy of its \code{GT}. Without a \code{GT}, the
-values show whether haploid genotypes on X, Y and MT run to 1 or to 2; on X this may need \code{sex}.
+as is a call with no reads or a \code{0/0} whose \code{GQ} is 0. As in PLINK, \code{FILTER} is not applied. \code{DS}
+runs from 0 to the ploidy of its \code{GT}. Without a \code{GT}, the values show whether haploid genotypes
+on X, Y and MT run to 1 or to 2; on X this may need \code{sex}. A file that changes while in use is an
+error.
 
 A VCF or BCF is read once for each job, and only the job's variants are decoded. They are kept
 in memory up to 128 MB, and beyond that in \code{\link[=tempdir]{tempdir()}}, at two bits a call or two to four bytes a
@@ -77,13 +81,14 @@ read twice instead, and nothing is stored.
 
 A VCF from sequencing one person lists only the sites where they differ from the reference
 genome, so an absent site is most likely homozygous for the reference allele. Such a file stops
-a job until \code{absent} says what absent sites are. A gVCF needs no such choice: a site in a
-reference block has the block's genotype, which is missing if its \code{GQ} is 0.
+a job until \code{absent} says what absent sites are, or \code{\link[=pgs_score]{pgs_score()}} has a \code{reference}. A gVCF needs
+no such choice: a site in a reference block has the block's genotype.
 
-Neither file says which allele is the reference at those sites. That comes from the weights'
-\code{ref_allele} column or from \code{reference}, and a variant with neither stays absent. So do the
-variants of a chromosome that has 20 or more of them and no record in the files. A file that
-lists under 1\% of 50 or more variants is refused, as being on another genome build.
+Neither file says which allele is the reference at those sites. That comes from \code{reference}, else
+from the weights' \code{ref_allele} column, and is checked against the sites that the file lists.
+Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused. So is a file that
+lists far fewer of the variants than a whole genome would, as an exome or another genome build
+does. A chromosome with no record at all counts as lost, not as reference.
 }
 
 \section{Matrices and data frames}{
@@ -98,12 +103,21 @@ for \code{1:1000:A:G};
 \item else each weight's own effect allele. Columns without names are then paired with the weights
 in order.
 }
+
+Where the names leave the counted allele to be assumed, the weights' frequencies are compared
+with the columns, and a contradiction is an error.
 }
 
 \section{People}{
 
-Several files are joined by ID, in the order of the first, and must hold the same people. A
-person's ID is PLINK's IID. If an IID recurs in another family, every ID is \code{FID_IID}.
+Files of different variants, such as one for each chromosome, are joined by ID in the order of
+the first, and must hold the same people. A person's ID is PLINK's IID. If an IID recurs in
+another family, every ID is \code{FID_IID}.
+
+Each person may instead have a VCF, a gVCF or a consumer download of their own: pass all the
+paths. Downloads, and VCFs that give several people the same name, take their IDs from the names
+of \code{x}, or else from their file names. The job's genotypes are then held in memory, at two bits
+a call or two bytes a dosage.
 }
 
 \examples{

@@ -7,7 +7,7 @@
 variant_log(x)
 }
 \arguments{
-\item{x}{A result of \code{\link[=read_sumstats]{read_sumstats()}}, \code{\link[=read_scorefile]{read_scorefile()}}, \code{\link[=match_alleles]{match_alleles()}},
+\item{x}{A result of \code{\link[=read_sumstats]{read_sumstats()}}, \code{\link[=read_scorefile]{read_scorefile()}}, \code{\link[=match_alleles]{match_alleles()}}, \code{\link[=lift_over]{lift_over()}},
 \code{\link[=ld_reference]{ld_reference()}}, \code{\link[=pgs_weights]{pgs_weights()}}, \code{\link[=pgs_threshold]{pgs_threshold()}}, \code{\link[=pgs_score]{pgs_score()}} or \code{\link[=pgs]{pgs()}}.}
 }
 \value{

@@ -274,75 +274,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_is_vcf
-bool cpp_is_vcf(const std::string& path);
-RcppExport SEXP _pgsbayes_cpp_is_vcf(SEXP pathSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_vcf(path));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_vcf_people
-SEXP cpp_vcf_people(const std::string& path);
-RcppExport SEXP _pgsbayes_cpp_vcf_people(SEXP pathSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_vcf_people(path));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_lists_only_differences
-bool cpp_lists_only_differences(const std::string& path);
-RcppExport SEXP _pgsbayes_cpp_lists_only_differences(SEXP pathSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_lists_only_differences(path));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_is_seekable
-bool cpp_is_seekable(const std::string& path);
-RcppExport SEXP _pgsbayes_cpp_is_seekable(SEXP pathSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_seekable(path));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_scan_vcfs
-Rcpp::List cpp_scan_vcfs(const Rcpp::List& files, int field, SEXP wanted, SEXP store, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_scan_vcfs(SEXP filesSEXP, SEXP fieldSEXP, SEXP wantedSEXP, SEXP storeSEXP, SEXP workersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type files(filesSEXP);
-    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type store(storeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scan_vcfs(files, field, wanted, store, workers));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_open_listed_vcf
-SEXP cpp_open_listed_vcf(const std::string& path, const Rcpp::List& variants, const Rcpp::CharacterVector& chromosomes, const Rcpp::RawVector& listed, int field, bool has_dosages);
-RcppExport SEXP _pgsbayes_cpp_open_listed_vcf(SEXP pathSEXP, SEXP variantsSEXP, SEXP chromosomesSEXP, SEXP listedSEXP, SEXP fieldSEXP, SEXP has_dosagesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type chromosomes(chromosomesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type listed(listedSEXP);
-    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
-    Rcpp::traits::input_parameter< bool >::type has_dosages(has_dosagesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_open_listed_vcf(path, variants, chromosomes, listed, field, has_dosages));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_open_sites
 SEXP cpp_open_sites(const std::string& path);
 RcppExport SEXP _pgsbayes_cpp_open_sites(SEXP pathSEXP) {
@@ -354,16 +285,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_derive_source
-SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& into, const Rcpp::LogicalVector& sums, const Rcpp::List& variants);
-RcppExport SEXP _pgsbayes_cpp_derive_source(SEXP sourceSEXP, SEXP rowsSEXP, SEXP intoSEXP, SEXP sumsSEXP, SEXP variantsSEXP) {
+SEXP cpp_derive_source(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& into, const Rcpp::List& variants);
+RcppExport SEXP _pgsbayes_cpp_derive_source(SEXP sourceSEXP, SEXP rowsSEXP, SEXP intoSEXP, SEXP variantsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type into(intoSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type sums(sumsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_derive_source(source, rows, into, sums, variants));
+    rcpp_result_gen = Rcpp::wrap(cpp_derive_source(source, rows, into, variants));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -526,26 +456,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(segments, prior, options, workers));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_is_lazy
-bool cpp_is_lazy(SEXP x);
-RcppExport SEXP _pgsbayes_cpp_is_lazy(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_lazy(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_hash_text
-Rcpp::IntegerVector cpp_hash_text(SEXP strings);
-RcppExport SEXP _pgsbayes_cpp_hash_text(SEXP stringsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type strings(stringsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_hash_text(strings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -904,6 +814,144 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_wanted_sites
+SEXP cpp_wanted_sites(const Rcpp::List& sites);
+RcppExport SEXP _pgsbayes_cpp_wanted_sites(SEXP sitesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sites(sitesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_wanted_sites(sites));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_vcf
+bool cpp_is_vcf(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_is_vcf(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_vcf(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_vcf_people
+SEXP cpp_vcf_people(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_vcf_people(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_vcf_people(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_preview_vcf
+Rcpp::List cpp_preview_vcf(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_preview_vcf(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_preview_vcf(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_seekable
+bool cpp_is_seekable(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_is_seekable(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_seekable(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scan_vcfs
+Rcpp::List cpp_scan_vcfs(const Rcpp::List& files, int field, SEXP wanted, SEXP store, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_scan_vcfs(SEXP filesSEXP, SEXP fieldSEXP, SEXP wantedSEXP, SEXP storeSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type files(filesSEXP);
+    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type store(storeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scan_vcfs(files, field, wanted, store, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_listed_vcf
+SEXP cpp_open_listed_vcf(const std::string& path, const Rcpp::List& variants, const Rcpp::CharacterVector& chromosomes, const Rcpp::RawVector& listed, int field, bool has_dosages);
+RcppExport SEXP _pgsbayes_cpp_open_listed_vcf(SEXP pathSEXP, SEXP variantsSEXP, SEXP chromosomesSEXP, SEXP listedSEXP, SEXP fieldSEXP, SEXP has_dosagesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type chromosomes(chromosomesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type listed(listedSEXP);
+    Rcpp::traits::input_parameter< int >::type field(fieldSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_dosages(has_dosagesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_listed_vcf(path, variants, chromosomes, listed, field, has_dosages));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_consumer_file
+bool cpp_is_consumer_file(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_is_consumer_file(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_consumer_file(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_consumer_file
+SEXP cpp_open_consumer_file(const std::string& path, const std::string& person, SEXP wanted);
+RcppExport SEXP _pgsbayes_cpp_open_consumer_file(SEXP pathSEXP, SEXP personSEXP, SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type person(personSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_consumer_file(path, person, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_imply_sites
+SEXP cpp_imply_sites(const Rcpp::List& evidence, const Rcpp::List& variants);
+RcppExport SEXP _pgsbayes_cpp_imply_sites(SEXP evidenceSEXP, SEXP variantsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type evidence(evidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_imply_sites(evidence, variants));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unite_variants
+Rcpp::List cpp_unite_variants(int people, const Rcpp::Function& evidence_of, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_unite_variants(SEXP peopleSEXP, SEXP evidence_ofSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type evidence_of(evidence_ofSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unite_variants(people, evidence_of, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stack_people
+Rcpp::List cpp_stack_people(SEXP people, const Rcpp::List& variants, bool has_dosages, const Rcpp::Function& evidence_of, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_stack_people(SEXP peopleSEXP, SEXP variantsSEXP, SEXP has_dosagesSEXP, SEXP evidence_ofSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variants(variantsSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_dosages(has_dosagesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type evidence_of(evidence_ofSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stack_people(people, variants, has_dosages, evidence_of, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_range
 Rcpp::NumericVector cpp_range(const Rcpp::NumericVector& x);
 RcppExport SEXP _pgsbayes_cpp_range(SEXP xSEXP) {
@@ -947,14 +995,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},
     {"_pgsbayes_cpp_open_pgen", (DL_FUNC) &_pgsbayes_cpp_open_pgen, 3},
     {"_pgsbayes_cpp_open_bgen", (DL_FUNC) &_pgsbayes_cpp_open_bgen, 4},
-    {"_pgsbayes_cpp_is_vcf", (DL_FUNC) &_pgsbayes_cpp_is_vcf, 1},
-    {"_pgsbayes_cpp_vcf_people", (DL_FUNC) &_pgsbayes_cpp_vcf_people, 1},
-    {"_pgsbayes_cpp_lists_only_differences", (DL_FUNC) &_pgsbayes_cpp_lists_only_differences, 1},
-    {"_pgsbayes_cpp_is_seekable", (DL_FUNC) &_pgsbayes_cpp_is_seekable, 1},
-    {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 5},
-    {"_pgsbayes_cpp_open_listed_vcf", (DL_FUNC) &_pgsbayes_cpp_open_listed_vcf, 6},
     {"_pgsbayes_cpp_open_sites", (DL_FUNC) &_pgsbayes_cpp_open_sites, 1},
-    {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 5},
+    {"_pgsbayes_cpp_derive_source", (DL_FUNC) &_pgsbayes_cpp_derive_source, 4},
     {"_pgsbayes_cpp_mark_haploid", (DL_FUNC) &_pgsbayes_cpp_mark_haploid, 3},
     {"_pgsbayes_cpp_chromosome_keys", (DL_FUNC) &_pgsbayes_cpp_chromosome_keys, 1},
     {"_pgsbayes_cpp_open_matrix", (DL_FUNC) &_pgsbayes_cpp_open_matrix, 3},
@@ -970,8 +1012,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},
     {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 4},
-    {"_pgsbayes_cpp_is_lazy", (DL_FUNC) &_pgsbayes_cpp_is_lazy, 1},
-    {"_pgsbayes_cpp_hash_text", (DL_FUNC) &_pgsbayes_cpp_hash_text, 1},
     {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
     {"_pgsbayes_cpp_panel_correlations", (DL_FUNC) &_pgsbayes_cpp_panel_correlations, 5},
     {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
@@ -1001,14 +1041,24 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
+    {"_pgsbayes_cpp_wanted_sites", (DL_FUNC) &_pgsbayes_cpp_wanted_sites, 1},
+    {"_pgsbayes_cpp_is_vcf", (DL_FUNC) &_pgsbayes_cpp_is_vcf, 1},
+    {"_pgsbayes_cpp_vcf_people", (DL_FUNC) &_pgsbayes_cpp_vcf_people, 1},
+    {"_pgsbayes_cpp_preview_vcf", (DL_FUNC) &_pgsbayes_cpp_preview_vcf, 1},
+    {"_pgsbayes_cpp_is_seekable", (DL_FUNC) &_pgsbayes_cpp_is_seekable, 1},
+    {"_pgsbayes_cpp_scan_vcfs", (DL_FUNC) &_pgsbayes_cpp_scan_vcfs, 5},
+    {"_pgsbayes_cpp_open_listed_vcf", (DL_FUNC) &_pgsbayes_cpp_open_listed_vcf, 6},
+    {"_pgsbayes_cpp_is_consumer_file", (DL_FUNC) &_pgsbayes_cpp_is_consumer_file, 1},
+    {"_pgsbayes_cpp_open_consumer_file", (DL_FUNC) &_pgsbayes_cpp_open_consumer_file, 3},
+    {"_pgsbayes_cpp_imply_sites", (DL_FUNC) &_pgsbayes_cpp_imply_sites, 2},
+    {"_pgsbayes_cpp_unite_variants", (DL_FUNC) &_pgsbayes_cpp_unite_variants, 3},
+    {"_pgsbayes_cpp_stack_people", (DL_FUNC) &_pgsbayes_cpp_stack_people, 5},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
     {"_pgsbayes_cpp_locate_zstd", (DL_FUNC) &_pgsbayes_cpp_locate_zstd, 1},
     {NULL, NULL, 0}
 };
 
-void register_lazy_text(DllInfo* dll);
 RcppExport void R_init_pgsbayes(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
-    register_lazy_text(dll);
 }

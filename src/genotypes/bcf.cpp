@@ -89,8 +89,12 @@ class BcfParser final : public RecordParser {
       : header_(header),
         people_(header.people.size()),
         end_key_(header.key("END")),
-        provisional_key_(header.key("PR")),
-        field_keys_{header.key("DS"), header.key("GP"), header.key("GT"), header.key("GQ")} {}
+        provisional_key_(header.key("PR")) {
+    const auto key = [&](std::string_view name) { return header.key(name); };
+    std::transform(
+        kCountFields.begin(), kCountFields.end(),
+        std::transform(kDosageFields.begin(), kDosageFields.end(), field_keys_.begin(), key), key);
+  }
 
   std::size_t record_bytes(std::string_view bytes) const override {
     if (bytes.size() < 8) return 0;
@@ -147,17 +151,20 @@ class BcfParser final : public RecordParser {
     }
   }
 
-  std::vector<bool> unsupported_calls() override {
-    std::vector<bool> unsupported(people_);
-    const Values& quality = fields_.back();
-    for (std::size_t i = 0; i < people_ && quality.type != kChar; ++i) {
-      unsupported[i] = read_numbers(quality, i, numbers_) && numbers_[0] == 0;
-    }
-    return unsupported;
+  bool has(CountField field) override { return values_of(field).size > 0; }
+
+  std::int64_t count(CountField field, std::size_t person) override {
+    const Values& values = values_of(field);
+    if (values.type == kChar || !read_numbers(values, person, numbers_)) return kNoCount;
+    const double most = *std::max_element(numbers_.begin(), numbers_.end());
+    return most < 0 ? kNoCount : static_cast<std::int64_t>(std::ceil(std::min(most, 0x1p32)));
   }
 
  private:
   const Values& values_of(DosageField field) const { return fields_[static_cast<int>(field)]; }
+  const Values& values_of(CountField field) const {
+    return fields_[kDosageFields.size() + static_cast<int>(field)];
+  }
 
   void read_place(ByteCursor& shared) {
     const auto contig = header_.contigs.find(shared.read<std::int32_t>());
@@ -231,10 +238,14 @@ class BcfParser final : public RecordParser {
     DosageUnits units = kNoDosage;
     if (request.field != DosageField::kGT &&
         read_numbers(values_of(request.field), person, numbers_)) {
-      units = request.field == DosageField::kDS
-                  ? select_dosage(numbers_, site_.alts.size(), request.allele,
-                                  call.dosage_ploidy(request))
-                  : probabilities.dosage(numbers_, call);
+      if (request.field == DosageField::kDS) {
+        units =
+            select_dosage(numbers_, site_.alts.size(), request.allele, call.dosage_ploidy(request));
+      } else if (request.field == DosageField::kHDS) {
+        units = sum_haplotypes(numbers_, site_.alts.size(), call);
+      } else {
+        units = probabilities.dosage(numbers_, call);
+      }
     }
     if (request.may_be_haploid) row.ploidy[person] = call.ploidy;
     return units == kNoDosage ? call.dosage() : units;
@@ -243,8 +254,10 @@ class BcfParser final : public RecordParser {
   const VcfHeader& header_;
   std::size_t people_;
   std::int32_t end_key_, provisional_key_;
-  std::array<std::int32_t, 4> field_keys_;  // in the order of DosageField, and then GQ
-  std::array<Values, 4> fields_;
+  // In the order of DosageField, and then of CountField.
+  static constexpr std::size_t kFields = kDosageFields.size() + kCountFields.size();
+  std::array<std::int32_t, kFields> field_keys_{};
+  std::array<Values, kFields> fields_;
   VcfSite site_;
   std::vector<double> numbers_;
 };

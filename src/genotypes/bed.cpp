@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
+#include "genotypes/file_version.h"
 #include "genotypes/plink_tables.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -15,7 +15,8 @@ constexpr std::uint64_t kHeaderBytes = 3;
 
 class BedReader final : public GenotypeReader {
  public:
-  BedReader(const std::string& path, std::size_t people) : GenotypeReader(people), file_(path) {}
+  BedReader(const FileVersion& version, std::size_t people)
+      : GenotypeReader(people), version_(version), file_(version.path()) {}
 
   void read_calls(const std::uint32_t* variants, std::size_t count, std::uint8_t* calls) override {
     const std::uint64_t bytes = packed_bytes(people());
@@ -25,9 +26,11 @@ class BedReader final : public GenotypeReader {
       file_.read_at(kHeaderBytes + variants[first] * bytes, calls + first * bytes,
                     (end - first) * bytes);
     }
+    version_.check();
   }
 
  private:
+  const FileVersion& version_;
   InputFile file_;
 };
 
@@ -61,9 +64,9 @@ bool holds_another_person(InputFile& file, std::size_t people, std::size_t varia
 
 class BedSource final : public GenotypeSource {
  public:
-  BedSource(std::string bed, const std::string& bim, const std::string& fam)
-      : path_(std::move(bed)) {
-    InputFile file(path_);
+  BedSource(const std::string& bed, const std::string& bim, const std::string& fam)
+      : version_(bed) {
+    InputFile file(bed);
     check_mode(file);
     SiteIndex sites;
     variants_ = read_plink_variants(bim, sites);
@@ -75,26 +78,26 @@ class BedSource final : public GenotypeSource {
     const std::uint64_t expected =
         kHeaderBytes + std::uint64_t{variants_.size()} * packed_bytes(people_.size());
     if (file.size() != expected) {
-      throw Error("'" + path_ + "' has the wrong size: " + std::to_string(file.size()) +
+      throw Error("'" + bed + "' has the wrong size: " + std::to_string(file.size()) +
                   " bytes, where " + std::to_string(people_.size()) + " people and " +
                   std::to_string(variants_.size()) + " variants take " + std::to_string(expected) +
-                  ". It is truncated, or does not belong with its .bim and .fam files.");
+                  ". It is truncated, or does not belong with '" + bim + "' and '" + fam + "'.");
     }
     if (holds_another_person(file, people_.size(), variants_.size())) {
       throw Error(
-          "'" + path_ + "' holds more people than the " + std::to_string(people_.size()) +
-          " that '" + fam +
+          "'" + bed + "' holds more people than the " + std::to_string(people_.size()) + " that '" +
+          fam +
           "' lists. Restore its lost lines: to leave people out, use `open_genotypes(people = )`.");
     }
   }
 
   std::unique_ptr<GenotypeReader> reader() const override {
-    return std::make_unique<BedReader>(path_, people_.size());
+    return std::make_unique<BedReader>(version_, people_.size());
   }
   bool has_dosages() const override { return false; }
 
  private:
-  std::string path_;
+  FileVersion version_;
 };
 
 }  // namespace

@@ -19,7 +19,8 @@ struct Blocks {
   struct Span {
     std::uint64_t offset, bytes;
   };
-  std::string path;
+  explicit Blocks(const std::string& path) : file(path) {}
+  FileVersion file;
   std::size_t people = 0;
   bool is_layout_1 = false;
   std::optional<Codec> codec;
@@ -32,7 +33,7 @@ class BgenReader final : public GenotypeReader {
   explicit BgenReader(const Blocks& blocks)
       : GenotypeReader(blocks.people),
         blocks_(blocks),
-        file_(blocks.path),
+        file_(blocks.file),
         decompressor_(blocks.codec ? Decompressor::make(*blocks.codec) : nullptr) {}
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
@@ -62,7 +63,7 @@ class BgenReader final : public GenotypeReader {
     try {
       use(block_at(blocks_.spans[place.site]), place);
     } catch (const Malformed& problem) {
-      throw corrupt_file(blocks_.path, "variant " + std::to_string(place.site + 1), problem);
+      throw corrupt_file(blocks_.file.path(), "variant " + std::to_string(place.site + 1), problem);
     }
   }
 
@@ -97,21 +98,26 @@ class BgenReader final : public GenotypeReader {
 // Oxford's format: names, then types, then a line for each person.
 PersonTable read_sample_file(const std::string& path) {
   FieldReader lines(path);
-  lines.next();
-  std::vector<std::string> names(lines.fields().begin(), lines.fields().end());
-  for (std::string& name : names) {
-    for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  std::vector<std::string> names;
+  const auto is_type = [](std::string_view field) { return field.size() == 1; };
+  for (;;) {
+    if (!lines.next() || lines.number() > kMostTitleLines) {
+      throw Error("'" + path + "' is not a .sample file: its second line must start with 0.");
+    }
+    lines.split_as_header();
+    const auto& fields = lines.fields();
+    if (!names.empty() && fields[0] == "0" && std::all_of(fields.begin(), fields.end(), is_type))
+      break;
+    names.clear();
+    for (const std::string_view name : fields) names.push_back(upper_case(name));
   }
-  if (!lines.next() || lines.fields()[0] != "0") {
-    throw Error("'" + path + "' is not a .sample file: its second line must start with 0.");
-  }
-  const bool has_family = names.size() > 1 && (names[1] == "id_2" || names[1] == "iid");
-  const std::size_t sex = std::find(names.begin(), names.end(), "sex") - names.begin();
+  const bool has_family = names.size() > 1 && (names[1] == "ID_2" || names[1] == "IID");
+  const std::size_t sex = std::find(names.begin(), names.end(), "SEX") - names.begin();
   PersonTable people;
   while (lines.next()) {
+    lines.require(names.size());
     const auto& fields = lines.fields();
-    if (fields.size() < names.size()) lines.fail("has fewer columns than the header");
-    people.push_back(has_family ? fields[0] : "", fields[has_family ? 1 : 0],
+    people.push_back(has_family ? fields[0] : "", person_id(fields[has_family ? 1 : 0], lines),
                      sex < names.size() ? parse_sex(fields[sex]) : Sex::kUnknown);
   }
   return people;
@@ -137,8 +143,8 @@ void check_same_ids(const StringColumn& inside, const PersonTable& listed, const
 
 class BgenSource final : public GenotypeSource {
  public:
-  BgenSource(const std::string& path, const SampleFile& sample, const Workers& workers) {
-    blocks_.path = path;
+  BgenSource(const std::string& path, const SampleFile& sample, const Workers& workers)
+      : blocks_(path) {
     FileCursor file(path);
     StringColumn ids;
     std::string place = "its header";
@@ -172,7 +178,7 @@ class BgenSource final : public GenotypeSource {
     blocks_.people = file.read<std::uint32_t>();
     const std::string_view magic = file.take(4).text(4);
     if (header_bytes < 20 || (magic != "bgen" && magic != std::string_view("\0\0\0\0", 4))) {
-      throw Error("'" + blocks_.path + "' is not a BGEN file: it lacks the magic number.");
+      throw Error("'" + blocks_.file.path() + "' is not a BGEN file: it lacks the magic number.");
     }
     file.skip(header_bytes - 20);
     const auto flags = file.read<std::uint32_t>();
@@ -190,17 +196,12 @@ class BgenSource final : public GenotypeSource {
   void read_flags(std::uint32_t flags) {
     const unsigned compression = flags & 3, layout = flags >> 2 & 15;
     if (layout < 1 || layout > 2 || compression == 3) {
-      throw Error("'" + blocks_.path + "' has an unsupported layout (" + std::to_string(layout) +
-                  ") or compression (" + std::to_string(compression) +
+      throw Error("'" + blocks_.file.path() + "' has an unsupported layout (" +
+                  std::to_string(layout) + ") or compression (" + std::to_string(compression) +
                   "). BGEN 1.1 to 1.3 are read.");
     }
     blocks_.is_layout_1 = layout == 1;
     if (compression != 0) blocks_.codec = compression == 1 ? Codec::kZlib : Codec::kZstd;
-    if (blocks_.codec && !has_codec(*blocks_.codec)) {
-      throw Error("'" + blocks_.path +
-                  "' is compressed with zstd, and pgsbayes was built without " +
-                  "it. Install libzstd and then pgsbayes again.");
-    }
   }
 
   // BGEN does not say which allele is the reference. Each one after the first gets a row.
@@ -243,10 +244,10 @@ class BgenSource final : public GenotypeSource {
     people_ = read_sample_file(sample.path);
     if (people_.size() != blocks_.people) {
       throw Error("'" + sample.path + "' lists " + std::to_string(people_.size()) +
-                  " people, but '" + blocks_.path + "' holds " + std::to_string(blocks_.people) +
-                  ".");
+                  " people, but '" + blocks_.file.path() + "' holds " +
+                  std::to_string(blocks_.people) + ".");
     }
-    check_same_ids(ids, people_, blocks_.path, sample);
+    check_same_ids(ids, people_, blocks_.file.path(), sample);
     people_.qualify_repeated_ids();
   }
 

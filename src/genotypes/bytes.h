@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "genotypes/file_version.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -78,7 +79,8 @@ class ByteCursor {
 // Spans of a file. It reads ahead while they follow one another, and not when they are far apart.
 class FileWindow {
  public:
-  explicit FileWindow(const std::string& path) : file_(path) {}
+  explicit FileWindow(const FileVersion& version) : version_(version), file_(version.path()) {}
+  explicit FileWindow(const std::string& path) : FileWindow(FileVersion(path)) {}
 
   // The span lasts until the next call.
   ByteCursor at(std::uint64_t offset, std::uint64_t bytes);
@@ -86,6 +88,7 @@ class FileWindow {
   const std::string& path() const { return file_.path(); }
 
  private:
+  FileVersion version_;
   InputFile file_;
   std::vector<std::uint8_t> buffer_;
   std::uint64_t begin_ = 0, end_ = 0, ahead_ = 0;

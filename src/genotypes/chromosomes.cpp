@@ -8,12 +8,6 @@
 namespace pgsbayes {
 namespace {
 
-std::string upper(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return result;
-}
-
 bool among(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
@@ -37,7 +31,7 @@ std::string whole_number(std::string_view text) {
 
 std::string_view without_chr_prefix(std::string_view chr) {
   if (chr.size() <= 3) return chr;
-  const std::string start = upper(chr.substr(0, 10));
+  const std::string start = upper_case(chr.substr(0, 10));
   for (const std::string_view prefix : {"CHROMOSOME", "CHROM", "CHR"}) {
     if (start.compare(0, prefix.size(), prefix) != 0 || chr.size() == prefix.size()) continue;
     chr.remove_prefix(prefix.size());
@@ -48,12 +42,12 @@ std::string_view without_chr_prefix(std::string_view chr) {
 
 std::string chromosome_label(std::string_view chr) {
   chr = without_chr_prefix(without_padding(chr));
-  std::string capitals = upper(chr);
+  std::string capitals = upper_case(chr);
   return among(capitals, {"X", "Y", "XY", "M", "MT"}) ? capitals : whole_number(chr);
 }
 
 std::string chromosome_name(std::string_view chr) {
-  std::string name = upper(chromosome_label(chr));
+  std::string name = upper_case(chromosome_label(chr));
   if (among(name, {"0", ".", "NA"})) return "";
   name.erase(0, name.find_first_not_of('0'));
   if (name != "25" && is_pseudoautosomal(name)) return "X";
@@ -68,8 +62,10 @@ std::string chromosome_key(std::string_view chr) {
   return name.empty() ? chromosome_label(chr) : name;
 }
 
+bool may_be_haploid(std::string_view chr) { return among(chromosome_key(chr), {"X", "Y", "MT"}); }
+
 bool is_pseudoautosomal(std::string_view chr) {
-  return among(upper(chromosome_label(chr)), {"XY", "PAR1", "PAR2", "25"});
+  return among(upper_case(chromosome_label(chr)), {"XY", "PAR1", "PAR2", "25"});
 }
 
 }  // namespace pgsbayes

@@ -18,6 +18,9 @@ std::string chromosome_name(std::string_view chr);
 // Takes 23 to 26 as PLINK's codes for human X, Y, XY and MT.
 std::string chromosome_key(std::string_view chr);
 
+// Whether some people have one copy: the key is X, Y or MT.
+bool may_be_haploid(std::string_view chr);
+
 // Whether the name sets apart the ends of a human X, of which males have two copies.
 bool is_pseudoautosomal(std::string_view chr);
 

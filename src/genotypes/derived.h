@@ -7,13 +7,9 @@
 
 namespace pgsbayes {
 
-// A variant made from rows of another source. It is missing for a person where any of them is.
-struct Derivation {
-  std::vector<std::uint32_t> rows;
-  bool sums = false;  // its dosage is their sum, at most 2; otherwise it is 0
-};
-
-// `variants` has a row for each derivation.
-SourcePtr derive_source(SourcePtr base, std::vector<Derivation> derivations, VariantTable variants);
+// Each of `variants` is the sum of its rows of `base`, at most 2, and is missing for a person where
+// any of them is.
+SourcePtr derive_source(SourcePtr base, std::vector<std::vector<std::uint32_t>> rows,
+                        VariantTable variants);
 
 }  // namespace pgsbayes

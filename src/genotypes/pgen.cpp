@@ -35,7 +35,8 @@ std::uint8_t read_mode(FileCursor& file, const std::string& path) {
 
 // Where each site's record lies, and how it is stored.
 struct Records {
-  std::string path;
+  explicit Records(const std::string& path) : file(path) {}
+  FileVersion file;
   SiteIndex sites;
   std::vector<std::uint8_t> types;
   std::vector<std::uint64_t> offsets;  // and the end of the last
@@ -46,7 +47,7 @@ class PgenReader final : public GenotypeReader {
   PgenReader(const Records& records, std::size_t people)
       : GenotypeReader(people),
         records_(records),
-        file_(records.path),
+        file_(records.file),
         base_(packed_bytes(people)),
         calls_(packed_bytes(people)) {}
 
@@ -90,7 +91,7 @@ class PgenReader final : public GenotypeReader {
   }
 
   Error corrupt_site(std::size_t site, const Malformed& problem) const {
-    return corrupt_file(records_.path, "variant " + std::to_string(site + 1), problem);
+    return corrupt_file(records_.file.path(), "variant " + std::to_string(site + 1), problem);
   }
 
   bool is_relative(std::size_t site) const {
@@ -137,8 +138,8 @@ class PgenSource final : public GenotypeSource {
  public:
   // `header` stands after the storage mode.
   PgenSource(FileCursor& header, std::uint8_t mode, const std::string& pgen,
-             const std::string& pvar, const std::string& psam) {
-    records_.path = pgen;
+             const std::string& pvar, const std::string& psam)
+      : records_(pgen) {
     variants_ = read_plink_variants(pvar, records_.sites);
     people_ = read_plink_people(psam);
     people_.qualify_repeated_ids();
@@ -171,8 +172,8 @@ class PgenSource final : public GenotypeSource {
   void check_count(std::size_t held, std::size_t listed, const std::string& what,
                    const std::string& table) const {
     if (held == listed) return;
-    throw Error("'" + records_.path + "' holds " + std::to_string(held) + " " + what + ", but '" +
-                table + "' lists " + std::to_string(listed) +
+    throw Error("'" + records_.file.path() + "' holds " + std::to_string(held) + " " + what +
+                ", but '" + table + "' lists " + std::to_string(listed) +
                 ". One is truncated, or they do not belong together.");
   }
 

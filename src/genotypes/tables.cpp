@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "genotypes/lines.h"
 #include "support/error.h"
 
 namespace pgsbayes {
@@ -75,8 +76,12 @@ SiteIndex::Place SiteIndex::operator[](std::size_t row) const {
 }
 
 Sex parse_sex(std::string_view code) {
-  if (code == "1" || code == "M" || code == "m" || code == "male") return Sex::kMale;
-  if (code == "2" || code == "F" || code == "f" || code == "female") return Sex::kFemale;
+  if (code.size() == 1 && code[0] >= '0' && code[0] <= '2') return static_cast<Sex>(code[0] - '0');
+  const std::string name = upper_case(code);
+  double number = 0;
+  if (!parse_number(code, number)) number = 0;
+  if (number == 1 || name == "M" || name == "MALE") return Sex::kMale;
+  if (number == 2 || name == "F" || name == "FEMALE") return Sex::kFemale;
   return Sex::kUnknown;
 }
 

@@ -26,7 +26,7 @@ struct Findings {
   std::uint64_t offset = 0;  // of its rows in the store
   std::uint64_t variants_seen = 0;
   bool has_blocks = false;
-  std::array<bool, 3> fields_used{};
+  std::array<bool, kDosageFields.size()> fields_used{};
 };
 
 // One thread's way from records to findings.
@@ -84,8 +84,12 @@ class SiteDecoder {
                           known_allele(site.ref),
                           0,
                           !site.provisional_ref};
-    const StoredRow stored =
-        store_ != nullptr ? encode_row(decoder_.read_row(allele), people_, bytes_) : StoredRow{};
+    StoredRow stored{};
+    if (store_ != nullptr) {
+      stored =
+          encode_row(block_end < 0 ? decoder_.read_row(allele) : decoder_.read_block(block_end),
+                     people_, bytes_);
+    }
     const ListedRow listed{record_.place, static_cast<std::uint32_t>(record_.bytes.size()), allele};
     found_.rows.push_back({variant, stored, listed, block_end});
   }
@@ -103,13 +107,13 @@ class SiteDecoder {
 
   // A record with no ALT allele. Its first base is a variant too, as its REF allele is known.
   void add_reference(const VcfSite& site) {
-    const bool is_block = site.end >= site.pos;
-    found_.has_blocks = found_.has_blocks || is_block;
     ++found_.variants_seen;
-    const bool wants_block = is_block && wants(site.pos, site.end);
-    if (!wants_block && !wants(site)) return;
-    if (decoder_.has(DosageField::kGT)) found_.fields_used.back() |= is_block;
-    if (wants_block) keep(site, 0, site.end);
+    for (const std::int32_t end : decoder_.block_ends()) {
+      found_.has_blocks = true;
+      if (!wants(site.pos, end)) continue;
+      found_.fields_used.back() |= decoder_.has(DosageField::kGT);
+      keep(site, 0, end);
+    }
     if (wants(site)) keep(site, 0, -1);
   }
 
@@ -186,7 +190,8 @@ class Scanner {
     if (scan_.example_id.empty()) scan_.example_id = found.example_id;
     scan_.variants_seen += found.variants_seen;
     scan_.has_blocks = scan_.has_blocks || found.has_blocks;
-    for (std::size_t k = 0; k < 3; ++k) scan_.fields_used[k] |= found.fields_used[k];
+    for (std::size_t k = 0; k < kDosageFields.size(); ++k)
+      scan_.fields_used[k] |= found.fields_used[k];
   }
 
   const VcfHeader& header_;
@@ -216,7 +221,9 @@ VcfScan scan_vcf(const std::string& path, const VcfOptions& options,
   const VcfHeader header = read_vcf_header(path);
   if (header.people.size() == 0) throw Error("'" + path + "' holds no people.");
   Scanner scanner(header, options, store);
-  const bool indexed = !options.index.empty() && options.wanted != nullptr && is_bgzf(path);
+  // Older indexes take a block that has only LEN for a single base.
+  const bool indexed = !options.index.empty() && !header.has_block_lengths &&
+                       options.wanted != nullptr && is_bgzf(path);
   std::unique_ptr<ChunkReader> chunks;
   try {
     chunks = indexed ? read_chunks(path, indexed_ranges(path, options.index, header,
@@ -237,26 +244,36 @@ VcfScan scan_vcf(const std::string& path, const VcfOptions& options,
   }
 }
 
-bool lists_only_differences(const std::string& path, const VcfHeader& header) {
+VcfPreview preview_vcf(const std::string& path) {
+  const VcfHeader header = read_vcf_header(path);
   const std::size_t people = header.people.size();
-  if (people == 0 || people > 4) return false;
+  VcfPreview preview;
+  if (people == 0 || people > 4) return preview;
   std::size_t sites = 0, reference_sites = 0;
+  bool has_only_calls = true;
   try {
     RecordChunks chunks(read_chunks(path), header, header.bytes);
     const std::unique_ptr<RecordParser> parser = make_parser(header);
     for (const VcfRecord& record : chunks.next(std::size_t{1} << 19, {})) {
       const VcfSite* const site = parser->read_site(record.bytes);
+      if (site == nullptr) continue;
+      if (preview.first_sites.size() < VcfPreview::kSites) {
+        preview.first_sites.push_back({site->chr, site->pos, {}, {}, {}});
+      }
       // Callers keep the candidates that they rejected, as filtered calls of 0/0.
-      if (site == nullptr || site->failed_filter) continue;
-      if (!parser->has(DosageField::kGT) || parser->has(DosageField::kDS)) return false;
+      if (site->failed_filter) continue;
+      has_only_calls = has_only_calls && parser->has(DosageField::kGT) &&
+                       !parser->has(DosageField::kDS) && !parser->has(DosageField::kHDS);
       ++sites;
-      reference_sites += all_are_reference(*parser, *site, people) ? 1 : 0;
+      reference_sites += has_only_calls && all_are_reference(*parser, *site, people) ? 1 : 0;
     }
   } catch (const Malformed& problem) {
     throw unreadable_vcf(path, problem);
   }
   // Among several people, most sites of an array have a carrier too, so more are needed to tell.
-  return sites >= (people == 1 ? 1 : 25 * people) && reference_sites <= sites / 100;
+  preview.lists_only_differences =
+      has_only_calls && sites >= (people == 1 ? 1 : 25 * people) && reference_sites <= sites / 100;
+  return preview;
 }
 
 }  // namespace pgsbayes

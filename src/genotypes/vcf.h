@@ -16,7 +16,7 @@
 namespace pgsbayes {
 
 struct VcfOptions {
-  std::optional<DosageField> field;     // else the first of DS, GP and GT that each record has
+  std::optional<DosageField> field;     // else the first of DS, HDS, GP and GT that each record has
   const WantedSites* wanted = nullptr;  // else every site
   std::string index;                    // empty to read the whole file
   Piece piece;                          // of what the index points to
@@ -34,7 +34,7 @@ struct VcfScan {
   bool has_blocks = false;
   std::string example_id;
 
-  std::array<bool, 3> fields_used{};  // by DosageField
+  std::array<bool, kDosageFields.size()> fields_used{};  // by DosageField
 };
 
 // Reads a VCF or a BCF once, and decodes the wanted sites into `store`. With no store it only lists
@@ -42,8 +42,14 @@ struct VcfScan {
 VcfScan scan_vcf(const std::string& path, const VcfOptions& options,
                  const std::shared_ptr<ByteStore>& store, const Workers& workers);
 
-// Whether the file looks as sequencing leaves it: one person or a few, and no record of the sites
-// where all have the reference genotype. Judges by the first records.
-bool lists_only_differences(const std::string& path, const VcfHeader& header);
+// What the first records of a file of one person or a few show.
+struct VcfPreview {
+  static constexpr std::size_t kSites = 200;
+  VariantTable first_sites;
+  // As sequencing leaves it, with no record of the sites where all have the reference genotype.
+  bool lists_only_differences = false;
+};
+
+VcfPreview preview_vcf(const std::string& path);
 
 }  // namespace pgsbayes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "genotypes/bytes.h"
 #include "genotypes/lines.h"
@@ -12,40 +13,6 @@ namespace {
 
 constexpr std::size_t kNowhere = std::string::npos;
 constexpr std::size_t kBcfPrefixBytes = 9, kFixedColumns = 9;
-constexpr std::size_t kLongestHeader = std::size_t{1} << 28;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-
-// The start of a file, read as far as it is asked for.
-class Opening {
- public:
-  explicit Opening(const std::string& path) : stream_(path) { extend(); }
-  const std::string& text() const { return text_; }
-  bool extend() {
-    constexpr std::size_t kStep = 1 << 14;
-    if (text_.size() > kLongestHeader) throw Malformed("it does not end");
-    const std::size_t before = text_.size();
-    text_.resize(before + kStep);
-    text_.resize(before + stream_.read(text_.data() + before, kStep));
-    return text_.size() > before;
-  }
-  // The end of the line that starts at `begin`, after its line break.
-  std::size_t line_end(std::size_t begin) {
-    for (std::size_t from = begin;;) {
-      const std::size_t end = text_.find('\n', from);
-      if (end != kNowhere) return end + 1;
-      from = text_.size();
-      if (!extend()) throw Malformed("the file ends before the line of column names does");
-    }
-  }
-
- private:
-  InputStream stream_;
-  std::string text_;
-};
 
 // The value of `name` in a line such as ##INFO=<ID=DP,Description="a, b",IDX=3>.
 std::string_view attribute(std::string_view line, std::string_view name) {
@@ -78,6 +45,7 @@ void declare(std::string_view line, VcfHeader& header) {
     header.contigs.emplace(number, id);
   } else {
     header.keys.emplace(id, number);
+    if (id == "LEN" && starts_with(line, "##FORMAT=")) header.has_block_lengths = true;
   }
 }
 
@@ -90,32 +58,38 @@ void name_people(std::string_view line, VcfHeader& header) {
   });
 }
 
+std::string first_bytes(InputStream& stream, std::size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(stream.read(bytes.data(), count));
+  return bytes;
+}
+
 VcfHeader parse_header(const std::string& path) {
-  Opening opening(path);
+  InputStream stream(path);
+  const std::string start = first_bytes(stream, kBcfPrefixBytes);
   VcfHeader header;
   header.keys.emplace("PASS", 0);
-  header.is_bcf = starts_with(opening.text(), "BCF");
-  std::size_t begin = starts_with(opening.text(), kByteOrderMark) ? kByteOrderMark.size() : 0;
+  header.is_bcf = starts_with(start, "BCF");
   if (header.is_bcf) {
-    ByteCursor prefix(opening.text().data(), opening.text().size());
+    ByteCursor prefix(start.data(), start.size());
     if (prefix.take(5)[3] != 2) {
       throw Error("'" + path + "' is in an unsupported version of BCF. Version 2 is read.");
     }
     header.bytes = kBcfPrefixBytes + std::uint64_t{prefix.read<std::uint32_t>()};
-    begin = kBcfPrefixBytes;
   }
-  for (std::size_t end = 0;; begin = end) {
-    end = opening.line_end(begin);
-    const std::string_view line = std::string_view(opening.text()).substr(begin, end - begin);
+  LineReader lines(header.is_bcf ? std::move(stream) : InputStream(path));
+  for (std::string_view line; lines.next(line) && !lines.lacks_break();) {
     if (starts_with(line, "#CHROM")) {
       name_people(line, header);
-      if (header.is_bcf && header.bytes < end) throw Malformed("it is longer than it says");
-      header.bytes = std::max<std::uint64_t>(header.bytes, end);
+      if (!header.is_bcf) header.bytes = lines.bytes();
+      if (header.is_bcf && header.bytes < kBcfPrefixBytes + lines.bytes())
+        throw Malformed("it is longer than it says");
       return header;
     }
-    if (line[0] != '#' && line.size() > 2) throw Malformed("no #CHROM line precedes the data");
+    if (line.size() > 1 && line[0] != '#') throw Malformed("no #CHROM line precedes the data");
     declare(line, header);
   }
+  throw Malformed("the file ends before the line of column names does");
 }
 
 }  // namespace
@@ -129,8 +103,9 @@ VcfHeader read_vcf_header(const std::string& path) {
 }
 
 bool is_vcf(const std::string& path) {
-  const Opening opening(path);
-  return starts_with(opening.text(), "BCF\2") || starts_with(opening.text(), "##fileformat=VCF");
+  InputStream stream(path);
+  const std::string start = first_bytes(stream, 32);
+  return starts_with(start, "BCF\2") || start.find("##fileformat=VCF") <= 3;
 }
 
 }  // namespace pgsbayes

@@ -12,7 +12,8 @@ namespace pgsbayes {
 // The header of a VCF or BCF file.
 struct VcfHeader {
   bool is_bcf = false;
-  std::uint64_t bytes = 0;  // once decompressed
+  bool has_block_lengths = false;  // whether it declares FORMAT/LEN
+  std::uint64_t bytes = 0;         // once decompressed
   PersonTable people;
   // BCF records give these as numbers.
   std::map<std::int32_t, std::string> contigs;

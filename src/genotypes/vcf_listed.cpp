@@ -11,7 +11,7 @@ namespace pgsbayes {
 namespace {
 
 struct ListedFile {
-  std::string path;
+  FileVersion version;
   VcfHeader header;
   std::vector<ListedRow> rows;
   std::optional<DosageField> field;
@@ -31,7 +31,7 @@ class ListedReader final : public StoredRowReader {
     const StoredRow row = decode(variant);
     if (row.form != StoredRow::kCalls && !file_.has_dosages) {
       throw Error(
-          "'" + file_.path +
+          "'" + file_.version.path() +
           "' has calls of more than two alleles, which need the whole file decoded at once. Set "
           "`options(pgsbayes.vcf_genotypes = Inf)`, and use no future plan.");
     }
@@ -49,7 +49,8 @@ class ListedReader final : public StoredRowReader {
       bytes_.clear();
       return encode_row(decoder_.read_row(row.allele), people(), bytes_);
     } catch (const Malformed& problem) {
-      throw unreadable_vcf(file_.path,
+      file_.version.check();
+      throw unreadable_vcf(file_.version.path(),
                            at_site(variants_[variant].chr, variants_.pos(variant), problem));
     }
   }
@@ -63,12 +64,13 @@ class ListedReader final : public StoredRowReader {
       if (found != held.end() && found->place == row.place) return found->bytes;
     }
     if (!chunks_ || chunks_->next_place() != row.place) {
-      chunks_ =
-          std::make_unique<RecordChunks>(read_chunks_from(file_.path, row.place), file_.header, 0);
+      chunks_ = std::make_unique<RecordChunks>(read_chunks_from(file_.version.path(), row.place),
+                                               file_.header, 0);
     }
     constexpr std::size_t kLeastBytes = 1 << 16;
     const std::vector<VcfRecord>& read =
         chunks_->next(std::max<std::size_t>(row.bytes, kLeastBytes), {});
+    file_.version.check();
     if (read.empty()) throw Malformed("the file ends early");
     return read[0].bytes;
   }
@@ -83,7 +85,7 @@ class ListedReader final : public StoredRowReader {
 class ListedSource final : public GenotypeSource {
  public:
   ListedSource(const std::string& path, VcfListing listing)
-      : file_{path, read_vcf_header(path), std::move(listing.rows), listing.field,
+      : file_{FileVersion(path), read_vcf_header(path), std::move(listing.rows), listing.field,
               listing.has_dosages} {
     variants_ = std::move(listing.variants);
     people_ = file_.header.people;

@@ -37,6 +37,18 @@ DosageUnits select_dosage(const std::vector<double>& values, std::size_t alts, s
   return to_units(2 * value / ploidy);
 }
 
+DosageUnits sum_haplotypes(const std::vector<double>& values, std::size_t alts,
+                           CalledAlleles& call) {
+  if (alts != 1) refuse_field("HDS does not say which ALT allele its values belong to");
+  const auto is_dosage = [](double value) { return value >= -kRounding && value <= 1 + kRounding; };
+  if (values.size() > GenotypeOrder::kMostPloidy ||
+      !std::all_of(values.begin(), values.end(), is_dosage)) {
+    refuse_field("the values of HDS are not dosages of haplotypes");
+  }
+  call = {static_cast<unsigned>(values.size()), 0, true};
+  return to_units(2 * std::accumulate(values.begin(), values.end(), 0.0) / call.ploidy);
+}
+
 DosageUnits ProbabilityReader::dosage(std::vector<double>& values, CalledAlleles& call) {
   unsigned ploidy = call.ploidy;
   const auto fits = [&](unsigned tried) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -13,7 +14,15 @@
 
 namespace pgsbayes {
 
-enum class DosageField : std::uint8_t { kDS, kGP, kGT };
+// In order of preference.
+enum class DosageField : std::uint8_t { kDS, kHDS, kGP, kGT };
+constexpr std::array<std::string_view, 4> kDosageFields{"DS", "HDS", "GP", "GT"};
+
+// What a person's call rests on: its quality, its reads in all and by allele, and its block's
+// length.
+enum class CountField : std::uint8_t { kGQ, kDP, kAD, kLEN };
+constexpr std::array<std::string_view, 4> kCountFields{"GQ", "DP", "AD", "LEN"};
+constexpr std::int64_t kNoCount = -1;
 
 // What a record says before its genotypes.
 struct VcfSite {
@@ -47,8 +56,9 @@ class RecordParser {
   // These are about the record that was read last.
   virtual bool has(DosageField field) = 0;
   virtual void read_row(const RowRequest& request, DecodedRow& row) = 0;
-  // Whether each person's GQ is 0: a gVCF writes 0/0 with no confidence where it has no reads.
-  virtual std::vector<bool> unsupported_calls() = 0;
+  virtual bool has(CountField field) = 0;
+  // A person's value, or kNoCount. Of a list or a fraction, it only tells whether all is 0.
+  virtual std::int64_t count(CountField field, std::size_t person) = 0;
 };
 
 std::unique_ptr<RecordParser> make_vcf_parser(const VcfHeader& header);
@@ -86,6 +96,10 @@ constexpr unsigned call_of_copies(unsigned copies) {
 // One allele's value among those of DS, on the diploid scale.
 DosageUnits select_dosage(const std::vector<double>& values, std::size_t alts, std::uint32_t allele,
                           unsigned ploidy);
+
+// The sum of HDS, which has a dosage for each haplotype. Their number sets the ploidy of `call`.
+DosageUnits sum_haplotypes(const std::vector<double>& values, std::size_t alts,
+                           CalledAlleles& call);
 
 // Turns the values of GP into a dosage. Their number sets the ploidy of `call`.
 class ProbabilityReader {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "genotypes/bytes.h"
 #include "genotypes/vcf_record.h"
@@ -14,7 +15,7 @@ namespace pgsbayes {
 // One thread's way from a record to the genotypes of its variants. It throws Malformed.
 class RowDecoder {
  public:
-  // Without a `field`, each record's first of DS, GP and GT is read.
+  // Without a `field`, each record's first of DS, HDS, GP and GT is read.
   RowDecoder(const VcfHeader& header, std::optional<DosageField> field);
 
   // A blank line gives null.
@@ -25,16 +26,25 @@ class RowDecoder {
   DosageField field();
   // Allele 0 stands for any other than REF, in a record that has no ALT allele.
   const DecodedRow& read_row(std::uint32_t allele);
+  // The last positions of the record's reference blocks. With LEN, people have their own.
+  const std::vector<std::int32_t>& block_ends();
+  // As read_row(0), but missing for those whose block has another end.
+  const DecodedRow& read_block(std::int32_t end);
 
  private:
-  void read_reference_row();
+  bool is_imputed();
+  bool lacks_support(std::size_t person);
+  std::int32_t block_end(std::size_t person);
+  void set_missing(std::size_t person);
 
   std::unique_ptr<RecordParser> parser_;
   std::size_t people_;
   std::optional<DosageField> field_;
   std::string chr_;
   bool may_be_haploid_ = false;
+  const VcfSite* site_ = nullptr;
   DecodedRow row_;
+  std::vector<std::int32_t> ends_;
 };
 
 // "at 1:1000, <problem>"

@@ -135,7 +135,8 @@ class VcfParser final : public RecordParser {
     const std::string_view filter = next_column();
     site_.failed_filter = filter != "PASS" && filter != ".";
     read_info(next_column());
-    format_ = next_column();
+    read_format(next_column());
+    people_found_ = false;
     if (rest_.size() + 1 < 2 * people_) refuse_width("fewer");
     return &site_;
   }
@@ -154,6 +155,11 @@ class VcfParser final : public RecordParser {
       read_people(request, row, [&](const char*& at, CalledAlleles& call) {
         return read_dosage(at, call.dosage_ploidy(request), request.allele);
       });
+    } else if (request.field == DosageField::kHDS) {
+      read_people(request, row, [&](const char*& at, CalledAlleles& call) {
+        return read_numbers(at, values_) ? sum_haplotypes(values_, site_.alts.size(), call)
+                                         : kNoDosage;
+      });
     } else {
       ProbabilityReader probabilities(site_.alts.size(), request.allele);
       read_people(request, row, [&](const char*& at, CalledAlleles& call) {
@@ -162,15 +168,17 @@ class VcfParser final : public RecordParser {
     }
   }
 
-  std::vector<bool> unsupported_calls() override {
-    std::vector<bool> unsupported(people_);
-    const std::size_t position = position_in(format_, ':', "GQ");
+  bool has(CountField field) override { return position_of(field) != kNowhere; }
+
+  std::int64_t count(CountField field, std::size_t person) override {
+    if (!has(field)) return kNoCount;
     find_people();
-    for (std::size_t i = 0; i < people_ && position != kNowhere; ++i) {
-      const char* at = rest_.data() + starts_[i];
-      unsupported[i] = skip_fields(at, position) && at[0] == '0' && ends_field(at[1]);
+    const char* at = rest_.data() + starts_[person];
+    std::int64_t digits = kNoCount;
+    for (const bool found = skip_fields(at, position_of(field)); found && !ends_field(*at); ++at) {
+      if (is_digit(*at)) digits = 10 * std::clamp<std::int64_t>(digits, 0, 1LL << 32) + (*at - '0');
     }
-    return unsupported;
+    return digits;
   }
 
  private:
@@ -197,11 +205,19 @@ class VcfParser final : public RecordParser {
     });
   }
 
+  // Most records have the FORMAT of the one before.
+  void read_format(std::string_view format) {
+    if (format == format_) return;
+    format_ = format;
+    const auto position = [&](std::string_view name) { return position_in(format, ':', name); };
+    std::transform(kDosageFields.begin(), kDosageFields.end(), dosage_positions_.begin(), position);
+    std::transform(kCountFields.begin(), kCountFields.end(), count_positions_.begin(), position);
+  }
   std::size_t position_of(DosageField field) const {
-    return position_in(format_, ':',
-                       field == DosageField::kDS   ? "DS"
-                       : field == DosageField::kGP ? "GP"
-                                                   : "GT");
+    return dosage_positions_[static_cast<int>(field)];
+  }
+  std::size_t position_of(CountField field) const {
+    return count_positions_[static_cast<int>(field)];
   }
 
   // The usual line of calls, where each person takes four characters.
@@ -259,6 +275,7 @@ class VcfParser final : public RecordParser {
 
   // Finding all starts first lets the processor parse several people at once.
   void find_people() {
+    if (people_found_) return;
     starts_.resize(people_ + 64);
     std::uint32_t* const starts = starts_.data();
     std::size_t found = 1;
@@ -268,6 +285,7 @@ class VcfParser final : public RecordParser {
       for (; tabs != 0; tabs &= tabs - 1) starts[found++] = first + __builtin_ctzll(tabs) + 1;
     }
     if (found != people_) refuse_width(found > people_ ? "more" : "fewer");
+    people_found_ = true;
   }
 
   template <typename ReadValue>
@@ -310,7 +328,11 @@ class VcfParser final : public RecordParser {
   std::size_t people_;
   bool marks_provisional_;
   VcfSite site_;
-  std::string_view format_, rest_;
+  std::string format_ = "\t";  // as no record's is
+  std::array<std::size_t, kDosageFields.size()> dosage_positions_{};
+  std::array<std::size_t, kCountFields.size()> count_positions_{};
+  std::string_view rest_;
+  bool people_found_ = false;
   std::vector<std::uint32_t> starts_;  // of each person in rest_
   DigitCodes digits_;
   std::vector<double> values_;
@@ -333,7 +355,8 @@ bool is_surely_whole(std::string_view line) {
   };
   if (column < 10 || fields(last) != fields(format)) return false;
   const std::string_view name = format.substr(format.rfind(':') + 1);
-  return name == "GT" ? last.size() >= 3 : name != "DS" && name != "GP";
+  return name == "GT" ? last.size() >= 3
+                      : name != "DS" && name != "HDS" && name != "GP" && name != "LEN";
 }
 
 }  // namespace pgsbayes

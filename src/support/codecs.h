@@ -8,8 +8,6 @@ namespace pgsbayes {
 
 enum class Codec : std::uint8_t { kDeflate, kZlib, kZstd };
 
-constexpr bool has_codec(Codec /*codec*/) { return true; }
-
 // No input of `bytes` expands beyond this, whatever size a file claims for it.
 constexpr std::uint64_t largest_expansion(Codec codec, std::uint64_t bytes) {
   return bytes * (codec == Codec::kZstd ? 32768 : 1032);

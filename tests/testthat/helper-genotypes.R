@@ -147,16 +147,10 @@ write_every_format <- function(dir, people = 37, sites = 12) {
     convert(multi, "multi", ".pgen", "--make-pgen"),
     bgen("v11", "bgen-1.1"), bgen("v12", "bgen-1.2", "bits=8"),
     without_compression(bgen("bits11", "bgen-1.2", "bits=11")),
-    if (has_zstd()) bgen("v13", "bgen-1.3"),
+    bgen("v13", "bgen-1.3"),
     calls, dosages, multi, as_bgzip(dosages), file.path(dir, "gzip.vcf.gz"),
     as_bcf(calls), as_bcf(dosages, "u"), as_bcf(multi)
   )
-}
-
-has_zstd <- function() {
-  path <- withr::local_tempfile()
-  writeBin(as.raw(c(0x28, 0xb5, 0x2f, 0xfd, 0x20, 0, 1, 0, 0)), path)
-  !inherits(try(cpp_is_vcf(path), silent = TRUE), "try-error")
 }
 
 write_fileset <- function(counts, prefix, ids = paste0("p", seq_len(nrow(counts))), family = 0,

@@ -20,7 +20,6 @@ test_that("every version and bit depth gives the dosages, phased or not", {
   expect_within(read("bgen-1.1"), dosages, 1e-4)
   compressed <- read("bgen-1.2")
   expect_identical(dosages_of(without_compression(sub("vcf$", "bgen", vcf))), compressed)
-  skip_if_not(has_zstd())
   expect_within(read("bgen-1.3"), dosages, 1e-4)
 })
 
@@ -74,7 +73,7 @@ test_that("real files give the probabilities that they were made from", {
   p <- lapply(1:3, \(k) t(unname(gen[, seq(k, 1500, 3)])))
   truth <- (p[[2]] + 2 * p[[3]]) / (p[[1]] + p[[2]] + p[[3]])
   limits <- c("v11" = 1e-4, "3bit" = 0.2, "8bit" = 0.006, "16bit" = 1e-4, "32bit" = 1e-5)
-  if (has_zstd()) limits["16bit-zstd"] <- 1e-4
+  limits["16bit-zstd"] <- 1e-4
   for (name in names(limits)) {
     bgen <- real_file("genotypes", paste0("example-", name, ".bgen"))
     expect_within(dosages_of(bgen), truth, limits[[name]])

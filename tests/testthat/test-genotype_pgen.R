@@ -89,7 +89,6 @@ test_that("real files agree with PLINK 2's export and with their .bed", {
     dosages_of(real_file("genotypes", "regenie-example.pgen")),
     dosages_of(real_file("genotypes", "regenie-example.bed"))
   )
-  skip_if_not(has_zstd())
   out <- file.path(withr::local_tempdir(), "x")
   for (name in c("chr21-phased", "all-ploidy")) {
     prefix <- real_file("genotypes", name)
