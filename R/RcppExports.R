@@ -33,30 +33,6 @@ cpp_clump_band <- function(band, chromosome, window, r2) {
     .Call(`_pgsbayes_cpp_clump_band`, band, chromosome, window, r2)
 }
 
-cpp_which_outside <- function(x, lowest, highest) {
-    .Call(`_pgsbayes_cpp_which_outside`, x, lowest, highest)
-}
-
-cpp_which_na <- function(x) {
-    .Call(`_pgsbayes_cpp_which_na`, x)
-}
-
-cpp_which_among <- function(x, words) {
-    .Call(`_pgsbayes_cpp_which_among`, x, words)
-}
-
-cpp_which_same <- function(a, b) {
-    .Call(`_pgsbayes_cpp_which_same`, a, b)
-}
-
-cpp_which_repeated <- function(keys, groups) {
-    .Call(`_pgsbayes_cpp_which_repeated`, keys, groups)
-}
-
-cpp_distinct_text <- function(text) {
-    .Call(`_pgsbayes_cpp_distinct_text`, text)
-}
-
 cpp_draw_columns <- function(stored, variants) {
     .Call(`_pgsbayes_cpp_draw_columns`, stored, variants)
 }

@@ -22,9 +22,9 @@ read_weights_given <- function(x, name) {
   if (inherits(x, "pgs_fit")) {
     x$weights
   } else if (is.character(x) && length(x) == 1) {
-    read_scorefile(x)
+    as_reader_call(read_scores(x), "read_scorefile")
   } else if (is.data.frame(x) && needs_reading(x, name)) {
-    read_scorefile(x)
+    as_reader_call(read_scores(x), "read_scorefile")
   } else {
     x
   }
@@ -36,7 +36,8 @@ needs_reading <- function(x, name) {
   has <- function(columns) all(columns %in% names(x))
   placed <- has("id") || has(c("chr", "pos"))
   if (placed && has(c("weight", "effect_allele"))) {
-    return(any(vapply(.subset(x, c("is_dominant", "is_recessive")), is_text, NA)))
+    spelled <- vapply(.subset(x, c("is_dominant", "is_recessive")), is_text, NA)
+    return(any(spelled, c("effect_type", "accession", "weight_type") %in% names(x)) || doubtful(x))
   }
   roles <- role_of(names(x))
   if (!"weight" %in% roles && any(effect_roles %in% roles)) {
@@ -48,6 +49,12 @@ needs_reading <- function(x, name) {
   "weight" %in% roles && (any(c("id", "pos") %in% roles) || has_named_rows(x))
 }
 
+# Weights that look like ratios, unless a fit made them or the reader has settled that they are not.
+doubtful <- function(x) {
+  is.null(attr(x, "fit", exact = TRUE)) && !isTRUE(attr(x, "weights_as_given")) &&
+    is.numeric(x[["weight"]]) && looks_like_ratios(x[["weight"]])
+}
+
 is_text <- function(x) is.character(x) || is.factor(x)
 
 check_weights <- function(weights, name) {
@@ -55,6 +62,12 @@ check_weights <- function(weights, name) {
   weight <- weights[["weight"]]
   if (!is.null(weights[["unscorable"]])) weight[!is.na(weights[["unscorable"]])] <- 0
   check_numbers(weight, paste0(name, "$weight"), is.finite, "finite")
+  if (doubtful(weights)) {
+    abort(
+      "`", name, "$weight` seems to hold odds ratios: the values are positive and centred on 1. ",
+      'Take their logs. If they are right, set `attr(weights, "weights_as_given") <- TRUE`.'
+    )
+  }
   post_sd <- weights[["post_sd"]]
   if (!is.null(post_sd) && !anyNA(post_sd)) {
     check_numbers(

@@ -40,7 +40,7 @@ pgs_diagnose <- function(x) {
   } else if (inherits(x, "pgs_weights")) {
     check_table(weight_checks(x))
   } else if (is.character(x) || is.data.frame(x) && is.null(x[["weight"]])) {
-    check_table(estimate_checks(as_sumstats(x)))
+    check_table(estimate_checks(as_sumstats(x, reconcile = FALSE)))
   } else {
     abort("`x` must be a result of pgs(), pgs_weights() or pgs_score(), or summary statistics.")
   }

@@ -21,7 +21,7 @@ read_people <- function(path, outcome, id) {
   if (length(columns[[1]]) == 0) abort(file$label, " has no rows below a header.")
   is_id <- lower_case(file$names) %in% c(id_names, lower_case(id))
   decimal <- certain_decimal_mark(Filter(is_numeric_sample, file$sample[!is_id]))
-  typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_column(text, decimal)
+  typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_cells(text, decimal)
   list2DF(stats::setNames(Map(typed, columns, is_id), file$names))
 }
 
@@ -58,7 +58,7 @@ spelled_out <- function(ids) {
 }
 
 # Dates, numbers, or else text.
-typed_column <- function(text, decimal) {
+typed_cells <- function(text, decimal) {
   first <- stats::na.omit(text[seq_len(min(length(text), 200))])
   if (length(first) > 0 && all(matches("^[0-9]{4}-[0-9]{2}-[0-9]{2}$", first))) {
     dates <- as.Date(text, "%Y-%m-%d")

@@ -39,9 +39,18 @@
 #' @export
 read_scorefile <- function(file, columns = NULL) {
   check_given()
-  columns <- check_columns(
-    columns, c(variant_columns, "weight", "odds_ratio", "hazard_ratio", "post_sd", "freq")
-  )
+  scores <- read_scores(file, columns)
+  if (is.data.frame(scores)) with_own_columns(scores) else lapply(scores, with_own_columns)
+}
+
+score_choices <- c(
+  "id", "chr", "pos", "effect_allele", "other_allele", "weight", "odds_ratio", "hazard_ratio",
+  "post_sd", "freq", "effect_type", "score_name"
+)
+
+# As read_scorefile(), but the scores of one file share their variants' columns.
+read_scores <- function(file, columns = NULL) {
+  columns <- check_columns(columns, score_choices)
   scratch <- local_scratch()
   file <- local_copies(file)
   table <- open_table(file, scratch, columns, name_score_columns)
@@ -53,34 +62,68 @@ read_scorefile <- function(file, columns = NULL) {
   table$many_weights <- TRUE
   layout <- find_layout(table, columns)
   layout$roles[["weight"]] <- find_weights(table, layout)
+  parts <- lapply(split_by_score(table, layout), read_weight_columns, layout)
+  scores <- unlist(lapply(parts, `[[`, "scores"), recursive = FALSE)
+  several <- length(scores) > 1
+  if (several) names(scores) <- make.unique(names(scores))
+  inform(
+    parts[[1]]$allele, "; ",
+    if (several) paste("weights:", first_few(names(scores))) else scores[[1]]$note, ". ",
+    scores[[1]]$summary, parts[[1]]$shortfall, unshrunk_note(layout)
+  )
+  tables <- lapply(scores, function(score) {
+    with_header(mark_assumed(score$table, layout, file), header)
+  })
+  if (several) tables else tables[[1]]
+}
+
+# The Catalog's combined files stack their scores. Gives a table for each, under its name.
+split_by_score <- function(table, layout) {
+  j <- layout$roles[["score_name"]][1]
+  if (is.null(j)) {
+    return(list(table))
+  }
+  load <- function(j) {
+    if (is.null(table$data)) load_columns(table, j, j > 0) else .subset(table$data, j)
+  }
+  names <- as_text(load(j)[[1]])
+  if (length(setdiff(names, NA)) < 2) {
+    return(list(table))
+  }
+  if (anyNA(names)) {
+    abort(
+      table$label, " holds several scores, and data row ", which_na(names)[1], " has no ",
+      table$names[j], " to say which it is of. Fill it in, or remove the row."
+    )
+  }
+  columns <- load(which(lengths(table$parts) == 0))
+  table$comments <- grep("weight_type", table$comments, value = TRUE)
+  groups <- split(seq_along(names), factor(names, unique(names)))
+  Map(function(rows, name) {
+    part <- list(data = list2DF(lapply(columns, `[`, rows)), label = paste0(table$label, " (", name, ")"))
+    c(part, table[setdiff(names(table), c("data", "label", "files"))])
+  }, groups, names(groups))
+}
+
+# The `scores` of a table, and what the message says of its `allele` and its `shortfall` of rows.
+read_weight_columns <- function(table, layout) {
   fields <- open_score_fields(table, layout)
   shortfall <- check_variant_count(table, fields)
   variants <- read_score_variants(fields, layout)
-  several <- fields$count("weight") > 1
   scores <- lapply(seq_len(max(1, fields$count("weight"))), function(k) {
     out <- list2env(as.list(variants))
     read_weights(out, fields, layout, table, k)
     finish_score(out, fields)
   })
-  weights <- if (several) {
-    paste("weights:", first_few(fields$name("weight", seq_along(scores))))
-  } else {
-    scores[[1]]$note
-  }
-  choices <- paste0(describe_effect_allele(fields, layout), "; ", weights)
-  inform(choices, ". ", scores[[1]]$summary, shortfall, unshrunk_note(layout, table))
-  tables <- lapply(scores, function(score) mark_assumed(score$table, layout, file))
-  tables <- lapply(tables, with_header, header)
-  if (!several) {
-    return(tables[[1]])
-  }
-  stats::setNames(tables, make.unique(fields$name("weight", seq_along(scores))))
+  if (length(scores) > 1) names(scores) <- fields$name("weight", seq_along(scores))
+  list(scores = scores, allele = describe_effect_allele(fields, layout), shortfall = shortfall)
 }
 
 # A GWAS reads as a score too, which is seldom what its user meant.
-unshrunk_note <- function(layout, table) {
-  is_estimate <- !"weight" %in% c(layout$chosen, role_of(table$names[layout$roles[["weight"]]]))
-  if (is_estimate && "se" %in% names(layout$roles)) {
+unshrunk_note <- function(layout) {
+  taken <- layout$roles[["weight"]]
+  is_estimate <- !"weight" %in% layout$chosen && all(taken %in% layout$roles[["beta"]])
+  if (is_estimate && "se" %in% names(layout$roles) && !is_fitted(layout$dialect)) {
     "\nThese are GWAS estimates, taken as they are. pgs() shrinks them and allows for LD."
   }
 }
@@ -97,15 +140,18 @@ score_flags <- c("is_dominant", "is_recessive", unname(unscorable_flags))
 described_columns <- c("post_sd", "marginal")
 
 open_score_fields <- function(table, layout) {
-  text <- c(score_flags, "description", "weight_type", "per_sd")
+  text <- c(score_flags, "description", "weight_type", "per_sd", "effect_type", "test")
   numbers <- c("weight", "odds_ratio", dosage_roles, described_columns, frequency_roles)
-  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
+  open_fields(
+    table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers, error_roles),
+    seldom = error_roles
+  )
 }
 
 read_score_variants <- function(fields, layout) {
   out <- read_variants(fields, layout)
   if (!fields$has("id") && is.null(out$pos)) {
-    abort(
+    refuse_columns(
       fields$label, " has neither variant IDs nor positions. Name them with ",
       columns_hint("id", "..."), "."
     )
@@ -121,6 +167,7 @@ read_score_variants <- function(fields, layout) {
   for (role in Filter(fields$has, c("is_dominant", "is_recessive", "per_sd"))) {
     out[[role]] <- fields$flag(role) %in% TRUE
   }
+  read_effect_types(out, fields)
   fields$drop(which(out$is_dominant & out$is_recessive), "impossible_value")
   # A spreadsheet's row of totals has a weight, and must not count against the overlap.
   no_allele <- which_na(out$effect_allele)
@@ -145,7 +192,8 @@ read_described_columns <- function(out, fields) {
   out$ref_allele <- out$ref_allele %||% described("ref_allele", as_text)
   out$alt_chr <- out$alt_chr %||% described("alt_chr", as_chromosome)
   out$alt_pos <- out$alt_pos %||% described("alt_pos", function(x) as.integer(as_number(x)))
-  out$alt_reversed <- described("alt_reversed", function(x) as_flag(x, "alt_reversed"))
+  out$alt_reversed <- out$alt_reversed %||%
+    described("alt_reversed", function(x) as_flag(x, "alt_reversed"))
 }
 
 # Later reasons replace earlier ones, and the file's own flags come last.
@@ -175,14 +223,27 @@ finish_score <- function(out, fields) {
   if (length(dropped_rows(fields)$row) == fields$rows) {
     abort(fields$label, " has no usable weight. ", summary)
   }
+  judge_lost_weights(out$weight, fields)
   optional <- c(
     "freq", described_columns, "is_dominant", "is_recessive", dosage_roles, "per_sd", "unscorable",
     "ref_allele", "alt_chr", "alt_pos", "alt_reversed"
   )
   table <- finish_table(out, fields, "weight", optional)
+  attr(table, "weights_as_given") <- if (looks_like_ratios(table$weight)) TRUE
   unscorable <- sum(!is.na(table[["unscorable"]]))
   if (unscorable > 0) summary <- paste(summary, format_count(unscorable), "cannot be scored.")
   list(table = table, summary = summary, note = out$notes)
+}
+
+# Rows that are left out here are not there to count against the overlap of a score.
+judge_lost_weights <- function(weight, fields) {
+  dropped <- dropped_rows(fields)
+  lost <- dropped$row[dropped$status %in% c("impossible_value", "unreadable_number")]
+  lost <- lost[is.finite(weight[lost])]
+  if (length(lost) > 0) {
+    share <- sum(weight[lost]^2) / sum(weight[lost]^2, weight[-dropped$row]^2)
+    if (isTRUE(share > most_signal_lost)) refuse_loss(fields, lost[which.max(abs(weight[lost]))], share)
+  }
 }
 
 # Reads "#variants_number=77" of format 2, and "# Number of Variants = 77" of format 1.

@@ -56,19 +56,16 @@ read_sumstats <- function(file, columns = NULL, n = NULL) {
 }
 
 # For arguments that take a path or a data frame. A table in our own names needs no message.
-as_sumstats <- function(sumstats) {
+# Unless `reconcile`, SEs, tests and sample sizes stay as they are, for a diagnosis to compare.
+as_sumstats <- function(sumstats, reconcile = TRUE) {
   present <- if (is.data.frame(sumstats)) names(sumstats)
   ours <- all(c("beta", "se") %in% present) &&
     ("effect_allele" %in% present || !any(role_of(present) %in% names(allele_words)))
   # Effects that have been through the reader are not questioned again.
   settled <- ours && !is.null(attr(sumstats, "variant_log"))
-  table <- withCallingHandlers(
-    build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, quiet = ours),
-    pgsbayes_error = function(error) {
-      if (grepl("`(columns|n) =", conditionMessage(error))) {
-        abort(conditionMessage(error), " That argument is read_sumstats()'s: pass its result here.")
-      }
-    }
+  table <- as_reader_call(
+    build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, ours, reconcile),
+    "read_sumstats"
   )
   if (nrow(table) == 0) {
     abort("`sumstats` has no usable row. ", summarise_statuses("Read", variant_log(table)$status))
@@ -79,40 +76,58 @@ as_sumstats <- function(sumstats) {
 sumstats_choices <- c(
   "id", "chr", "pos", "effect_allele", "other_allele", "beta", "odds_ratio", "hazard_ratio", "z",
   "se", "ci_lower", "ci_upper", "p", "log10_p", "n", "n_cases", "n_controls", "freq", "maf", "info",
-  "test", "trait"
+  "test", "trait", "chisq", "log_p", "direction"
 )
 
-build_sumstats <- function(file, columns, n, quiet) {
+build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
+  hazard_chosen <- "hazard_ratio" %in% names(stats::na.omit(unlist(columns)))
   columns <- check_columns(columns, sumstats_choices)
   check_sample_size(n)
   scratch <- local_scratch()
   table <- open_table(file, scratch, columns)
   layout <- find_layout(table, columns)
-  if (!any(effect_roles %in% names(layout$roles))) {
-    abort(
-      table$label, " has no column that is known as an effect, an odds ratio or a z value. It ",
-      "has: ", first_few(table$names, 60), ". Name it with ", columns_hint("beta", "..."),
-      ". If it holds finished weights, use read_scorefile()."
-    )
-  }
+  refuse_non_estimates(table, layout)
   table$effect_name <- table$names[layout$roles[["beta"]]]
   fields <- open_sumstats_fields(table, layout)
-  out <- read_estimates(fields, layout, table, n)
+  out <- read_estimates(fields, layout, table, n, reconcile)
+  trait <- attr(file, "trait", exact = TRUE) %||% describe_trait(out, fields, layout, hazard_chosen)
+  if (length(n) == 2) trait[names(n)] <- as.list(as.double(n))
   fields$release()
   summary <- if (!quiet) summarise_reading(fields)
   if (fields$from_file && length(dropped_rows(fields)$row) == fields$rows) {
     abort(table$label, " has no usable row. ", summary)
   }
+  judge_lost_signal(out, fields)
   if (is_zero_based(table) && !is.null(out$pos)) out$pos <- out$pos + 1L
   optional <- c(
-    "log_p", "maf", "info", "low_confidence", "per_sd", "ref_allele", "alt_chr", "alt_pos"
+    "log_p", "maf", "info", "low_confidence", "per_sd", "ref_allele", "alt_chr", "alt_pos",
+    "alt_reversed"
   )
   result <- finish_table(out, fields, c("beta", "se", "n", "freq"), optional)
   if (!quiet) {
     choices <- paste(c(describe_effect_allele(fields, layout), out$notes), collapse = "; ")
     inform(choices, ". ", summary)
   }
-  mark_assumed(result, layout, file)
+  attr(result, "trait") <- trait
+  attr(result, "genome_build") <- attr(file, "genome_build", exact = TRUE)
+  with_own_columns(mark_assumed(result, layout, file))
+}
+
+refuse_non_estimates <- function(table, layout) {
+  has <- function(role) role %in% names(layout$roles)
+  if (is_fitted(layout$dialect) && !"beta" %in% layout$chosen) {
+    abort(
+      table$label, " holds the weights that ", layout$dialect$name, " fitted, not GWAS estimates. ",
+      "Use read_scorefile() or pgs_score()."
+    )
+  }
+  if (!any(has(effect_roles)) && !has_signed_p(has)) {
+    refuse_columns(
+      table$label, " has no column that is known as an effect, an odds ratio or a z value. It ",
+      "has: ", first_few(table$names, 60), ". Name it with ", columns_hint("beta", "..."),
+      ". If it holds finished weights, use read_scorefile()."
+    )
+  }
 }
 
 check_sample_size <- function(n) {
@@ -123,27 +138,28 @@ check_sample_size <- function(n) {
 }
 
 open_sumstats_fields <- function(table, layout) {
-  text <- c("test", "trait", "low_confidence", "per_sd", names(failure_tests))
+  text <- c("test", "trait", "low_confidence", "per_sd", "direction", names(failure_tests))
   numbers <- c(
-    effect_roles, "se", unlist(lapply(se_sources, `[[`, "roles")), "log_p", "info",
+    effect_roles, error_roles, "info",
     "n", "n_effective", "n_effective_half", "n_cases", "n_controls", frequency_roles
   )
   open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
 }
 
 # A row is logged with the first fault found, so the order of these steps matters.
-read_estimates <- function(fields, layout, table, n) {
+read_estimates <- function(fields, layout, table, n, reconcile) {
   refuse_several_traits(fields)
   drop_other_tests(fields)
   drop_failed_fits(fields)
   out <- read_variants(fields, layout)
   drop_bad_alleles(out, fields)
-  case_share <- read_sample_sizes(out, fields, table, n)
-  read_frequencies(out, fields, layout, case_share)
+  read_sample_sizes(out, fields, table, n)
+  read_frequencies(out, fields, layout, case_share(out$groups))
   demote_ldsc_frequency(out, fields)
-  out$log_p <- read_log_p(fields, layout)
+  read_p_values(out, fields, layout)
   if (fields$has("per_sd")) out$per_sd <- fields$flag("per_sd") %in% TRUE
-  read_effects(out, fields, layout)
+  read_effects(out, fields, layout, reconcile)
+  if (reconcile) settle_sample_sizes(out, fields, !is.null(n))
   drop_bad_effects(out, fields)
   drop_duplicates(out, fields)
   if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")

@@ -23,29 +23,53 @@ name_score_columns <- function(sample) {
   }
 }
 
+# What LDAK, GCTB, SBayesRC, bigsnpr and others write beside their weights, as keys.
+not_weight_keys <- paste(collapse = "|", c(
+  "", "x", "v1", "index", "row(id|nr|num|number)?", "numid(ss)?", "flip", "rev", "cm", "block",
+  "window", "group(id)?", "ld(sc|score)?", "cent(re|er)", "mean", "sampling\\d+", "jackknife\\d*",
+  "pip", "pep", "pi\\d+", "post(erior)?(p|prob|probability)(est|auto)?", "prob(ability)?", "psi",
+  "betalast", "lastsampleeff", "varexplained", "gelmanrubinr", "isduplicated", "(beta)?(sd|var)",
+  "(af|eaf|maf|frq|freq|pos|bp)(ukbb?|ref|val|ss|1kg|1000g|eur|eas|afr|sas|amr)", "sd(ss|val|ldref)"
+))
+
+# The names under which LDpred2 and its like put their weights beside the GWAS's beta.
+fitted_keys <- paste(
+  sep = "|",
+  "^(final|best)?(beta|weight|effect)s?(auto|inf|grid|shrunk|post|posterior|adj|adjusted)\\d*$",
+  "^(final|best|post|posterior|shrunk|adj|adjusted)(beta|weight|effect)",
+  "ldpred|lassosum|prscs|sbayes|megaprs"
+)
+
 find_weights <- function(table, layout) {
   roles <- layout$roles
+  keys <- layout$keys
   if (any(c("weight", "odds_ratio") %in% layout$chosen, all(dosage_roles %in% names(roles)))) {
     return(roles[["weight"]])
   }
+  spare <- setdiff(which(!grepl(paste0("^(", not_weight_keys, ")$"), keys, perl = TRUE)), unlist(roles))
+  spare <- Filter(function(j) is_numeric_sample(table$sample[[j]]), spare)
   named <- c(roles[["weight"]], roles[["beta"]])
+  is_gwas <- any(c("z", "p", "se", "n_effective") %in% names(roles))
+  fitted <- spare[grepl(fitted_keys, keys[spare], perl = TRUE)]
+  beside_gwas <- length(roles[["weight"]]) == 0 && (is_gwas || "beta" %in% keys)
+  if (beside_gwas && length(fitted) > 0) {
+    return(fitted)
+  }
   # Columns with no role are scores: all of them in PLINK's layout, and in any other those that
   # are named like the weight, or all if none is known.
-  not_weights <- c("", "x", "v1", "index", "rowid", "cm", "ld", "pip")
-  spare <- setdiff(which(!layout$keys %in% not_weights), unlist(roles))
-  spare <- Filter(function(j) is_numeric_sample(table$sample[[j]]), spare)
   plink <- setequal(c(1, 2, named, spare), seq_along(table$names))
-  if (all(plink, length(spare) > 0, spare > 2, layout$keys != "effectweight")) {
+  if (all(plink, length(spare) > 0, spare > 2, keys != "effectweight") || is_ldak(layout)) {
     return(sort(c(named, spare)))
   }
   if (length(named) > 0) {
-    return(c(named[1], spare[startsWith(layout$keys[spare], layout$keys[named[1]])]))
+    alike <- spare[startsWith(keys[spare], keys[named[1]])]
+    return(c(named[1], if (!is_gwas) alike))
   }
   if ("odds_ratio" %in% names(roles)) {
     return(NULL)
   }
-  if (length(spare) == 0 || any(c("z", "p", "se") %in% names(roles))) {
-    abort(
+  if (length(spare) == 0 || is_gwas) {
+    refuse_columns(
       table$label, " has no column that is known as a weight. It has: ",
       first_few(table$names, 60), ". Name it with ", columns_hint("weight", "..."), "."
     )
@@ -53,45 +77,72 @@ find_weights <- function(table, layout) {
   spare
 }
 
+is_ldak <- function(layout) identical(layout$dialect$name, "LDAK")
+
 read_weights <- function(out, fields, layout, table, k) {
   weight <- if (fields$has("weight")) fields$number("weight", k, unreadable = "stop")
   if (!is.null(weight) && !all_missing(weight)) {
-    out$notes <- paste("weight:", fields$name("weight", k))
-    if (!"weight" %in% layout$chosen) weight <- settle_scale(out, fields, table, weight, k)
+    name <- fields$name("weight", k)
+    scale <- if ("weight" %in% layout$chosen) "effect" else weight_scale(weight, fields, table, name)
+    out$notes <- paste0("weight: ", if (scale == "ratio") "log of ", name)
+    if (scale == "ratio") weight <- suppressWarnings(log(weight))
+    if (fields$count("weight") == 1 && !"weight" %in% layout$chosen) {
+      refuse_opposite_signs(weight, fields, name, "odds_ratio")
+    }
   }
   if (fields$has("odds_ratio") && fields$count("weight") < 2) {
-    out$notes <- out$notes %||% paste("weight: log of", fields$name("odds_ratio"))
-    weight <- fill_missing(weight, log(
-      fields$bounded("odds_ratio", 0, Inf, fields$number("odds_ratio", unreadable = "stop"))
-    ))
+    weight <- fill_missing(weight, weights_from_ratios(out, fields, layout))
   }
   if (all(fields$has(dosage_roles))) weight <- read_dosage_weights(out, fields, weight)
   out$weight <- weight
 }
 
-stated_weight_type <- function(fields, table) {
-  type <- header_value(table$comments, "weight_type")
-  if (is.na(type) && fields$has("weight_type")) fields$text("weight_type")[1] else type
+weights_from_ratios <- function(out, fields, layout) {
+  values <- fields$number("odds_ratio", unreadable = "stop")
+  name <- fields$name("odds_ratio")
+  of_ratio <- "odds_ratio" %in% layout$chosen ||
+    settle_scale(values, "ratio", fields, name, "weight") == "ratio"
+  out$notes <- out$notes %||% paste0("weight: ", if (of_ratio) "log of ", name)
+  if (of_ratio) log(fields$bounded("odds_ratio", 0, Inf, values)) else values
 }
 
 # Some Catalog files have the ratio itself as effect_weight, and say so in weight_type. Others say
 # the same of its log, so the values have to agree.
-settle_scale <- function(out, fields, table, weight, k) {
-  if (!all_positive(weight) || stats::median(weight, na.rm = TRUE) < 2 / 3) {
-    return(weight)
+weight_scale <- function(weight, fields, table, name) {
+  if (!all_positive(weight)) {
+    return("effect")
   }
-  type <- stated_weight_type(fields, table)
-  beside_its_ratio <- fields$has("odds_ratio") &&
-    isTRUE(stats::median(abs(exp(weight) / fields$number("odds_ratio") - 1), na.rm = TRUE) < 0.05)
-  if (matches("log|ln|beta", type) || beside_its_ratio) {
-    return(weight)
+  type <- header_value(table$comments, "weight_type")
+  if (is.na(type) && fields$has("weight_type")) type <- fields$text("weight_type")[1]
+  if (matches("log|ln|beta", type)) {
+    return("effect")
   }
-  if (!matches("^(OR|HR)($|\\W)|(odds|hazard).?ratio", type)) {
-    if (looks_like_ratios(weight)) refuse_ratios(fields, fields$name("weight", k), "weight")
-    return(weight)
+  says_ratio <- matches("^(OR|HR)($|\\W)|(odds|hazard).?ratio", type) &&
+    stats::median(weight, na.rm = TRUE) >= 2 / 3
+  settle_scale(weight, "effect", fields, name, "weight", stated = if (says_ratio) "ratio")
+}
+
+# The Catalog's combined files name each weight's kind.
+read_effect_types <- function(out, fields) {
+  is_model <- fields$has("test") && column_key(fields$name("test")) == "model"
+  role <- if (fields$has("effect_type")) "effect_type" else if (is_model) "test"
+  if (is.null(role)) {
+    return(drop_other_tests(fields))
   }
-  out$notes <- paste0("weight: log of ", fields$name("weight", k), ", whose type is ", type)
-  suppressWarnings(log(weight))
+  types <- fields$text(role)
+  kinds <- c(is_dominant = "^(is_)?dom", is_recessive = "^(is_)?rec")
+  for (flag in names(kinds)) {
+    rows <- which_values(types, function(x) matches(kinds[[flag]], x))
+    if (length(rows) > 0) out[[flag]] <- replace(out[[flag]] %||% logical(fields$rows), rows, TRUE)
+  }
+  known <- paste(c(kinds, "^(is_)?add|^beta|^(log|ln)|^[oh]r$"), collapse = "|")
+  other <- which_values(types, function(x) !is.na(x) & !matches(known, x))
+  if (role == "effect_type" && length(other) > 0) {
+    abort(
+      fields$label, " has '", valid_text(types[other[1]]), "' in its column ", fields$name(role),
+      ", in data row ", other[1], ". A weight can be additive, dominant or recessive."
+    )
+  }
 }
 
 # In a file with both kinds of weight, additive rows are spelled out for each genotype too.

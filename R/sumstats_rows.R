@@ -7,7 +7,10 @@ drop_other_tests <- function(fields) {
   tests <- fields$raw("test")
   kinds <- as_text(distinct_values(tests))
   # RVTESTS names a variant's own row by its position.
-  is_additive <- function(x) matches("^(add|additive|add-(wgr|condtl).*|\\w+:[0-9]+)$", x)
+  is_additive <- function(x) {
+    matches("^(add|additive|add-(wgr|condtl|firth|spa|log|lr|cox).*|\\w+:[0-9]+)$", x) &
+      !matches("-(int|skat|acat)", x)
+  }
   if (any(is_additive(kinds))) {
     fields$drop(which_values(tests, function(x) !is_additive(x) & !is.na(x)), "covariate")
   } else if (any(matches("^(dom|rec|het|hom|geno|add.)", kinds))) {
@@ -33,7 +36,7 @@ drop_failed_fits <- function(fields) {
 refuse_several_traits <- function(fields) {
   traits <- if (fields$has("trait")) setdiff(as_text(distinct_values(fields$raw("trait"))), NA)
   if (length(traits) > 1) {
-    abort(
+    refuse_columns(
       fields$label, " has rows for several traits: ", first_few(traits), ". Keep the rows of one, ",
       "or pass `columns = c(trait = NA)` to read them all as one."
     )
@@ -55,14 +58,18 @@ drop_bad_effects <- function(out, fields) {
   fields$drop(which_infinite(out$beta), "impossible_value")
   fields$drop(which_not_positive(out$se), "impossible_value")
   if (!is.null(out$log_p)) {
-    # A code such as 99999 in place of an effect is belied by the p-value beside it.
-    huge <- which_outside(out$beta / out$se, -1e4, 1e4)
-    fields$drop(huge[which(out$log_p[huge] > -600)], "impossible_value")
+    # A code such as 99999 in place of an effect, or a mistyped SE, is belied by the p-value.
+    z <- out$beta / out$se
+    rows <- setdiff(which_outside(z, -10, 10), out$p_limit$rows)
+    z <- abs(z[rows])
+    log_p <- out$log_p[rows]
+    belied <- (z > 1e4 & log_p > -600) | (z > 10 + 2 * z_of_log_p(log_p) & log_p > log(1e-7))
+    fields$drop(rows[which(belied)], "impossible_value")
   }
 }
 
 # Of rows that repeat a variant and its estimate, the first stays. Where one ID has estimates that
-# differ, none stays: a choice would depend on the order of the rows.
+# differ, the most precise stays, or none if they tie: a choice would depend on the order of the rows.
 drop_duplicates <- function(out, fields) {
   rows <- setdiff(repeated_sites(out, fields$rows), dropped_rows(fields)$row)
   if (length(rows) < 2) {
@@ -90,8 +97,18 @@ drop_duplicates <- function(out, fields) {
       first_few(rows[variant == variant[conflicting & known][1]]), ". Keep one trait and one test."
     )
   }
-  fields$drop(rows[conflicting & known], "conflicting_duplicate")
+  precise <- rank_within(variant, part("se")) == 1
+  rivals <- variant[precise & !repeated]
+  beaten <- !precise | variant %in% rivals[duplicated(rivals)]
+  fields$drop(rows[conflicting & beaten & known], "conflicting_duplicate")
   fields$drop(rows[repeated & known], "duplicate")
+}
+
+# 1 for the least `x` of each group, and for those that tie with it.
+rank_within <- function(group, x) {
+  rank <- group_numbers(list(group, x))
+  sorted <- order(rank)
+  rank - rank[sorted][match(group, group[sorted])] + 1L
 }
 
 group_numbers <- function(columns) data.table::frankv(columns, ties.method = "dense")
@@ -108,4 +125,37 @@ repeated_sites <- function(out, rows) {
   ids <- out$id[unplaced]
   named <- if (length(ids) > 0) unplaced[!is.na(ids) & ids %in% ids[duplicated(ids)]]
   sort(c(placed[!is.na(out$pos[placed])], named))
+}
+
+# The rows that are left out must not take the signal with them. A row's signal is what its z^2 has
+# above 4, of which chance gives little. That of a p-value at its limit is only the least it can be,
+# so less of it may be lost.
+judge_lost_signal <- function(out, fields) {
+  dropped <- dropped_rows(fields)
+  no_signal <- c("covariate", "failed_fit", "duplicate", "conflicting_duplicate")
+  lost <- dropped$row[!dropped$status %in% no_signal]
+  if (length(lost) == 0) {
+    return(invisible())
+  }
+  signal <- function(z) sum(pmax(z[is.finite(z)]^2 - 4, 0))
+  kept <- signal((out$beta / out$se)[-dropped$row])
+  capped <- which(out$p_limit$rows %in% lost)
+  at_limit <- signal(z_of_log_p(out$p_limit$log_p[capped]))
+  lost <- setdiff(lost, out$p_limit$rows)
+  z <- (out$beta[lost] / out$se[lost])
+  if (!is.null(out$log_p)) z <- fill_missing(z_of_log_p(out$log_p[lost]), z)
+  total <- kept + at_limit + signal(z)
+  if (at_limit > 0.05 * total) {
+    abort(
+      fields$label, " has ", count_of(length(capped), "p-value"), " given only as 0 or as a limit, ",
+      "as in data row ", min(out$p_limit$rows[capped]), ", and nothing else to give their standard ",
+      "errors. These are the strongest variants, with at least ", format_percent(at_limit / total),
+      " of the signal. Add exact p-values, SEs or z values; beside effects, allele frequencies and ",
+      "sample sizes will do."
+    )
+  }
+  # A loss of less than one significant variant, or in step with the number of rows, is by chance.
+  if (signal(z) > 25 && signal(z) / total > most_signal_lost + length(lost) / fields$rows) {
+    refuse_loss(fields, lost[which.max(abs(z))], signal(z) / total)
+  }
 }

@@ -74,12 +74,12 @@ refuse_missing_allele <- function(layout, table, present) {
     return(NULL)
   }
   if (isTRUE(layout$alleles_in_id)) {
-    abort(
+    refuse_columns(
       table$label, " has alleles only inside its IDs. If effects are those of the second, pass ",
       columns_hint("effect_allele", "ALT"), ', and if of the first, "REF".'
     )
   }
-  abort(
+  refuse_columns(
     table$label, " has no column that is known as an effect allele. It has: ",
     first_few(table$names, 60), ". Name it with ", columns_hint("effect_allele", "..."), "."
   )
@@ -95,7 +95,7 @@ refuse_doubtful_allele <- function(layout, table, role, present, with_frequency)
   if (munged || rival %in% c("risk", with_frequency)) {
     names <- table$names[c(layout$roles[[role]][1], layout$roles[[rival]][1])]
     contrary <- if (rival == "risk") "there is also" else "the frequency is that of"
-    abort(
+    refuse_columns(
       table$label, " does not say which allele its effects belong to: ",
       if (munged) "MungeSumstats writes this header and means A2, and other tools mean A1",
       if (!munged) paste(names[1], "is usual, but", contrary, names[2]),

@@ -1,23 +1,21 @@
 # Fields give a table's columns by role, and keep the list of the rows to leave out. `text_roles`
-# and `number_roles` are all that may be asked for.
-open_fields <- function(table, layout, text_roles, number_roles) {
+# and `number_roles` are all that may be asked for, and `seldom` those of them that may well not be.
+# Columns are held against one another in the `sampled` rows, whose numbers peek() gives.
+open_fields <- function(table, layout, text_roles, number_roles, seldom = NULL) {
   text_roles <- c(text_roles, names(allele_partners), "chosen", "chosen_other")
   roles <- layout$roles[intersect(c(text_roles, number_roles), names(layout$roles))]
-  refuse_repeated_names(table, roles)
+  refuse_repeated_names(table, roles[!names(roles) %in% seldom])
   roles$packed <- layout$packed$column
   is_count <- function(role) grepl("^(pos$|alt_pos|n$|n_|count_)", role)
   measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
   decimal <- decimal_mark(table$sample[unlist(roles[measures])])
   from_file <- is.null(table$data)
-  store <- if (from_file) {
-    # Only weights and positions often have a use for more than their best column.
-    first <- Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1))
-    first$packed <- NULL
-    numbers <- setdiff(unlist(roles[names(roles) %in% number_roles]), roles$packed)
-    file_store(table, unique(unlist(first)), numbers, decimal)
-  } else {
-    frame_store(table)
-  }
+  # Only weights and positions often have a use for more than their best column.
+  first <- Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1))
+  if (!needs_packed(layout)) first$packed <- NULL
+  numbers <- setdiff(unlist(roles[names(roles) %in% number_roles]), roles$packed)
+  store <- open_store(table, unlist(first[!names(first) %in% seldom]), numbers, decimal)
+  sampled <- evenly(seq_len(store$rows), 10000)
   dropped <- list()
   drop <- function(rows, reason) {
     if (length(rows) > 0) dropped[[length(dropped) + 1]] <<- list(rows = rows, reason = reason)
@@ -48,11 +46,18 @@ open_fields <- function(table, layout, text_roles, number_roles) {
     values
   }
 
+  peek <- function(role) {
+    if (!role %in% names(roles)) {
+      return(rep(NA_real_, length(sampled)))
+    }
+    as_number(raw(role)[sampled], decimal, is_count(role))
+  }
+
   # A column that is mostly out of range has been taken for something that it is not.
   bounded <- function(role, lowest, highest, values = number(role)) {
     bad <- which_outside(values, lowest, highest)
     if (length(bad) > max(5, 0.5 * store$rows)) {
-      abort(
+      refuse_columns(
         table$label, " has impossible values in most of its column ", name(role), ", such as ",
         values[bad[1]], ". Name the right column with `columns =`, or pass NA for it there."
       )
@@ -69,14 +74,14 @@ open_fields <- function(table, layout, text_roles, number_roles) {
     text = text, spelled = function(role) store$spelled(roles[[role]][1]), ids = ids,
     flag = function(role) as_flag(raw(role), name(role)),
     number = number, bounded = bounded, drop = drop, dropped = function() dropped,
-    release = store$release
+    sampled = sampled, peek = peek, release = store$release
   )
 }
 
 refuse_repeated_names <- function(table, roles) {
   claims <- roles[["effect_allele"]]
   if (length(unique(unname(table$sample[claims]))) > 1) {
-    abort(
+    refuse_columns(
       table$label, " has effect alleles that differ, in ", first_few(table$names[claims]),
       ". Choose with ", columns_hint("effect_allele", table$names[claims[1]]), "."
     )

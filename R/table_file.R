@@ -1,5 +1,6 @@
 # A table is a list: `label` for messages, the column `names`, a `sample` of each column, the
-# `comments` above the header, and either `files` or `data`.
+# `comments` above the header, and either `data`, or `files` with their `paths` and common `header`.
+# table_cells.R may add columns.
 
 missing_words <- c(
   "NA", "na", ".", "#NA", "#N/A", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "-NaN", "NULL", "null",
@@ -11,7 +12,9 @@ open_table <- function(x, scratch, columns = NULL, name_columns = function(sampl
   if (is.data.frame(x)) {
     if (has_named_rows(x) && !"id" %in% role_of(names(x))) x$id <- row.names(x)
     sample <- lapply(x, utils::head, 200)
-    return(list(label = "The data frame", names = names(x), sample = sample, data = x))
+    return(spread_cells(
+      list(label = "The data frame", names = names(x), sample = sample, data = x)
+    ))
   }
   if (!is.character(x) || length(x) == 0 || anyNA(x)) {
     abort("Expected the paths of one or more files, or a data frame, but got ", class(x)[1], ".")
@@ -22,11 +25,11 @@ open_table <- function(x, scratch, columns = NULL, name_columns = function(sampl
   files <- lapply(x, function(path) inspect_file(open_table_text(path, scratch), find_shape))
   filled <- Find(function(file) length(file$sample[[1]]) > 0, files)
   if (is.null(filled)) abort(files[[1]]$label, " has a header but no rows.")
-  c(table_of_files(files, filled), list(paths = x))
+  spread_cells(c(table_of_files(files, filled), list(paths = x)))
 }
 
 table_of_files <- function(files, model = files[[1]]) {
-  c(model[c("label", "names", "sample", "comments")], list(files = files))
+  c(model[c("label", "names", "sample", "comments")], list(files = files, header = model$names))
 }
 
 open_table_text <- function(path, scratch) {

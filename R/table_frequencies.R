@@ -2,7 +2,7 @@
 
 frequency_roles <- c(
   "freq", "freq_other", "freq_alt", "maf", "freq_cases", "freq_controls",
-  "count_aa", "count_ab", "count_bb"
+  "count_aa", "count_ab", "count_bb", "allele_count", "mean_dosage"
 )
 
 read_frequencies <- function(out, fields, layout, case_share = NULL) {
@@ -21,6 +21,12 @@ counted_frequency <- function(fields, layout) {
     counts <- lapply(roles, fields$number)
     freq <- (counts[[2]] / 2 + counts[[3]]) / Reduce(`+`, counts)
     if (identical(layout$effect_role, "allele_b")) freq else 1 - freq
+  } else if (all(fields$has(c("allele_count", "n")))) {
+    freq <- fields$bounded("allele_count", 0, 1, fields$number("allele_count") / fields$number("n") / 2)
+    if (identical(layout$effect_role, "alt")) freq else 1 - freq
+  } else if (fields$has("mean_dosage") && any(fields$peek("mean_dosage") != 0, na.rm = TRUE)) {
+    freq <- fields$bounded("mean_dosage", 0, 2) / 2
+    if (identical(layout$effect_role, "a1")) freq else 1 - freq
   }
 }
 

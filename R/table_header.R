@@ -36,12 +36,15 @@ best_shape <- function(head, candidates, tried, merit = 0 * tried) {
 }
 
 count_roles <- function(headers, columns) {
-  words <- as.character(unlist(headers))
+  words <- without_number(as.character(unlist(headers)))
   # Numbers and rsIDs name no column, and are most of the words.
   names <- unique(words[grepl("^(?!rs[0-9])[^0-9]*[A-Za-z]", words, perl = TRUE)])
   # A name may end in that of a trait, as beta.bmi does.
-  roles <- matrix(role_of(c(names, sub("[._][^._]*$", "", names))), ncol = 2)
-  roles <- fill_missing(roles[, 1], roles[, 2])
+  roles <- role_of(names)
+  for (shorter in list(sub("[._/][^._/]*$", "", names), without_brackets(names))) {
+    open <- is.na(roles) & shorter != names
+    roles[open] <- role_of(shorter[open])
+  }
   roles[names %in% columns] <- names[names %in% columns]
   role <- roles[match(words, names)]
   header <- rep(seq_along(headers), lengths(headers))[!is.na(role)]
@@ -123,7 +126,7 @@ any_header_shape <- function(head, label) {
 }
 
 refuse_head <- function(head, label) {
-  abort(
+  refuse_columns(
     label, " has no header with known column names. It begins: ",
     strtrim(c(head$text[head$is_row], head$text)[1], 200),
     '\nName its columns with `columns =`, such as c(effect_allele = "...", id = "...").'

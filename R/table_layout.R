@@ -23,10 +23,21 @@ columns_hint <- function(role, name) {
   paste0("`columns = c(", role, " = ", encodeString(name, quote = '"'), ")`")
 }
 
+# An error whose remedy is an argument of a reader.
+refuse_columns <- function(...) abort(..., class = "pgsbayes_columns_error")
+
+# For the functions that call a `reader` themselves, and have no such argument.
+as_reader_call <- function(code, reader) {
+  withCallingHandlers(code, pgsbayes_columns_error = function(error) {
+    abort(conditionMessage(error), " That argument is ", reader, "()'s: pass its result here.")
+  })
+}
+
 effect_roles <- c("beta", "odds_ratio", "z")
 
 find_layout <- function(table, columns) {
-  keys <- harmonised_keys(column_key(table$names), table$sample)
+  keys <- unqualified_keys(table$names, replace(column_key(table$names), table$spread, ""))
+  keys <- harmonised_keys(keys, table$sample)
   dialect <- find_dialect(keys)
   packed <- packed_column(table, keys)
   chosen <- chosen_columns(table, columns, !is.null(packed))
@@ -64,6 +75,12 @@ without_words <- function(roles, sample) {
   for (role in intersect(c("beta", "weight", "info"), names(roles))) {
     roles[[role]] <- Filter(Negate(has_words), roles[[role]])
   }
+  # METAL's direction has a sign for each study.
+  is_sign <- function(j) {
+    values <- setdiff(as_text(sample[[j]]), c(NA, "?", "0"))
+    length(values) > 0 && !anyNA(as_sign(values))
+  }
+  roles$direction <- Filter(is_sign, roles[["direction"]])
   roles[lengths(roles) > 0]
 }
 
@@ -77,7 +94,7 @@ harmonised_keys <- function(keys, sample) {
   if (filled("effectallele") && filled(c("beta", "oddsratio"))) {
     return(keys)
   }
-  plain <- sub("^hm", "", keys)
+  plain <- sub("^hm(?!pos|chr)", "", keys, perl = TRUE)
   directed <- c("beta", "oddsratio", "cilower", "ciupper", "z", "effectallelefrequency")
   replace(plain, keys %in% c(plain[plain != keys], directed), "")
 }
@@ -88,12 +105,26 @@ holds_positions <- function(ids) {
 
 # The first ID column that holds positions, and whether it holds alleles too.
 packed_column <- function(table, keys) {
-  for (j in which(pattern_roles[match_keys(keys)] %in% c("id", "pos"))) {
-    ids <- as_text(table$sample[[j]])
+  roles <- pattern_roles[match_keys(keys)]
+  unknown <- is.na(roles) & grepl("chr|pos|bp|loc|coord|variant", keys) & !"pos" %in% roles
+  for (j in c(which(roles %in% c("id", "pos")), which(unknown))) {
+    ids <- ungrouped(as_text(table$sample[[j]]))
     if (holds_positions(ids)) {
       return(list(column = j, has_alleles = mean(!is.na(cpp_unpack_ids(ids)$alt)) > 0.5))
     }
   }
+}
+
+# chr1:1,234,567
+ungrouped <- function(ids) {
+  grouped <- any(grepl(":[0-9]{1,3},[0-9]{3}", utils::head(ids, 200), useBytes = TRUE))
+  if (grouped) replace_bytes("(?<=\\d),(?=\\d{3}(?:$|[,:_-]))", "", ids) else ids
+}
+
+# Whether the packed column has something that no other has.
+needs_packed <- function(layout) {
+  lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
+  !is.null(layout$packed) && (lacks_alleles || !all(c("chr", "pos") %in% names(layout$roles)))
 }
 
 chosen_columns <- function(table, columns, packed) {
@@ -156,11 +187,11 @@ sole_trait <- function(table, roles) {
     return(NULL)
   }
   parts <- split_trait(table$names)
-  found <- setdiff(which(!is.na(parts$role)), unlist(roles))
+  found <- setdiff(which(!is.na(parts$role)), c(unlist(roles), table$spread))
   found <- found[order(match(parts$role[found], effect_roles))]
   found <- found[!duplicated(parts$trait[found])]
   if (length(found) > 1 && !isTRUE(table$many_weights)) {
-    abort(
+    refuse_columns(
       table$label, " has effects for several traits or ancestries: ",
       first_few(table$names[found], 12), ". Choose one, as in ",
       columns_hint(parts$role[found[1]], table$names[found[1]]), "; its other columns follow."
@@ -181,7 +212,7 @@ roles_of_trait <- function(roles, names, column, dialect) {
   own <- own[!names(own) %in% c("id", "chr", "pos")]
   # A plain SE or p-value belongs to the plain effect, if there is one.
   if (any(c("beta", "odds_ratio") %in% names(roles))) {
-    roles[c(effect_roles, unlist(lapply(se_sources, `[[`, "roles")), "se", "log_p")] <- NULL
+    roles[c(effect_roles, error_roles)] <- NULL
   }
   roles[names(own)] <- own
   roles

@@ -25,7 +25,7 @@ beta_word <- "(beta|effect|effects|eff|effsize|effectsize)"
 ratio_word <- "(or|oddsratio|hr|hazardratio)"
 se_word <- "(se|stderr|stderror|standarderror|sderr)"
 p_word <- "p(v|val|value)?"
-build_word <- "(b|hg|grch|build)(18|19|36|37|38)"
+build_word <- "((b|hg|grch|build)(18|19|36|37|38))+"
 case_word <- "(cases?|cas)"
 control_word <- "(controls?|ctrls?|con)"
 count_word <- "(n|num|total|ntotal|totaln)"
@@ -58,26 +58,28 @@ column_roles <- c(
     pos = c(
       "(chr)?bp|basepair(location|position)?|(pos|position)bp|bppos(ition)?",
       "pos|position|(chr|chrom|chromosome|phys|physical|snp|genomic)pos(ition)?|ps",
-      either_order("(pos|position|bp)", build_word), "beg|begin|genpos"
+      either_order("(pos|position|bp)", build_word), "(pos|position|bp)(19|37|38)", "beg|begin|genpos"
     ),
-    alt_chr = "altchr|hmchr", alt_pos = "altpos|hmpos"
+    alt_chr = "altchr|hmchr(om)?", alt_pos = "altpos|hmpos", alt_reversed = "altreversed"
   ),
   as.list(allele_words),
   list(
     beta = c(
-      "beta|betahat", "b|es|effect|effects|effectsize|effsize|estimate|effectestimate|effectbeta",
+      "regeniebeta", "beta|betahat",
+      "b|es|effect|effects|effectsize|effsize|estimate|effectestimate|effectbeta",
       paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?"
     ),
     odds_ratio = c(ratio_word, "rr|riskratio"),
     se = c(
-      se_word, either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
+      "regeniese", se_word,
+      either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
       ".*frequentistadd.*se1(add.*)?", "se(d?gc|a[12]|alt)"
     ),
     ratio_se = either_order(se_word, ratio_word), root_information = "sqrtvstat",
     ci_lower = limit_pattern("(low|lower|lo)", "l"),
     ci_upper = limit_pattern("(up|upper|hi|high)", "u"),
     z = c("z(score|stat|statistic|val|value)?|ez", "t(orz)?(stat|statistic|value)"),
-    chisq = "chisq|chi2|chisquared?",
+    chisq = "chisq|chi2|chisquared?", direction = "(effect)?(direction|dir|sign)",
     p = c(
       p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
       "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
@@ -85,7 +87,7 @@ column_roles <- c(
     log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|pvalueneglog10"),
     log_p = "naturallogp",
     n = c(
-      "n|ss|obsct|nobs|samplesize|nsamples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
+      "n|ss|obsct|nobs|samplesize|n(um)?samples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
       "ncompletesamples|ninformative|nanaly[sz]ed|nmiss|ns|alltotal|nind|nindividuals"
     ),
     n_effective = "neff(ective)?|effectiven|effn|effectivesamplesize",
@@ -103,13 +105,17 @@ column_roles <- c(
       either_order("(e?af|frq|freq)", control_word), "frqu[0-9]*|fu|fcon|a1ctrlfreq"
     ),
     count_aa = "allaa", count_ab = "allab", count_bb = "allbb",
-    info = c("info(score)?|imp(utation)?(info|quality|r2|rsq)|si", "machr2|rsq|r2hat"),
-    test = "test", error = "errcode", extra = "extra", converged = "converge|isspaconverge",
+    info = c(
+      "info(score)?|imp(utation)?(info|quality|score|r2|rsq)|si", "(mach|minimac|d)r2|rsq|r2hat"
+    ),
+    test = c("test", "model"),
+    error = "errcode", extra = "extra", converged = "converge|isspaconverge",
     low_confidence = "lowconfidence(variant)?", provisional_ref = "provisionalref",
     trait = "trait|phenotype|pheno", per_sd = "persd",
     weight = c("effectweight", "weights?|wt|w|posteriormean|postmean|ldpred(inf)?beta|score"),
     post_sd = "postsd", marginal = "marginal", description = "variantdescription",
     inferred_allele = "hminferotherallele", weight_type = "weighttype",
+    effect_type = "effecttype|inheritance(model)?|geneticmodel", score_name = "accession|pgsid",
     is_dominant = "isdominant", is_recessive = "isrecessive", is_haplotype = "ishaplotype",
     is_diplotype = "isdiplotype", is_interaction = "isinteraction",
     dosage_0_weight = "dosage0weight", dosage_1_weight = "dosage1weight",
@@ -131,15 +137,37 @@ pattern_roles <- rep(names(column_roles), lengths(column_roles))
 special_keys <- c(n_miss = "nmissing", log_p = "naturallogp", "rs#" = "rsid")
 
 column_key <- function(names) {
-  names <- lower_case(trimws(names))
+  names <- without_number(lower_case(trimws(valid_text(names))))
   # read.table() turns #CHROM into X.CHROM.
   keys <- gsub("^x[.]|[^a-z0-9]", "", names, perl = TRUE)
   special <- names %in% names(special_keys)
   replace(keys, special, special_keys[names[special]])
 }
 
+# bcftools numbers its columns as [1]CHROM, and people as 1. SNP.
+without_number <- function(names) {
+  sub("^#? *(\\[\\d+\\]|\\d{1,2}[.:)] *)(?=[A-Za-z])", "", names, perl = TRUE)
+}
+
+# A name such as "P (corrected)" has the role of its first part, if no other column has a claim to
+# that and the brackets do not make it another quantity.
+unqualified_keys <- function(names, keys) {
+  bare <- column_key(without_brackets(names))
+  role <- pattern_roles[match_keys(keys)]
+  another <- "[([].*(het|stud|cohort|case|control|other|fdr|miss|adj|cm\\b|[mk]b\\b|%|non)"
+  open <- is.na(role) & nzchar(keys) & bare != keys & !matches(another, names)
+  claim <- replace(rep(NA, length(keys)), open, pattern_roles[match_keys(bare[open])])
+  alone <- !is.na(claim) & !claim %in% c(role, claim[duplicated(claim)])
+  replace(keys, alone, bare[alone])
+}
+
+without_brackets <- function(names) sub("(?<=.)[(\\[].*", "", valid_text(names), perl = TRUE)
+
 # The first pattern that each key matches, so that a lower number is a better name.
 match_keys <- function(keys) {
+  if (length(keys) == 0) {
+    return(integer())
+  }
   # Compiling it to machine code would take far longer than a header's few matches.
   old <- options(PCRE_use_JIT = FALSE)
   on.exit(options(old))
@@ -151,22 +179,32 @@ match_keys <- function(keys) {
 role_of <- function(names) pattern_roles[match_keys(column_key(names))]
 
 # A tool is known by keys that its header always has. `effect` is the role of its effect allele,
-# and `roles` gives the keys that it uses in a way of its own, with NA for those to pass over.
-dialect <- function(name, keys, effect = NULL, roles = NULL) {
-  list(name = name, keys = paste0("^(", keys, ")$"), effect = effect, roles = roles)
+# `roles` gives the keys that it uses in a way of its own, with NA for those to pass over, and
+# `scale` is that of its effects.
+dialect <- function(name, keys, effect = NULL, roles = NULL, scale = NULL) {
+  list(name = name, keys = paste0("^(", keys, ")$"), effect = effect, roles = roles, scale = scale)
 }
+
+# For a quantitative trait, REGENIE's --htp counts everyone as a case.
+htp_roles <- c(numcases = "n", numcontrols = NA)
 
 dialects <- list(
   dialect("GWAS-VCF", c("filter", "alt", "es.*|ez.*"), "alt"),
+  dialect("PLINK 2", c("a1", "obsct", "tstat|torfstat"), "a1", scale = "linear"),
+  dialect("PLINK 2", c("a1", "obsct", "zstat|zorfstat|firth"), "a1", scale = "log_odds"),
   dialect("PLINK 2", c("a1", "obsct"), "a1"),
-  dialect("GEMMA", c("allele1", "allele0", "ps"), "a1", c(nmiss = NA, nmis = NA)),
+  dialect("GEMMA", c("allele1", "allele0", "ps"), "a1", c(nmiss = NA, nmis = NA), "linear"),
   dialect("PLINK 1", c("a1", "nmiss", "stat"), "a1", c(stat = "z")),
   dialect("PLINK 1", c("a1", "fa", "fu"), "a1"),
   dialect("PLINK 1", c("a1", "pr", "q", "i"), "a1", c(n = NA)),
   dialect("MTAG", c("a1", "mtagbeta"), "a1"),
   dialect("REGENIE", c("allele1", "allele0", "log10p"), "a1"),
-  dialect("BOLT-LMM", c("allele1", "allele0", "pboltlmm.*|plinreg"), "a1"),
+  dialect("BOLT-LMM", c("allele1", "allele0", "pboltlmm.*|plinreg"), "a1", scale = "linear"),
+  dialect("REGENIE", c("alt", "lcieffect", "numcases", "regeniebeta"), "alt", scale = "log_odds"),
+  dialect("REGENIE", c("alt", "lcieffect", "numcases", "regeniese"), "alt", htp_roles, "linear"),
+  dialect("REGENIE", c("alt", "lcieffect", "numcases"), "alt"),
   dialect("SAIGE", c("allele2", "a[cf]allele2|pvaluena|isspa.*|tstat"), "a2", c(tstat = NA)),
+  dialect("fastGWA", c("a1", "a2", "af1", "pnospa"), "a1", scale = "log_odds"),
   dialect("fastGWA", c("a1", "a2", "af1"), "a1"),
   dialect("METAL", c("allele1", "allele2", "direction|markername|zscore"), "a1", c(weight = "n")),
   dialect("GWAMA", c("referenceallele", "otherallele", "rsnumber"), "ref"),
@@ -178,13 +216,20 @@ dialects <- list(
   dialect("EPACTS", c("markerid", "ns", "callrate"), "alt"),
   dialect("PGC", c("a1", "frqu[0-9]+|ngt|fcon"), "a1"),
   dialect("FinnGen", c("alt", "sebeta", "nearestgenes|rsids"), "alt", c(maf = "freq_alt")),
-  dialect("Neale lab", c("variant", "minorallele", "ncompletesamples"), "alt"),
+  dialect("Neale lab", c("variant", "minorallele", "ncompletesamples"), "alt", NULL, "linear"),
+  dialect("Neale lab", c("variant", "ac", "ytx"), "alt", c(ac = "allele_count"), "linear"),
+  dialect("MVP", c("ea", "numsamples", "r2", "qpval"), roles = c(r2 = "info")),
   dialect("Pan-UKB", c("alt", "lowconfidence(afr|amr|csa|eas|eur|mid)"), "alt"),
   dialect("LDpred", c("snpid", "ref", "alt", "reffrq"), "ref"),
-  dialect("GCTB", c("name", "a1frq", "a1effect"), "a1", c(id = NA))
+  dialect("GCTB", c("name", "a1frq", "a1effect"), "a1", c(id = NA)),
+  dialect("SBayesRC", c("a1", "pip", "betalast"), "a1"),
+  dialect("LDAK", c("predictor", "a1", "cent(re|er)"), "a1", c(centre = "mean_dosage"))
 )
 
 find_dialect <- function(keys) {
   lacks <- function(pattern) !any(grepl(pattern, keys, perl = TRUE))
   Find(function(dialect) is.null(Find(lacks, dialect$keys)), dialects)
 }
+
+# Their effects are posterior means.
+is_fitted <- function(dialect) isTRUE(dialect$name %in% c("GCTB", "SBayesRC", "LDAK"))

@@ -45,7 +45,7 @@ load_columns <- function(table, wanted, text, decimal = ".") {
 }
 
 same_columns <- function(file, table, wanted) {
-  if (identical(file$names, table$names)) {
+  if (identical(file$names, table$header)) {
     return(wanted)
   }
   at <- match(column_key(table$names[wanted]), column_key(file$names))

@@ -143,24 +143,6 @@ as_alleles <- function(alleles) {
   }, alleles, distinct)
 }
 
-# The natural log of p-values written as text, from the mantissa and exponent apart.
-log_of_text <- function(text, decimal) {
-  text <- plain_number(valid_text(text), decimal)
-  exponent <- ifelse(grepl("[eE]", text), sub(".*[eE]", "", text), "0")
-  suppressWarnings(log(as.double(sub("[eE].*", "", text))) + as.double(exponent) * log(10))
-}
-
-# Effects lie on both sides of 0, or close above it. Ratios gather around 1.
-looks_like_ratios <- function(x) {
-  x <- evenly(x, 10000)
-  x <- x[is.finite(x)]
-  length(unique(x)) >= 5 && all_positive(x) && any(x != round(x)) &&
-    abs(log(stats::median(x))) < log(1.5) && stats::quantile(x, 0.1) > 0.3
-}
-
-# A few values such as -9 may be codes.
-all_positive <- function(x) isTRUE(mean(evenly(x, 10000) < 0, na.rm = TRUE) <= 0.01)
-
 # The value of `key` in texts such as "a=1;b=2", or NULL if none has it.
 tagged_values <- function(text, key) {
   found <- regexpr(paste0("(?:^|;)", key, "=\\K[^;]*"), text, perl = TRUE, useBytes = TRUE)

@@ -1,24 +1,33 @@
 # The columns that say which variant a row is about, for both readers. They are gathered in an
 # environment, so that replacing one frees the old.
 
-variant_text_roles <- c("id", "chr", "alt_chr", "provisional_ref", "inferred_allele")
+variant_text_roles <- c("id", "chr", "alt_chr", "alt_reversed", "provisional_ref", "inferred_allele")
 variant_number_roles <- c("pos", "alt_pos")
 
 read_variants <- function(fields, layout) {
   out <- new.env()
   has_pos <- fields$has("pos")
-  unpacked <- NULL
-  lacks_alleles <- isTRUE(layout$alleles_in_id) && is.null(layout$other_role)
-  if (!is.null(layout$packed) && (!has_pos || !fields$has("chr") || lacks_alleles)) {
-    unpacked <- cpp_unpack_ids(fields$ids("packed"))
-  }
+  unpacked <- if (needs_packed(layout)) cpp_unpack_ids(ungrouped(fields$ids("packed")))
   out$id <- if (fields$has("id")) fields$ids("id")
   chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
   out$chr <- if (!is.null(chr)) as_chromosome(chr)
   out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
   read_second_positions(out, fields, layout)
+  if ("basepairlocation" %in% layout$keys) {
+    out$chr <- name_mitochondrion(out$chr, out$pos)
+    out$alt_chr <- name_mitochondrion(out$alt_chr, out$alt_pos)
+  }
   read_alleles(out, fields, layout, if (isTRUE(layout$alleles_in_id)) unpacked)
   out
+}
+
+# In GWAS-SSF 25 is the mitochondrion, of 16,569 bases. But files in its layout also come from
+# PLINK, whose 25 is the pseudo-autosomal region.
+name_mitochondrion <- function(chr, pos) {
+  rows <- which(chr == "25")
+  fits <- length(rows) > 0 && all(pos[rows] <= 16569, na.rm = TRUE) &&
+    !any(distinct_values(chr) %in% c(26:99, "M", "MT"))
+  if (fits) replace(chr, rows, "MT") else chr
 }
 
 read_positions <- function(fields, role, k = 1) {
@@ -26,7 +35,7 @@ read_positions <- function(fields, role, k = 1) {
   positions <- as.integer(numbers)
   fractional <- if (is.double(numbers)) which(positions != numbers)
   if (length(fractional) > max(5, 0.5 * fields$rows)) {
-    abort(
+    refuse_columns(
       fields$label, " has fractions in its column ", fields$name(role, k), ", such as ",
       numbers[fractional[1]], ", so these are not base-pair positions. Name the right column with ",
       columns_hint("pos", "..."), ", or pass NA for it there."
@@ -40,7 +49,7 @@ read_second_positions <- function(out, fields, layout) {
   second <- layout$roles[["pos"]][2]
   if (fields$has("alt_pos")) {
     pos <- read_positions(fields, "alt_pos")
-  } else if (isTRUE(grepl(build_word, layout$keys[second]))) {
+  } else if (isTRUE(grepl("(18|19|36|37|38)", layout$keys[second]))) {
     pos <- read_positions(fields, "pos", 2)
   } else {
     return(invisible())
@@ -52,6 +61,7 @@ read_second_positions <- function(out, fields, layout) {
   } else if (!all(pos == out$pos, chr == out$chr, na.rm = TRUE) || anyNA(out$pos)) {
     out$alt_chr <- chr
     out$alt_pos <- pos
+    out$alt_reversed <- if (fields$has("alt_reversed")) fields$flag("alt_reversed")
   }
 }
 
@@ -67,10 +77,34 @@ read_alleles <- function(out, fields, layout, unpacked) {
   effect <- alleles[[layout$effect_role]]
   out$effect_allele <- effect
   out$other_allele <- alleles[[layout$other_role %||% "none"]] %||% implied_other(effect, alleles)
+  if (all(c("ref", "alt") %in% names(alleles))) find_omitted_alleles(out, alleles, layout)
   out$minor_allele <- alleles[["minor"]]
   if (all(fields$has(c("freq_alt", "alt")))) out$is_alt <- effect == alleles[["alt"]]
   ref <- alleles[["ref"]]
   if (!is.null(ref)) out$ref_allele <- declared_reference(ref, out, fields, layout)
+}
+
+# At a site with three or more alleles, PLINK 2 tests each against the commonest, which need not be
+# REF. Unless the file names it, it is the one that has no row.
+find_omitted_alleles <- function(out, alleles, layout) {
+  rows <- which_values(alleles$alt, function(x) matches(",", x))
+  if (!is.null(layout$other_role)) rows <- rows[matches(",", out$other_allele[rows])]
+  rows <- rows[!matches(",", out$effect_allele[rows])]
+  if (length(rows) == 0 || layout$effect_role == "ref") {
+    return(invisible())
+  }
+  ref <- alleles$ref[rows]
+  effect <- out$effect_allele[rows]
+  listed <- valid_text(paste0(ref, ",", alleles$alt[rows]))
+  key <- paste(out$chr[rows], out$pos[rows], out$id[rows], listed)
+  site <- match(key, key)
+  first <- which(!duplicated(site))
+  all <- strsplit(listed[first], ",", fixed = TRUE)
+  of <- rep(first, lengths(all))
+  untested <- !paste(of, unlist(all)) %in% paste(site, effect)
+  alone <- untested & tabulate(of[untested], length(rows))[of] == 1
+  omitted <- unlist(all)[alone][match(site, of[alone])]
+  out$other_allele[rows] <- fill_missing(omitted, replace(ref, which(ref == effect), NA))
 }
 
 allele_pairs <- list(c("ref", "alt"), c("a1", "a2"), c("minor", "major"))
@@ -90,7 +124,7 @@ implied_other <- function(effect, alleles) {
 is_side_label <- function(ref) all(distinct_values(ref) %in% c("EA", "OA", NA))
 
 partner_allele <- function(effect, first, second) {
-  # PLINK 2 lists every ALT allele of a site, and tests each against REF.
+  # PLINK 2 lists every ALT allele of a site.
   listed <- convert_distinct(second, function(x) grepl(",", x, fixed = TRUE, useBytes = TRUE))
   data.table::fifelse(
     effect == first, second, data.table::fifelse(effect == second | listed, first, NA_character_)

@@ -109,71 +109,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_which_outside
-std::vector<int> cpp_which_outside(SEXP x, double lowest, double highest);
-RcppExport SEXP _pgsbayes_cpp_which_outside(SEXP xSEXP, SEXP lowestSEXP, SEXP highestSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< double >::type lowest(lowestSEXP);
-    Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_outside(x, lowest, highest));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_which_na
-std::vector<int> cpp_which_na(SEXP x);
-RcppExport SEXP _pgsbayes_cpp_which_na(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_na(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_which_among
-std::vector<int> cpp_which_among(const Rcpp::CharacterVector& x, const Rcpp::CharacterVector& words);
-RcppExport SEXP _pgsbayes_cpp_which_among(SEXP xSEXP, SEXP wordsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type words(wordsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_among(x, words));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_which_same
-std::vector<int> cpp_which_same(const Rcpp::CharacterVector& a, const Rcpp::CharacterVector& b);
-RcppExport SEXP _pgsbayes_cpp_which_same(SEXP aSEXP, SEXP bSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type a(aSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type b(bSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_same(a, b));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_which_repeated
-std::vector<int> cpp_which_repeated(const Rcpp::IntegerVector& keys, const Rcpp::CharacterVector& groups);
-RcppExport SEXP _pgsbayes_cpp_which_repeated(SEXP keysSEXP, SEXP groupsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type keys(keysSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type groups(groupsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_which_repeated(keys, groups));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_distinct_text
-Rcpp::CharacterVector cpp_distinct_text(const Rcpp::CharacterVector& text);
-RcppExport SEXP _pgsbayes_cpp_distinct_text(SEXP textSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distinct_text(text));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_draw_columns
 Rcpp::List cpp_draw_columns(const Rcpp::RawMatrix& stored, const Rcpp::IntegerVector& variants);
 RcppExport SEXP _pgsbayes_cpp_draw_columns(SEXP storedSEXP, SEXP variantsSEXP) {
@@ -981,12 +916,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_principal_axes", (DL_FUNC) &_pgsbayes_cpp_principal_axes, 4},
     {"_pgsbayes_cpp_clump_genotypes", (DL_FUNC) &_pgsbayes_cpp_clump_genotypes, 6},
     {"_pgsbayes_cpp_clump_band", (DL_FUNC) &_pgsbayes_cpp_clump_band, 4},
-    {"_pgsbayes_cpp_which_outside", (DL_FUNC) &_pgsbayes_cpp_which_outside, 3},
-    {"_pgsbayes_cpp_which_na", (DL_FUNC) &_pgsbayes_cpp_which_na, 1},
-    {"_pgsbayes_cpp_which_among", (DL_FUNC) &_pgsbayes_cpp_which_among, 2},
-    {"_pgsbayes_cpp_which_same", (DL_FUNC) &_pgsbayes_cpp_which_same, 2},
-    {"_pgsbayes_cpp_which_repeated", (DL_FUNC) &_pgsbayes_cpp_which_repeated, 2},
-    {"_pgsbayes_cpp_distinct_text", (DL_FUNC) &_pgsbayes_cpp_distinct_text, 1},
     {"_pgsbayes_cpp_draw_columns", (DL_FUNC) &_pgsbayes_cpp_draw_columns, 2},
     {"_pgsbayes_cpp_stored_draws", (DL_FUNC) &_pgsbayes_cpp_stored_draws, 2},
     {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},

@@ -126,7 +126,9 @@ test_that("public files give their documented alleles and effects", {
     scale <- if (matches("^or", case$effect)) log else identity
     expect_equal(gwas$beta, scale(as.double(raw[[case$effect]])), info = case$file)
     if (!is.null(gwas$log_p) && !grepl("ssf-example|twosample", case$file)) {
-      expect_lt(z_mismatch(gwas$beta, gwas$se, gwas$log_p), 0.1, label = case$file)
+      z <- qnorm(gwas$log_p - log(2), log.p = TRUE, lower.tail = FALSE)
+      gap <- abs(log(abs(gwas$beta / gwas$se) / z))
+      expect_lt(median(gap[z > 0.7 & z < Inf], na.rm = TRUE), 0.1, label = case$file)
     }
   }
 })

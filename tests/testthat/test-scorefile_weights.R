@@ -53,3 +53,43 @@ test_that("dominant, recessive and per-dosage weights are scored as defined", {
   dosages <- matrix(0:2, 3, 4, dimnames = list(NULL, letters[1:4]))
   expect_equal(quietly(pgs_score(path, dosages))$score, c(1000, 5011, 2112))
 })
+
+test_that("what other tools write beside their weights is not scored", {
+  layouts <- list(
+    ldak = c("Predictor A1 A2 Centre Model37 Sampling1 Sampling2", "rs1 G A 0.6 0.1 0.2 0.3"),
+    ldak = c("Predictor A1 A2 Centre Effect", "rs1 G A NA 0.1"),
+    sbayesrc = c("SNP A1 BETA PIP BETAlast", "rs1 G 0.1 0.9 0.3"),
+    sbayesrc = c("SNP A1 BETA SE PIP BETAlast", "rs1 G 0.1 0.01 0.9 0.3"),
+    gctb = c(
+      "Index Name Chrom Position A1 A2 A1Frq A1Effect SE VarExplained PEP Pi1 Pi2 PIP GelmanRubin_R",
+      "1 rs1 1 100 G A 0.3 0.1 0.2 1e-4 0.5 0.1 0.9 0.9 1.01"
+    ),
+    ldpred2 = c(
+      "chr pos a0 a1 rsid beta beta_se n_eff _NUM_ID_.ss af_UKBB ld _NUM_ID_ beta_auto postp_est",
+      "1 100 A G rs1 0.4 0.1 9000 7 0.3 3.5 8 0.1 0.9"
+    ),
+    ldpred2 = c("chr pos a0 a1 rsid _NUM_ID_ af_UKBB height", "1 100 A G rs1 8 0.3 0.1")
+  )
+  for (lines in layouts) {
+    said <- capture_messages(score <- read_scorefile(text_file(lines)))
+    expect_columns(score, id = "rs1", effect_allele = "G", weight = 0.1)
+    expect_false(any(grepl("GWAS estimates", said)))
+  }
+  expect_equal(score_of(layouts$ldak)$freq, 0.3)
+  expect_named(score_of("Predictor A1 A2 Centre Effect1 Effect2", "rs1 G A 1 2 3"), c("Effect1", "Effect2"))
+  for (lines in layouts[4:5]) expect_refusal(sumstats_of(lines), "fitted, not GWAS estimates")
+})
+
+test_that("a combined file gives each accession its score, and each weight its type", {
+  lines <- c(
+    "chr_name chr_position effect_allele effect_weight effect_type is_duplicated accession row_nr",
+    "1 1 A 1 recessive False S2 0", "1 1 A 100 additive True S1 0", "1 2 A 10 dominant False S2 1"
+  )
+  dosages <- rbind(ann = c("1:1:G:A" = 1, "1:2:G:A" = 2))
+  for (input in list(text_file(lines), read.table(text = lines, header = TRUE))) {
+    scores <- quietly(pgs_score(input, dosages))
+    expect_columns(scores, name = c("S2", "S1"), score = c(10, 100))
+  }
+  expect_equal(score_of(lines[-3])$weight, c(1, 10))
+  expect_refusal(score_of(sub("additive", "imprinted", lines)), "imprinted")
+})

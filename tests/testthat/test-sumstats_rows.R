@@ -67,3 +67,11 @@ test_that("repeated sites are found whether or not the rows are sorted", {
     expect_equal(repeated_sites(sites, 12), which(twins))
   }
 })
+
+test_that("of different estimates for one variant the most precise stays, in any order", {
+  rows <- c("a A 0.1 0.3", "a A 0.2 0.1", "a A 0.3 0.2", paste0("b", 1:20, " A 1 1"))
+  for (order in list(rows, rev(rows))) {
+    gwas <- sumstats_of("id ea beta se", order)
+    expect_equal(gwas$beta[gwas$id == "a"], 0.2)
+  }
+})

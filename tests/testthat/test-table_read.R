@@ -24,6 +24,6 @@ test_that("what is odd far below the head of a file is found too", {
   }
   dittos <- paste0(lines, "\t", replace(rep("x", 1501), c(1200, 1300), '"'))
   expect_refusal(sumstats_of(dittos), "Line 1200 .*quote")
-  late <- replace(lines, 1200, "rs0\t1\t3000000000\tA\tC\t0.1\t0.1\t0.001\t1e-400\t9")
+  late <- replace(lines, 1200, "rs0\t1\t3000000000\tA\tC\t0.1\t0.1\t0.1\t0.3\t9")
   expect_equal(statuses(sumstats_of(late))[1199], "impossible_value")
 })

@@ -38,3 +38,33 @@ test_that("positions in two builds are both kept", {
   gwas <- sumstats_of("chr pos_hg19 pos_hg38 ea beta se", "1 10 25 A 1 1")
   expect_columns(gwas, pos = 10L, alt_chr = "1", alt_pos = 25L)
 })
+
+test_that("at a site with three alleles, the other allele is the one that PLINK 2 omitted", {
+  rows <- c("1 4 rs4 A C,G A 9 0.1 0.1", "1 4 rs4 A C,G G 9 0.2 0.1")
+  header <- "#CHROM POS ID REF ALT A1 OBS_CT BETA SE"
+  expect_equal(sumstats_of(header, rows)$other_allele, c("C", "C"))
+  expect_equal(sumstats_of(paste(c(header, rows), c("AX", "C,G", "A,C")))$other_allele, c("C", "C"))
+  expect_equal(sumstats_of(header, rows[1])$other_allele, NA_character_)
+})
+
+test_that("chromosome 25 of GWAS-SSF is the mitochondrion, if its positions can be", {
+  chr_of <- function(pos) {
+    sumstats_of("chromosome base_pair_location effect_allele beta se", paste(25, pos, "A 1 1"))$chr
+  }
+  expect_equal(c(chr_of(10398), chr_of(2000000)), c("MT", "25"))
+})
+
+test_that("the Neale lab's first round is read, with frequencies from its counts", {
+  gwas <- sumstats_of(
+    "variant rsid nCompleteSamples AC ytx beta se tstat pval",
+    "5:43888254:C:T rs13 1000 1500 7 0.1 0.05 2 0.0455"
+  )
+  expect_columns(gwas, id = "rs13", pos = 43888254L, effect_allele = "T", freq = 0.75, n = 1000)
+})
+
+test_that("a harmonised GWAS keeps both builds, whichever estimates it has", {
+  header <- "hm_chrom hm_pos hm_effect_allele hm_beta chromosome base_pair_location effect_allele beta se"
+  for (own in c("A 0.1", "NA NA")) {
+    expect_columns(sumstats_of(header, paste("1 25 A 0.1 1 10", own, 1)), pos = 10L, alt_pos = 25L)
+  }
+})

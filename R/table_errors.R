@@ -1,0 +1,60 @@
+# The ways from a table's columns to a standard error. Some state it, and the others are tests,
+# which give it only together with the effect.
+
+# `se` takes the effects, a function that gives a role's numbers, and the log p-values.
+error_source <- function(roles, se) list(roles = roles, se = se)
+
+# Best first.
+se_sources <- list(
+  se = error_source("se", function(beta, get, log_p) get("se")),
+  information = error_source("root_information", \(beta, get, log_p) 1 / get("root_information")),
+  interval = error_source(c("ci_lower", "ci_upper"), function(beta, get, log_p) {
+    lower <- get("ci_lower")
+    upper <- get("ci_upper")
+    inside <- function(x) sum((x - lower) * (x - upper) <= 0, na.rm = TRUE)
+    of_ratio <- inside(exp(beta)) > inside(beta)
+    width <- if (of_ratio) suppressWarnings(log(upper / lower)) else upper - lower
+    abs(width) / (2 * stats::qnorm(0.975))
+  }),
+  z = error_source("z", function(beta, get, log_p) abs(beta / get("z"))),
+  chisq = error_source("chisq", function(beta, get, log_p) abs(beta) / sqrt(pmax(get("chisq"), 0))),
+  p = error_source("p", function(beta, get, log_p) abs(beta) / z_of_log_p(log_p)),
+  ratio_se = error_source("ratio_se", function(beta, get, log_p) get("ratio_se") / exp(beta))
+)
+
+p_roles <- c("log_p", "p", "log10_p")
+
+error_roles <- unique(c(unlist(lapply(se_sources, `[[`, "roles"), use.names = FALSE), p_roles))
+
+is_test <- function(source) source %in% c("z", "chisq", "p")
+
+# Those that a table has.
+error_sources <- function(fields) {
+  sources <- se_sources
+  sources$p$roles <- Find(fields$has, p_roles) %||% "p"
+  Filter(function(source) all(fields$has(source$roles)), sources)
+}
+
+source_name <- function(source, fields) {
+  paste(vapply(source$roles, fields$name, ""), collapse = " and ")
+}
+
+# Each source's SEs in the sampled rows. A test with p above 0.5 is too coarsely rounded to give one.
+sampled_errors <- function(sources, beta, fields, log_p) {
+  Map(function(source, test) {
+    se <- source$se(beta, fields$peek, log_p)
+    replace(se, which(se <= 0 | se == Inf | test & abs(beta) / se < stats::qnorm(0.75)), NA)
+  }, sources, is_test(names(sources)))
+}
+
+# |z| for a two-sided p-value. Before R 4.3, qnorm() is rough in the far tail.
+z_of_log_p <- function(log_p) {
+  z <- suppressWarnings(stats::qnorm(log_p - log(2), lower.tail = FALSE, log.p = TRUE))
+  far <- which_outside(z, -Inf, 25)
+  far <- far[is.finite(z[far])]
+  tail <- log_p[far] - log(2)
+  for (step in 1:3) {
+    z[far] <- z[far] + (stats::pnorm(-z[far], log.p = TRUE) - tail) / (z[far] + 1 / z[far])
+  }
+  z
+}
