@@ -5,7 +5,8 @@ clump <- function(table, significant, ld, r2, window) {
     return(logical())
   }
   columns <- intersect(c(variant_columns, "alt_chr", "alt_pos", "beta", "se", "n"), names(table))
-  hits <- list2DF(lapply(.subset(table, columns), `[`, significant))
+  hits <- list2DF(.subset(table, columns))
+  if (length(significant) < nrow(table)) hits <- list2DF(lapply(hits, `[`, significant))
   hits$variant <- if (is.null(source$variants)) {
     unnamed_variants(table, source$size)[significant]
   } else {
@@ -17,7 +18,8 @@ clump <- function(table, significant, ld, r2, window) {
   leads <- replace(rep(NA, nrow(hits)), found, FALSE)
   found <- found[!duplicated(hits$variant[found])]
   clumper <- if (source$kind == "genotypes") clump_genotypes else clump_bands
-  if (length(found) > 0) leads[found] <- clumper(list2DF(lapply(hits, `[`, found)), source, r2, window)
+  ranked <- lapply(.subset(hits, c("variant", "beta", "se", "n", "chr", "pos")), `[`, found)
+  if (length(found) > 0) leads[found] <- clumper(list2DF(ranked), source, r2, window)
   inform(
     "Clumped ", count_of(length(leads), "significant variant"), " into ",
     format_count(sum(leads, na.rm = TRUE)),
@@ -78,8 +80,10 @@ clump_genotypes <- function(hits, source, r2, window) {
       ". Pass `ld =` a panel of the GWAS's ancestry."
     )
   }
-  chr <- convert_distinct(as.character(hit_places(hits, source, "chr")), plain_chromosome)
-  members <- split(seq_along(chr), match(chr, unique(chr)))
+  chromosome <- convert_distinct(as.character(hit_places(hits, source, "chr")), function(names) {
+    match(plain_chromosome(names), unique(plain_chromosome(names)))
+  })
+  members <- unname(split(seq_along(chromosome), chromosome))
   jobs <- lapply(members, clump_job, hits$variant, hit_places(hits, source, "pos"))
   leads <- cpp_clump_genotypes(
     source$variants, scattered(seq_len(size), max_panel_people), jobs, window, r2,

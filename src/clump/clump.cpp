@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
 
 #include "clump/haplotypes.h"
 #include "support/cpu.h"
@@ -10,31 +11,35 @@
 namespace pgsbayes {
 namespace {
 
-// Calls as bit planes, so that a population count covers 64 people.
+// A variant's calls as bit planes, so that a population count covers 64 people.
 class CallPlanes {
  public:
-  explicit CallPlanes(const CallMatrix& calls)
-      : people_(calls.people()),
-        words_(ceil_div(people_, 64)),
-        bits_(calls.variants() * words_),
-        margins_(calls.variants()) {
-    for (std::size_t j = 0; j < calls.variants(); ++j) {
-      for (std::size_t w = 0; w < words_; ++w) bits_[j * words_ + w] = unpack(calls.calls(j), w);
-      const DosageMoments& m = calls.moments()[j];
-      margins_[j] = {m.called, m.sum - m.called, m.sum_squares - 2 * m.sum + m.called};
+  void load(const CallMatrix& matrix, std::size_t variant) {
+    const std::size_t people = matrix.people(), whole = people / 64;
+    const std::uint8_t* calls = matrix.calls(variant);
+    words_.resize(ceil_div(people, 64));
+    for (std::size_t w = 0; w < whole; ++w) words_[w] = unpack(calls + 16 * w);
+    if (whole < words_.size()) {
+      std::array<std::uint8_t, 16> rest{};
+      rest.fill(0x55);  // missing calls
+      for (std::size_t i = 0; i < people % 64; ++i)
+        set_call(rest.data(), i, call_at(calls, 64 * whole + i));
+      words_[whole] = unpack(rest.data());
     }
+    const DosageMoments& all = matrix.moments()[variant];
+    margin_ = {all.called, all.sum - all.called, all.sum_squares - 2 * all.sum + all.called};
+    complete_ = all.called == static_cast<double>(people);
   }
 
   // With dosages less 1, which are -1, 0 or 1, only homozygotes add to a sum or a product.
-  PGSBAYES_INLINE GenotypePair pair(std::size_t j, std::size_t k) const {
-    const Word *a = &bits_[j * words_], *b = &bits_[k * words_];
+  PGSBAYES_INLINE GenotypePair pair_with(const CallPlanes& other) const {
     int homozygous = 0, opposite = 0;
-    for (std::size_t w = 0; w < words_; ++w) {
-      const std::uint64_t both = a[w].homozygous & b[w].homozygous;
+    for (std::size_t w = 0; w < words_.size(); ++w) {
+      const std::uint64_t both = words_[w].homozygous & other.words_[w].homozygous;
       homozygous += __builtin_popcountll(both);
-      opposite += __builtin_popcountll(both & (a[w].two ^ b[w].two));
+      opposite += __builtin_popcountll(both & (words_[w].two ^ other.words_[w].two));
     }
-    const Margin first = margin(j, k), second = margin(k, j);
+    const Margin first = among_called(other), second = other.among_called(*this);
     const double people = first.called;
     return {people, first.sum + people, second.sum + people,
             homozygous - 2 * opposite + first.sum + second.sum + people,
@@ -50,39 +55,34 @@ class CallPlanes {
   };
 
   // The people end up in another order, but in the same one at every variant.
-  Word unpack(const std::uint8_t* calls, std::size_t word) const {
+  static Word unpack(const std::uint8_t* calls) {
     constexpr std::uint64_t kLowBits = 0x5555555555555555;
-    const std::size_t count = std::min<std::size_t>(64, people_ - 64 * word);
-    std::array<std::uint8_t, 16> bytes{};
-    std::copy_n(calls + 16 * word, packed_bytes(count), bytes.begin());
-    for (std::size_t i = count; i < 64; ++i) set_call(bytes.data(), i, kMissing);
     std::array<std::uint64_t, 2> half{};
-    std::memcpy(half.data(), bytes.data(), bytes.size());
+    std::memcpy(half.data(), calls, sizeof half);
     const std::uint64_t low = (half[0] & kLowBits) | (half[1] & kLowBits) << 1U;
     const std::uint64_t high = (half[0] >> 1U & kLowBits) | (half[1] & ~kLowBits);
     return {~low | high, ~(low ^ high), ~(low | high)};
   }
 
-  // Variant j among the people who are called at variant k.
-  PGSBAYES_INLINE Margin margin(std::size_t j, std::size_t k) const {
-    if (margins_[k].called == static_cast<double>(people_)) return margins_[j];
-    const Word *a = &bits_[j * words_], *b = &bits_[k * words_];
+  PGSBAYES_INLINE Margin among_called(const CallPlanes& other) const {
+    if (other.complete_) return margin_;
     int called = 0, homozygous = 0, two = 0;
-    for (std::size_t w = 0; w < words_; ++w) {
-      called += __builtin_popcountll(a[w].called & b[w].called);
-      homozygous += __builtin_popcountll(a[w].homozygous & b[w].called);
-      two += __builtin_popcountll(a[w].two & b[w].called);
+    for (std::size_t w = 0; w < words_.size(); ++w) {
+      const std::uint64_t known = other.words_[w].called;
+      called += __builtin_popcountll(words_[w].called & known);
+      homozygous += __builtin_popcountll(words_[w].homozygous & known);
+      two += __builtin_popcountll(words_[w].two & known);
     }
     return {static_cast<double>(called), 2.0 * two - homozygous, static_cast<double>(homozygous)};
   }
 
-  std::size_t people_, words_;
-  std::vector<Word> bits_;
-  std::vector<Margin> margins_;
+  std::vector<Word> words_;
+  Margin margin_{};
+  bool complete_ = false;
 };
 
-PGSBAYES_AVX2 GenotypePair pair_avx2(const CallPlanes& planes, std::size_t j, std::size_t k) {
-  return planes.pair(j, k);
+PGSBAYES_AVX2 GenotypePair pair_avx2(const CallPlanes& first, const CallPlanes& second) {
+  return first.pair_with(second);
 }
 
 // Each variant tries the leads so far, nearest first, and stops at the first that takes it in. That
@@ -111,18 +111,28 @@ std::vector<bool> find_leads(const ClumpJob& job, const R2& r2_of) {
 
 }  // namespace
 
+// Most variants are looked at once or twice, so only the leads' planes are kept.
 std::vector<bool> lead_variants(const ClumpJob& job, const CallMatrix& calls) {
-  const CallPlanes planes(calls);
   const bool portable = simd() == Simd::kPortable;
-  return find_leads(job, [&](std::size_t j, std::size_t k) {
-    return haplotype_r2(portable ? planes.pair(j, k) : pair_avx2(planes, j, k));
+  std::vector<std::unique_ptr<CallPlanes>> leads(calls.variants());
+  CallPlanes candidate;
+  std::size_t loaded = calls.variants();
+  return find_leads(job, [&](std::size_t variant, std::size_t lead) {
+    if (loaded != variant) candidate.load(calls, variant);
+    loaded = variant;
+    if (!leads[lead]) {
+      leads[lead] = std::make_unique<CallPlanes>();
+      leads[lead]->load(calls, lead);
+    }
+    return haplotype_r2(portable ? candidate.pair_with(*leads[lead])
+                                 : pair_avx2(candidate, *leads[lead]));
   });
 }
 
 std::vector<bool> lead_variants(const ClumpJob& job, const Band& band,
                                 const std::vector<std::uint32_t>& rows) {
-  return find_leads(job, [&](std::size_t j, std::size_t k) {
-    const double r = band.at(rows[j], rows[k]);
+  return find_leads(job, [&](std::size_t variant, std::size_t lead) {
+    const double r = band.at(rows[lead], rows[variant]);
     return r * r;
   });
 }
