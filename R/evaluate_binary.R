@@ -4,8 +4,8 @@ binary_metrics <- function(score, sample, r2, prevalence, level) {
   z <- (score - mean(score)) / stats::sd(score)
   model <- logistic_fit(cbind(sample$design, z), sample$y)
   per_sd <- logistic_effects(model, 1, level)[1, ]
-  effects <- function(x) {
-    logistic_effects(logistic_fit(cbind(sample$design, x), sample$y), NCOL(x), level)
+  effects <- function(x, start = NULL) {
+    logistic_effects(logistic_fit(cbind(sample$design, x), sample$y, start), NCOL(x), level)
   }
   auc <- delong_auc(score, sample$y)
   list(
@@ -19,7 +19,8 @@ binary_metrics <- function(score, sample, r2, prevalence, level) {
       r2_nagelkerke = nagelkerke_gain(model, sample, level),
       r2_liability = if (!is.null(prevalence)) liability_r2(r2$interval, prevalence, mean(sample$y))
     ),
-    paired = list(r2 = r2, auc = auc), deciles = decile_ratios(score, sample$y, effects)
+    paired = list(r2 = r2, auc = auc),
+    deciles = decile_ratios(score, sample$y, function(x) effects(x, model$linear.predictors))
   )
 }
 
@@ -36,11 +37,12 @@ baseline_model <- function(design, y) {
 log_likelihoods <- function(predictor, y) stats::plogis((2 * y - 1) * predictor, log.p = TRUE)
 
 # glm.fit() warns of separation in any term. Only the tested terms matter, and are checked.
-logistic_fit <- function(design, y) {
+# A `start` near the fitted log odds saves steps.
+logistic_fit <- function(design, y, start = NULL) {
   # The AIC is not used, and the logit link gives only valid means. Both take a pass to compute.
   family <- stats::binomial()
   family[c("aic", "validmu")] <- list(function(...) NA, function(mu) TRUE)
-  suppressWarnings(stats::glm.fit(design, y, family = family))
+  suppressWarnings(stats::glm.fit(design, y, etastart = start, family = family))
 }
 
 # The last `count` log odds ratios of a fit, with their limits.
@@ -68,9 +70,9 @@ delong_auc <- function(score, y) {
   list(estimate = mean(beaten), influence = c(deviations(beaten), deviations(beaten_by)))
 }
 
-# The AUC of a predictor among people who are each a case with probability `risk`, in proportion to
-# their `weight`. This is the Mann-Whitney statistic, with cumulative weight for rank.
-expected_auc <- function(rank, risk, weight = 1) {
+# The Mann-Whitney AUC of a predictor, from its `rank` as a share, among people who are each a case
+# with probability `risk`. Their `weight` adds up to 1.
+expected_auc <- function(rank, risk, weight = 1 / length(risk)) {
   share <- sum(weight * risk)
   0.5 + sum(weight * risk * (rank - 0.5)) / (share * (1 - share))
 }
@@ -82,7 +84,8 @@ rank_shares <- function(x) (data.table::frankv(x) - 0.5) / length(x)
 # quadratic. So both limits are moved by the curvature of the gain that the model expects, over the
 # effect's own interval. As no effect means no gain, the interval holds 0 whenever that one does.
 auc_gain <- function(model, z, effect, sample, level) {
-  gain <- paired_difference(delong_auc(model$linear.predictors, sample$y), sample$baseline$auc, level)
+  auc <- delong_auc(model$linear.predictors, sample$y)
+  gain <- paired_difference(auc, sample$baseline$auc, level)
   if (anyNA(effect)) {
     return(gain)
   }
@@ -94,8 +97,7 @@ auc_gain <- function(model, z, effect, sample, level) {
   expected <- vapply(effect - effect[1], function(change) {
     predictor <- model$linear.predictors[people] + change * direction
     risk <- stats::plogis(predictor)
-    weight <- 1 / length(people)
-    expected_auc(rank_shares(predictor), risk, weight) - expected_auc(baseline, risk, weight)
+    expected_auc(rank_shares(predictor), risk) - expected_auc(baseline, risk)
   }, 0)
   limits <- gain[-1] + mean(expected[-1]) - expected[1]
   c(gain[1], range(limits, gain[1], if (prod(effect[-1]) <= 0) 0))

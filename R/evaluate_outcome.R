@@ -10,7 +10,11 @@ new_response <- function(name, kind, y, case = NULL, time = NULL) {
   list(name = name, kind = kind, y = y, case = case, time = time)
 }
 
+# NULL is every row.
 response_rows <- function(response, rows) {
+  if (is.null(rows)) {
+    return(response)
+  }
   response$y <- response$y[rows]
   if (!is.null(response$time)) response$time <- response$time[rows, , drop = FALSE]
   response

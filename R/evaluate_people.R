@@ -40,8 +40,8 @@ join_people <- function(sets, data, id, response, covariates, by) {
     used = length(ids) - sum(lengths(lost)), lengths(lost),
     not_scored = nrow(data) - length(ids) + length(lost$not_in_data)
   )
-  kept <- setdiff(seq_along(ids), unlist(lost, FALSE, FALSE))
-  keep <- function(x) if (length(kept) < length(ids)) x[kept] else x
+  kept <- if (people[["used"]] < length(ids)) seq_along(ids)[-unlist(lost, FALSE, FALSE)]
+  keep <- function(x) if (is.null(kept)) x else x[kept]
   list(
     scores = lapply(scores, keep), response = response_rows(response, kept),
     terms = lapply(terms, keep), by = names(groups),
@@ -97,9 +97,7 @@ describe_people <- function(people) {
 # `data`, whose `rows` are these people's; or is a table of people or its path; or a list of those.
 person_variables <- function(given, data, rows, ids, argument) {
   clean <- function(columns, rows) Map(\(...) clean_variable(...)[rows], columns, names(columns))
-  if (is.matrix(given) && !is.null(rownames(given))) {
-    given <- data.frame(id = rownames(given), given, check.names = FALSE)
-  }
+  given <- as_people_table(given, names(data))
   if (is.data.frame(given)) {
     table <- id_and_values(given, ids, argument)
     return(clean(table[-1], rows_of_people(ids, table$id, given, argument)))
@@ -113,10 +111,16 @@ person_variables <- function(given, data, rows, ids, argument) {
   if (!is.character(given)) {
     abort("`", argument, "` must be names of columns in `data`, or a table with an `id` column.")
   }
-  if (!lower_case(given) %in% lower_case(names(data)) && is_file(given)) {
-    return(person_variables(people_table(given, "IID", NULL), data, rows, ids, argument))
-  }
   clean(stats::setNames(list(people_column(data, given, argument)), given), rows)
+}
+
+# A matrix with IDs as row names, or a path that is not one of the `columns`, as a data frame.
+as_people_table <- function(x, columns) {
+  if (is.matrix(x) && !is.null(rownames(x))) {
+    return(data.frame(id = rownames(x), x, check.names = FALSE))
+  }
+  is_path <- is.character(x) && length(x) == 1 && !lower_case(x) %in% lower_case(columns)
+  if (is_path && isTRUE(is_file(x))) people_table(x, "IID", NULL) else x
 }
 
 most_strata <- 100

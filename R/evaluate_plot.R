@@ -37,7 +37,8 @@ panel_name <- function(name, stratum) {
 by_panel <- function(about, groups, summarise) {
   members <- split(seq_along(about$y), about$stratum %||% factor(""))
   panels <- expand.grid(stratum = seq_along(members), score = seq_along(about$scores_adjusted))
-  panels$name <- panel_name(names(about$scores_adjusted)[panels$score], names(members)[panels$stratum])
+  scores <- names(about$scores_adjusted)
+  panels$name <- panel_name(scores[panels$score], names(members)[panels$stratum])
   panels <- panel_rows(panels)
   tables <- Map(function(score, rows) {
     summarise(quantile_groups(score[rows], groups), rows)
@@ -113,12 +114,12 @@ plot_ratios <- function(deciles, about) {
     data, 10, paste(ratio_name(about), "ratio"),
     paste0("Against deciles 5 and 6. ", describe_bars(about), adjusted)
   ) +
-    ggplot2::scale_y_log10(labels = format_number)
+    ggplot2::scale_y_log10(breaks = 2^(-8:8), labels = format_number)
 }
 
 plot_events <- function(about, groups) {
   check_installed("survival", "plot a time to event")
-  bands <- c(paste("Highest", quantile_name(groups)), "Others", paste("Lowest", quantile_name(groups)))
+  bands <- append(paste(c("Highest", "Lowest"), quantile_name(groups)), "Others", 1)
   data <- by_panel(about, groups, function(group, rows) {
     members <- split(rows, factor(bands[2 + (group == 1) - (group == groups)], bands), drop = TRUE)
     curves <- lapply(members, function(rows) {

@@ -5,10 +5,11 @@
 # * `baseline`, for a binary outcome: its model without a score.
 new_sample <- function(joined, rows = NULL) {
   take <- function(x) if (is.null(rows)) x else x[rows]
-  response <- if (is.null(rows)) joined$response else response_rows(joined$response, rows)
+  response <- response_rows(joined$response, rows)
   y <- response$y
   scores <- lapply(joined$scores, take)
-  design <- covariate_design(lapply(joined$terms, take), length(y), if (is.null(rows)) joined$people)
+  people <- if (is.null(rows)) joined$people
+  design <- covariate_design(lapply(joined$terms, take), length(y), people)
   if (response$kind == "binary" && min(sum(y), sum(1 - y)) < 2) {
     unjudged("A binary outcome needs at least 2 cases and 2 controls among the people joined.")
   }
@@ -19,7 +20,7 @@ new_sample <- function(joined, rows = NULL) {
   if (is.null(response$time) && !varies(fit$residuals[, 1], y)) {
     unjudged("The outcome is the same for everyone joined, or is fixed by the covariates.")
   }
-  design <- design[, sort(fit$pivot[seq_len(fit$rank)]), drop = FALSE]
+  if (fit$rank < ncol(design)) design <- design[, sort(fit$pivot[seq_len(fit$rank)]), drop = FALSE]
   residuals <- lapply(seq_along(scores), function(k) fit$residuals[, k + 1])
   list(
     kind = response$kind, y = y, time = response$time, design = design,

@@ -33,7 +33,7 @@ code_event <- function(values, name, case) {
   if (length(kinds) > 2) {
     abort(
       "With `time`, \"", name, "\" must say whether the event happened, but it has the values ",
-      first_few(kinds, 4), ". Make it TRUE for the event, and FALSE where follow-up ended otherwise."
+      first_few(kinds, 4), ". Make it TRUE for the event, and FALSE for any other end."
     )
   }
   code_outcome(values, name, "binary", case)
@@ -61,7 +61,10 @@ follow_up <- function(times, names) {
 }
 
 as_surv <- function(time, event) {
-  if (ncol(time) == 1) survival::Surv(time[, 1], event) else survival::Surv(time[, 1], time[, 2], event)
+  if (ncol(time) == 1) {
+    return(survival::Surv(time[, 1], event))
+  }
+  survival::Surv(time[, 1], time[, 2], event)
 }
 
 # As logistic_effects().

@@ -24,7 +24,7 @@
 #' data do not bound is `NA`. The intervals of R2 use the delta method, and those of AUCs DeLong's
 #' method. That alone is not valid for `auc_gain`, which grows with the square of a weak effect. Its
 #' interval is moved by that curvature, and holds 0 whenever that of `or_per_sd` holds 1. The
-#' liability scale allows for a sample with more cases than the population; Nagelkerke's R2 does not.
+#' liability scale allows for a sample rich in cases, which Nagelkerke's R2 does not.
 #'
 #' @section Binary outcomes:
 #' An outcome with two values is binary. The cases are `TRUE`, the larger number (so 0/1 and
@@ -99,9 +99,8 @@ pgs_evaluate <- function(scores, data, outcome, covariates = NULL, prevalence = 
     abort("`prevalence` is for a binary outcome, but \"", outcome, "\" is ", response$kind, ".")
   }
   joined <- join_people(sets, data, id, response, covariates, by)
-  coding <- if (!is.null(response$case)) {
-    paste0(if (response$kind == "binary") " Cases" else " Events", " are coded ", response$case, ".")
-  }
+  coded <- if (response$kind == "binary") " Cases are coded " else " Events are coded "
+  coding <- if (!is.null(response$case)) paste0(coded, response$case, ".")
   inform(describe_people(joined$people), coding)
   sets <- sets[match(names(joined$scores), names(sets))]
   strata <- judge_strata(joined, sets, prevalence, level)
@@ -161,7 +160,7 @@ judge_sample <- function(sample, sets, prevalence, level) {
   )
 }
 
-# The attribute `evaluation` has what printing and plotting need, with the people stratum by stratum.
+# The attribute `evaluation` is for printing and plotting. Its people are in order of stratum.
 new_evaluation <- function(strata, joined, level) {
   stack <- function(part) {
     tables <- lapply(strata, `[[`, part)
@@ -172,7 +171,7 @@ new_evaluation <- function(strata, joined, level) {
   }
   samples <- unname(lapply(strata, `[[`, "sample"))
   sizes <- vapply(samples, function(sample) length(sample$y), 0L)
-  by_score <- function(part) do.call(Map, c(list(c), lapply(samples, `[[`, part)))
+  by_score <- function(part) Reduce(function(a, b) Map(c, a, b), lapply(samples, `[[`, part))
   people <- replace(joined$people, "used", sum(sizes))
   if (!is.null(joined$stratum)) people["in_small_strata"] <- joined$people[["used"]] - sum(sizes)
   structure(

@@ -29,7 +29,8 @@ write_inputs <- function() {
   )
   data.table::fwrite(gwas, path(".bim"), sep = "\t", col.names = FALSE)
   z <- as.numeric(stats::filter(rnorm(variants, sd = 0.8), 0.8, "recursive"))
-  gwas[c("CM", "BETA", "SE", "P")] <- list(NULL, signif(z / 100, 9), 0.01, signif(2 * pnorm(-abs(z)), 9))
+  gwas$CM <- NULL
+  gwas[c("BETA", "SE", "P")] <- list(signif(z / 100, 9), 0.01, signif(2 * pnorm(-abs(z)), 9))
   data.table::fwrite(gwas, path(".tsv"), sep = "\t")
 }
 

@@ -23,7 +23,8 @@ test_that("clumps are led by PLINK's index variants, with and without missing ca
       )
       expected <- read.table(paste0(prefix, ".clumped"), header = TRUE)$SNP
       for_each_simd(function() {
-        expect_setequal(leads(study$gwas, rule[1], bed, r2 = rule[2], window = 1000 * rule[3]), expected)
+        found <- leads(study$gwas, rule[1], bed, r2 = rule[2], window = 1000 * rule[3])
+        expect_setequal(found, expected)
       })
     }
   }
