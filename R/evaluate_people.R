@@ -1,7 +1,9 @@
 # The row of `table_ids` for each of `ids`, both from id_text(). A repeated ID would join the wrong
 # person.
 match_people <- function(ids, table_ids, argument) {
-  repeated <- unique(table_ids[duplicated(table_ids, incomparables = NA)])
+  # chmatch() needs no hash table, so this is several times faster than duplicated().
+  again <- data.table::chmatch(table_ids, table_ids) != seq_along(table_ids)
+  repeated <- setdiff(table_ids[again], NA)
   if (length(repeated) > 0) repeated <- intersect(repeated, ids)
   if (length(repeated) > 0) {
     abort(

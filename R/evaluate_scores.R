@@ -14,6 +14,7 @@ score_sets <- function(scores, argument) {
   }
   if (!is.numeric(scores$score)) abort("The `score` column of `", argument, "` must be numeric.")
   if (nrow(scores) == 0) abort("`", argument, "` has no rows.")
+  check_one_center(scores)
   columns <- as.list(scores)[intersect(c("id", "score", "sd", "lower", "upper"), names(scores))]
   if (inherits(scores, "pgs_standardized")) columns <- list(id = scores$id, score = scores$z)
   columns$id <- id_text(columns$id)

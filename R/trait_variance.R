@@ -1,7 +1,8 @@
-# The residual variance of the GWAS's trait that the standard errors imply.
+# The residual variance of the GWAS's trait that the standard errors imply. Weights from a
+# scoring file have only the figure itself.
 trait_variance <- function(weights) {
   if (is.null(weights[["se"]]) || is.null(weights[["n"]])) {
-    return(NA_real_)
+    return(attr(weights, "fit")$trait_variance %||% NA_real_)
   }
   rows <- evenly(seq_len(nrow(weights)), 1000)
   columns <- .subset(weights, intersect(c("n", "se", "freq", "maf", "per_sd"), names(weights)))
