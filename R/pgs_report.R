@@ -1,15 +1,25 @@
 #' Write a report
 #'
-#' Writes one self-contained HTML page: the inputs, the matching of variants, the model, the checks
-#' of [pgs_diagnose()], the scores, their accuracy if an outcome is given, their limits, and a
-#' methods paragraph. It needs the ggplot2 and htmltools packages, but not pandoc.
+#' Writes one self-contained HTML page, about the cohort or for one person. It needs the ggplot2 and
+#' htmltools packages, but not pandoc.
+#'
+#' The cohort's page leads with the scores' reliability and units. Then come the inputs, the
+#' matching of variants, the model, the checks of [pgs_diagnose()], the scores, their accuracy if an
+#' outcome is given, their limits, and a methods paragraph for a paper.
+#'
+#' A person's page says in plain language where their score stands, how sure that is, and what it
+#' cannot tell. Given a `prevalence` or `incidence`, it leads with their risk. It names nobody else.
 #'
 #' @param fit A result of [pgs()], or one score from [pgs_score()].
 #' @param file The path to write. An existing page is replaced only once the new one is complete.
-#' @param data,outcome,... Passed to [pgs_evaluate()] for the section on accuracy, with
-#'   `covariates` and `prevalence` among the further arguments.
+#' @param data,outcome For the cohort's section on accuracy, as in [pgs_evaluate()].
+#' @param ... Further arguments of [pgs_evaluate()], such as `covariates`. With `person`, those of
+#'   [pgs_risk()], such as `prevalence` and `reference`.
 #' @param title The page's title.
-#' @param individuals Whether to list each person's ID and score. By default no one is named.
+#' @param individuals Whether the cohort's page lists each person's ID and score. By default no one
+#'   is named.
+#' @param person The ID of the one person whom the page is for.
+#' @param trait What a person's page calls the trait or disease, such as `"type 2 diabetes"`.
 #' @return `file`, invisibly.
 #' @examplesIf all(vapply(c("ggplot2", "htmltools"), requireNamespace, NA, quietly = TRUE))
 #' set.seed(1)
@@ -18,9 +28,11 @@
 #' genotypes <- matrix(rbinom(100 * 200, 2, 0.3), 100, dimnames = list(NULL, gwas$id))
 #' scores <- pgs_score(pgs_weights(gwas), genotypes, center = TRUE)
 #' pgs_report(scores, tempfile(fileext = ".html"))
+#' pgs_report(scores, tempfile(fileext = ".html"), person = scores$id[1], trait = "height")
 #' @export
 pgs_report <- function(fit, file, data = NULL, outcome = NULL, ...,
-                       title = "Polygenic score report", individuals = FALSE) {
+                       title = "Polygenic score report", individuals = FALSE, person = NULL,
+                       trait = NULL) {
   check_given()
   check_string(file, "file")
   holds_other <- is_file(file) && !matches("^[^.]*$|[.]html?$", basename(file))
@@ -30,48 +42,49 @@ pgs_report <- function(fit, file, data = NULL, outcome = NULL, ...,
   check_string(title, "title")
   check_flag(individuals, "individuals")
   for (package in c("ggplot2", "htmltools")) check_installed(package, "write a report")
-  if (is.null(data) != is.null(outcome) || is.null(data) && ...length() > 0) {
-    abort("The section on accuracy needs both `data` and `outcome`.")
+  page <- if (is.null(person)) {
+    if (!is.null(trait)) abort("`trait` is for the page of one `person`. Use `title`.")
+    cohort_page(one_score(fit), title, individuals, data, outcome, ...)
+  } else if (is.null(data) && is.null(outcome) && !individuals) {
+    person_page(one_score(fit), title, person, trait, list(...))
+  } else {
+    abort("`data`, `outcome` and `individuals` are for the cohort's page, not that of a `person`.")
   }
-  job <- report_job(fit)
-  if (!is.null(data)) job$evaluation <- pgs_evaluate(fit, data, outcome, ...)
-  sections <- Filter(length, list(
-    Inputs = inputs_section(job), Matching = matching_section(job), Model = model_section(job),
-    Diagnostics = diagnostics_section(job), Scores = scores_section(job, individuals),
-    Accuracy = accuracy_section(job$evaluation), Limits = limits_section(job),
-    Methods = methods_section(job), People = if (individuals) people_section(job)
-  ))
-  page <- report_page(title, summary_section(job), sections)
   replace_file(file, function(path) write_page(page, path))
   invisible(file)
 }
 
-# Everything that the sections draw on.
-report_job <- function(fit) {
-  if (inherits(fit, "pgs_scores") && length(unique(fit[["name"]])) == 1) fit <- unstack_score(fit)
-  whole <- inherits(fit, "pgs_fit")
-  scores <- if (whole) fit$scores else fit
+one_score <- function(fit) {
+  if (inherits(fit, "pgs_scores") && length(unique(fit[["name"]])) == 1) {
+    fit <- pick_score(fit, fit$name[1])
+  }
+  scores <- scores_of(fit)
   if (!inherits(scores, "pgs_scores") || nrow(scoring_of(scores)) != 1) {
     abort(
       "`fit` must be a result of pgs(), or one score from pgs_score().",
-      if (inherits(scores, "pgs_scores")) " Take the rows that have one `name`."
+      if (inherits(scores, "pgs_scores")) " Take the rows that have one `name`.",
+      if (inherits(scores, "pgs_risk")) " For a risk, add `person` and the arguments of pgs_risk()."
     )
   }
-  weights <- if (whole) fit$weights
-  list(
-    inputs = if (whole) fit$inputs, weights = weights, model = attr(weights, "fit"),
-    scores = scores, scoring = scoring_of(scores), log = variant_log(fit),
-    checks = pgs_diagnose(fit),
-    # One person has no rank, and the genotype files may be gone. The report then says so.
-    ranks = tryCatch(suppressMessages(pgs_standardize(fit)), pgsbayes_error = conditionMessage)
-  )
+  fit
 }
 
-# The rows of one of several stacked scores, as if it had been made alone.
-unstack_score <- function(scores) {
-  name <- scores$name[1]
-  scoring <- scoring_of(scores)[scoring_of(scores)$name == name, ]
-  scoring$name <- "score"
-  scores$name <- NULL
-  with_log(structure(scores, scoring = scoring), attr(scores, "variant_log")[[name]])
+# The result of pgs_standardize() if it compares with enough people, or NULL.
+trusted_ranks <- function(ranks) {
+  if (isTRUE(attr(ranks, "standardization")$reference >= min_peers)) ranks
 }
+
+# For each person, the expected squared correlation of score and genetic value among people like
+# them; or NA. An uncentred score's posterior SD cannot serve, as it has doubt about the mean.
+expected_reliability <- function(scores, ranks) {
+  scoring <- scoring_of(scores)
+  # The posterior SD, in SDs of the score.
+  error <- if (is.null(trusted_ranks(ranks))) {
+    scores$sd / scoring$predicted_sd
+  } else {
+    (ranks$z_upper - ranks$z_lower) / (2 * interval_reach(scoring$level))
+  }
+  scores[["reliability"]] %||% if (isTRUE(scoring$center)) 1 / (1 + error^2) else NA * error
+}
+
+format_share <- function(share) paste0(signif(100 * share, 2), "%")

@@ -3,8 +3,8 @@ html <- function(.tag, ...) htmltools::tag(.tag, list(...))
 
 paragraph <- function(...) html("p", paste0(...))
 
-report_page <- function(title, summary, sections) {
-  anchors <- tolower(names(sections))
+report_page <- function(title, summary, sections, navigation = TRUE) {
+  anchors <- chartr(" ", "-", lower_case(names(sections)))
   links <- Map(\(name, id) html("a", href = paste0("#", id), name), names(sections), anchors)
   section <- function(name, id) html("section", id = id, html("h2", name), sections[[name]])
   bodies <- Map(section, names(sections), anchors)
@@ -19,7 +19,7 @@ report_page <- function(title, summary, sections) {
     html("body", html(
       "header", html("h1", title),
       html("p", class = "note", paste0(package_version_text(), ", ", Sys.Date())),
-      summary, html("nav", unname(links))
+      summary, if (navigation) html("nav", unname(links))
     ), html("main", unname(bodies)))
   )
 }

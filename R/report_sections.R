@@ -2,7 +2,9 @@ metric_titles <- c(
   r2 = "Variance explained (R\u00b2)", slope = "Calibration slope",
   effect_per_sd = "Effect per SD of score", auc = "AUC", auc_gain = "AUC gained over covariates",
   or_per_sd = "Odds ratio per SD", or_top_decile = "Odds ratio, top tenth against the rest",
-  r2_liability = "R\u00b2 on the liability scale"
+  r2_nagelkerke = "Nagelkerke's R\u00b2", r2_liability = "R\u00b2 on the liability scale",
+  c_index = "C index", hr_per_sd = "Hazard ratio per SD",
+  hr_top_decile = "Hazard ratio, top tenth against the rest"
 )
 
 check_titles <- c(
@@ -21,80 +23,130 @@ parameter_titles <- c(
   heritability = "Heritability of these variants", alpha = "Frequency exponent (\u03b1)"
 )
 
-titled <- function(names, titles) unname(ifelse(names %in% names(titles), titles[names], names))
+titled <- function(names, titles) {
+  unname(ifelse(names %in% names(titles), titles[names], chartr("_", " ", names)))
+}
 
 format_span <- function(lower, upper) {
   ifelse(is.na(lower), "\u2013", paste(format_estimate(lower), "to", format_estimate(upper)))
 }
 
-summary_section <- function(job) {
-  passed <- job$checks$passed
-  facts <- c(
-    People = format_count(nrow(job$scores)), "Variants used" = format_count(sum(job$log$used)),
-    "Checks passed" = paste(sum(passed, na.rm = TRUE), "of", sum(!is.na(passed)))
-  )
-  if (!is.null(job$evaluation)) {
-    facts[metric_titles[job$evaluation$metric[1]]] <- format_estimate(job$evaluation$estimate[1])
+cohort_page <- function(fit, title, individuals, data, outcome, ...) {
+  if (is.null(data) != is.null(outcome) || is.null(data) && ...length() > 0) {
+    abort("The section on accuracy needs both `data` and `outcome`. A risk needs a `person`.")
   }
-  list(report_facts(facts, "headline"), report_alert(attr(job$evaluation, "evaluation")$overlap))
+  facts <- cohort_facts(fit, if (!is.null(data)) pgs_evaluate(fit, data, outcome, ...))
+  report_page(title, summary_section(facts), Filter(length, list(
+    Inputs = inputs_section(facts), Matching = matching_section(facts),
+    Model = model_section(facts), Diagnostics = diagnostics_section(facts),
+    Scores = scores_section(facts, individuals),
+    Accuracy = accuracy_section(facts$evaluation), Limits = limits_section(facts),
+    Methods = paragraph(paste(methods_sentences(facts), collapse = " ")),
+    People = if (individuals) people_section(facts)
+  )))
 }
 
-inputs_section <- function(job) {
-  n <- stats::na.omit(job$weights[["n"]])
+# Everything that the sections draw on. Scores that come without their fit have no `inputs` or
+# `weights`. `ranks` is the result of pgs_standardize(), or the reason why there is none.
+cohort_facts <- function(fit, evaluation) {
+  whole <- inherits(fit, "pgs_fit")
+  weights <- if (whole) fit$weights
+  people <- attr(weights, "fit")$panel_people
+  ranks <- tryCatch(suppressMessages(pgs_standardize(fit)), pgsbayes_error = conditionMessage)
+  list(
+    inputs = if (whole) fit$inputs, weights = weights, panel_people = people[is.finite(people)],
+    scores = scores_of(fit), scoring = scoring_of(fit), log = variant_log(fit),
+    reliability = stats::na.omit(expected_reliability(scores_of(fit), ranks)),
+    checks = pgs_diagnose(fit), ranks = ranks, evaluation = evaluation
+  )
+}
+
+summary_section <- function(facts) {
+  passed <- facts$checks$passed
+  known <- length(facts$reliability) > 0
+  headline <- c(
+    "Reliability (r\u00b2)" = if (known) sprintf("%.2f", mean(facts$reliability)) else "Unknown",
+    Units = if (is.na(facts$scoring$scale)) "Not stated" else describe_units(facts$scoring),
+    People = format_count(nrow(facts$scores)), "Variants used" = format_count(sum(facts$log$used)),
+    "Checks passed" = paste(sum(passed, na.rm = TRUE), "of", sum(!is.na(passed)))
+  )
+  evaluation <- facts$evaluation
+  if (!is.null(evaluation) && is.null(evaluation[["stratum"]])) {
+    headline[metric_labels(evaluation)[1]] <- format_estimate(evaluation$estimate[1])
+  }
+  list(
+    report_facts(headline, "headline"),
+    paragraph(
+      describe_reliability(facts$reliability), " They are in ", describe_units(facts$scoring), ", ",
+      describe_center(facts$scoring), "."
+    ),
+    report_alert(attr(evaluation, "evaluation")$overlap)
+  )
+}
+
+describe_reliability <- function(reliability) {
+  if (length(reliability) == 0) {
+    return("Without a posterior and a centre, the scores cannot predict their own reliability.")
+  }
+  ends <- stats::quantile(reliability, c(0.05, 0.95), names = FALSE)
+  paste0(
+    "The scores are expected to capture ", format_share(mean(reliability)), " of the variance in ",
+    "the genetic value of these variants",
+    if (diff(ends) > 0.1) {
+      paste0(" (", format_share(ends[1]), " to ", format_share(ends[2]), " for nine people in ten)")
+    },
+    ", and less of the trait itself."
+  )
+}
+
+inputs_section <- function(facts) {
+  n <- stats::na.omit(facts$weights[["n"]])
   report_facts(c(
-    stats::setNames(as.character(job$inputs), titled(names(job$inputs), input_titles)),
+    stats::setNames(as.character(facts$inputs), titled(names(facts$inputs), input_titles)),
     "GWAS sample size" = if (length(n) > 0) paste(format_count(stats::median(n)), "(median)"),
-    "Variants given" = format_count(nrow(job$log)),
-    "People scored" = format_count(nrow(job$scores)),
-    "People in the LD panel" = if (is_measured(job$model$panel_people)) {
-      format_count(job$model$panel_people)
+    "Variants given" = format_count(nrow(facts$log)),
+    "People scored" = format_count(nrow(facts$scores)),
+    "People in the LD panel" = if (length(facts$panel_people) > 0) {
+      paste(format_count(facts$panel_people), collapse = "; ")
     }
   ))
 }
 
-matching_section <- function(job) {
+matching_section <- function(facts) {
   list(
-    paragraph(summarise_statuses("Used", job$log$status), " variant_log() lists each one."),
+    paragraph(summarise_statuses("Used", facts$log$status), " variant_log() lists each one."),
     report_figure(
-      plot_fates(job$log), "What became of the variants.",
-      height = 85 + 24 * length(unique(job$log$status))
+      plot_fates(facts$log), "What became of the variants.",
+      height = 85 + 24 * length(unique(facts$log$status))
     )
   )
 }
 
-model_section <- function(job) {
-  weights <- job$weights
+model_section <- function(facts) {
+  weights <- facts$weights
   if (is.null(weights)) {
     return(NULL)
   }
-  parameters <- stats::na.omit(stats::coef(weights))
-  names(parameters) <- titled(names(parameters), parameter_titles)
+  # A plot that these weights do not allow is left out.
+  figure <- function(type, ...) {
+    drawn <- tryCatch(plot(weights, type), pgsbayes_error = function(refusal) NULL)
+    if (!is.null(drawn)) report_figure(drawn, ...)
+  }
   list(
-    paragraph(describe_model(job$model)), report_facts(format_estimate(parameters)),
-    report_figure(plot_shrinkage(weights), "Each variant's GWAS estimate and its weight."),
-    if (has_positions(weights)) report_figure(plot_genome(weights), "Weights by position.", 240),
-    if (has_proper_prior(job$model)) {
-      report_figure(plot_prior(weights), "The GWAS's z values, and what the model predicts.")
-    }
+    paragraph(describe_model(facts)), report_facts(format_estimate(titled_parameters(weights))),
+    figure("shrinkage", "Each variant's GWAS estimate and its weight."),
+    figure("genome", "Weights by position.", 240),
+    figure("prior", "The GWAS's z values, and what the model predicts.")
   )
 }
 
-describe_model <- function(model) {
-  paste0(
-    "Weights are posterior means under a ",
-    if (model$prior == "mixture") "prior that mixes a point mass with normals" else "normal prior",
-    if (isTRUE(model$estimated)) ", estimated from the GWAS" else " with a given scale", ". ",
-    if (isTRUE(model$joint)) {
-      "Variants were fitted jointly, allowing for linkage disequilibrium (LD)."
-    } else {
-      "Variants were treated as independent."
-    },
-    if (isTRUE(model$z_threshold > 0)) " The fit allowed for their selection by p-value."
-  )
+titled_parameters <- function(weights) {
+  parameters <- stats::na.omit(stats::coef(weights))
+  stats::setNames(c(parameters), titled(names(parameters), parameter_titles))
 }
 
-diagnostics_section <- function(job) {
-  checks <- job$checks
+diagnostics_section <- function(facts) {
+  checks <- facts$checks
   result <- ifelse(is.na(checks$passed), "Not run", ifelse(checks$passed, "Passed", "Failed"))
   found <- ifelse(is.na(checks$advice), checks$found, paste(checks$found, checks$advice))
   list(
@@ -106,114 +158,85 @@ diagnostics_section <- function(job) {
   )
 }
 
-scores_section <- function(job, individuals) {
-  scores <- job$scores
+scores_section <- function(facts, individuals) {
+  scores <- facts$scores
   spread <- stats::sd(scores$score, na.rm = TRUE)
-  ranked <- !is.character(job$ranks)
-  about <- attr(job$ranks, "standardization")
+  ranked <- !is.character(facts$ranks)
+  about <- attr(facts$ranks, "standardization")
   list(
     report_facts(c(
       "SD of the scores" = if (!is.na(spread)) format_estimate(spread),
       "Median posterior SD" = if (!all(is.na(scores$sd))) {
         format_estimate(stats::median(scores$sd, na.rm = TRUE))
       },
-      "Confidently in the top tenth" = if (ranked && !all(is.na(job$ranks$prob_above))) {
-        confident <- sum(job$ranks$prob_above > 0.9, na.rm = TRUE)
+      "Confidently in the top tenth" = if (ranked && !all(is.na(facts$ranks$prob_above))) {
+        confident <- sum(facts$ranks$prob_above > 0.9, na.rm = TRUE)
         paste(count_of(confident, "person", "people"), "(probability above 0.9)")
       }
     )),
-    report_alert(sprintf("No intervals: %s.", stats::na.omit(job$scoring$withheld))),
-    if (!ranked) paragraph("People were not ranked. ", job$ranks),
+    report_alert(sprintf("No intervals: %s.", stats::na.omit(facts$scoring$withheld))),
+    if (!ranked) paragraph("People were not ranked. ", facts$ranks),
     report_figure(plot(scores, "distribution"), "The distribution of the scores.", 240),
     if (ranked) {
       report_figure(
-        plot(job$ranks, "ranked", labels = individuals),
+        plot(facts$ranks, "ranked", labels = individuals),
         paste0("Scores ", describe_standardization(about), ".")
       )
     }
   )
 }
 
+metric_labels <- function(evaluation) {
+  note <- ifelse(is_unadjusted(evaluation), " (not adjusted)", "")
+  paste0(titled(evaluation$metric, metric_titles), note)
+}
+
 accuracy_section <- function(evaluation) {
   if (is.null(evaluation)) {
     return(NULL)
   }
+  about <- attr(evaluation, "evaluation")
+  columns <- Filter(length, list(
+    Stratum = evaluation[["stratum"]], Measure = metric_labels(evaluation),
+    Estimate = format_estimate(evaluation$estimate),
+    Interval = format_span(evaluation$lower, evaluation$upper)
+  ))
+  height <- 80 + 220 * ceiling(min(max(nlevels(about$stratum), 1), most_panels) / 3)
   list(
     paragraph(describe_evaluation(evaluation), " ", describe_people(attr(evaluation, "people"))),
-    report_alert(attr(evaluation, "evaluation")$overlap),
-    report_table(list(
-      Measure = titled(evaluation$metric, metric_titles),
-      Estimate = format_estimate(evaluation$estimate),
-      Interval = format_span(evaluation$lower, evaluation$upper)
-    ), numeric = 2:3),
-    report_figure(plot(evaluation), "The outcome in groups of rising score.")
+    report_alert(about$overlap), report_table(columns, numeric = length(columns) - 0:1),
+    report_figure(plot(evaluation), "The outcome in groups of rising score.", height),
+    if (!is.null(attr(evaluation, "deciles"))) {
+      caption <- paste(ratio_name(about), "ratios by decile of score.")
+      report_figure(plot(evaluation, type = "ratios"), caption, height)
+    }
   )
 }
 
-limits_section <- function(job) {
+limits_section <- function(facts) {
   list(
     paragraph(
       "An interval covers the part of a person's genetic value that the fitted variants capture. ",
       "It is not a range for the trait, which also depends on other variants and on the ",
       "environment. It assumes that the prior describes the effects, that the GWAS is free of ",
       "confounding, that the LD reference is like the GWAS's people, and that the people scored ",
-      "were not in the GWAS.", if (all(is.na(job$scores$sd))) " These scores have no intervals."
+      "were not in the GWAS.", if (all(is.na(facts$scores$sd))) " These scores have no intervals."
     ),
     paragraph(
       "Scores carry over poorly between ancestries. In people unlike those of the GWAS they are ",
-      "less accurate than the intervals say, and a difference in mean score between groups is no ",
-      "evidence of a difference in the trait. Adjusting for principal components aligns the ",
-      "distributions, but does not restore the accuracy."
+      "less accurate, and a difference in mean score between groups is no evidence of a ",
+      "difference in the trait. Adjusting for ancestry aligns the distributions, but does not ",
+      "restore the accuracy."
     )
   )
 }
 
-methods_section <- function(job) {
-  ranks <- attr(job$ranks, "standardization")
-  sentences <- c(
-    paste0(
-      "Polygenic scores of ", count_of(nrow(job$scores), "person", "people"),
-      " were computed with ", package_version_text(), " in R ", getRversion(), ", from ",
-      format_count(sum(job$log$used)), " of ", count_of(nrow(job$log), "variant"), "."
-    ),
-    if (!is.null(job$model)) {
-      c(describe_model(job$model), paste0("The model had ", describe_parameters(job$model), "."))
-    },
-    if (is_measured(job$model$panel_people)) {
-      paste0("LD was estimated in ", count_of(job$model$panel_people, "person", "people"), ".")
-    },
-    paste0(
-      "Each score is the sum of weights times ", if (job$scoring$center) "centred ",
-      "counts of the effect alleles",
-      if (!all(is.na(job$scores$sd))) {
-        paste0(", with a ", format_percent(job$scoring$level), " credible interval")
-      }, "."
-    ),
-    if (isTRUE(ranks$pcs > 0)) {
-      paste0(
-        "For ranking, the mean and variance of the scores were adjusted for ",
-        count_of(ranks$pcs, "axis", "axes"), " of population structure."
-      )
-    },
-    if (!is.null(job$evaluation)) describe_assessment(attr(job$evaluation, "evaluation"))
-  )
-  paragraph(paste(sentences, collapse = " "))
-}
-
-describe_assessment <- function(about) {
-  paste0(
-    "Accuracy for ", about$outcome, " was assessed in ", format_count(length(about$y)),
-    " people by ", if (about$binary) "logistic" else "linear", " regression",
-    if (length(about$covariates) > 0) paste0(", adjusted for ", toString(about$covariates)), "."
-  )
-}
-
-people_section <- function(job) {
-  scores <- job$scores
+people_section <- function(facts) {
+  scores <- facts$scores
   columns <- list(
     ID = scores$id, Score = format_estimate(scores$score),
     Interval = format_span(scores$lower, scores$upper)
   )
-  if (!is.character(job$ranks)) columns$Percentile <- sprintf("%.1f", job$ranks$percentile)
+  if (!is.character(facts$ranks)) columns$Percentile <- sprintf("%.1f", facts$ranks$percentile)
   report_table(columns, numeric = 2:4)
 }

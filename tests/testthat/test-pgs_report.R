@@ -99,3 +99,64 @@ test_that("one of several stacked scores has a report, which is never called a P
   expect_match(readLines(file), "Used 2 of 2 variants", all = FALSE)
   expect_refusal(pgs_report(scores, "report.pdf"), "HTML")
 })
+
+# The example study, taken as a GWAS of a disease, and so in log odds.
+disease_fit <- function() {
+  withr::local_seed(1)
+  example <- function(name) system.file("extdata", name, package = "pgsbayes")
+  gwas <- quietly(read_sumstats(example("gwas.tsv.gz")))
+  gwas <- data.frame(gwas[c(variant_columns, "freq")], OR = exp(2 * gwas$beta), se = 2 * gwas$se)
+  quietly(pgs(gwas, example("cohort.bed")))
+}
+
+test_that("a person's page has their risk, its range and its limits, and names nobody else", {
+  fit <- disease_fit()
+  person <- fit$scores$id[5]
+  text <- without_images(report_of(fit, person = person, trait = hostile, prevalence = 0.2))
+  risk <- quietly(pgs_risk(fit, 0.2))[5, ]
+  percentile <- round(pgs_standardize(fit)$percentile[5])
+  wanted <- c(
+    paste("could be", format_risk(risk$lower), "to", format_risk(risk$upper)),
+    paste("score like yours, about", round(100 * risk$risk), "would"), "in general, about 20 would",
+    paste("about", percentile, "in 100 people"), "not a diagnosis", "&lt;script&gt;"
+  )
+  for (phrase in wanted) expect_match(text, phrase, fixed = TRUE)
+  expect_length(gregexpr("class=\"ill\"", text)[[1]], round(100 * risk$risk) + 20)
+  expect_equal(headings(text)[1], "What this cannot tell you")
+  expect_equal(intersect(fit$scores$id, strsplit(text, "[<> ,.]")[[1]]), person)
+  expect_false(grepl("<script", text, fixed = TRUE))
+
+  alone <- quietly(pgs_score(fit, open_genotypes(
+    system.file("extdata", "cohort.bed", package = "pgsbayes"), people = person
+  )))
+  rates <- data.frame(age = c(40, 60), incidence = c(2, 6), mortality = c(3, 20))
+  page <- report_of(alone, person = person, incidence = rates, per = 1000, from = 45, to = 80)
+  expect_match(page, "from age 45 to 80")
+  expect_match(page, "takes you to have the same ancestry")
+  placed <- as.numeric(sub(".*about ([0-9]+) in 100 people.*", "\\1", page))
+  expect_lt(abs(placed - percentile), 5)
+})
+
+test_that("a person's page says when there is no range, and refuses what it cannot make", {
+  scores <- published_scores(30)
+  page <- report_of(scores, person = scores$id[2], prevalence = 0.1, auc = 0.6)
+  expect_match(page, "No range can be given")
+  expect_false(grepl("<script|NA", without_images(page)))
+  file <- withr::local_tempfile(fileext = ".html")
+  expect_refusal(pgs_report(scores, file, person = "nobody"), "no score")
+  expect_refusal(pgs_report(scores, file, person = scores$id), "one ID")
+  expect_refusal(pgs_report(scores, file, person = scores$id[1], covariates = "age"), "pgs_risk")
+  expect_refusal(pgs_report(scores[1, ], file, person = scores$id[1]), "reference")
+  expect_false(file.exists(file))
+})
+
+test_that("the cohort's page leads with reliability and units, and labels what is not adjusted", {
+  fit <- disease_fit()
+  people <- read.delim(system.file("extdata", "outcomes.tsv", package = "pgsbayes"))
+  text <- without_images(report_of(fit, people, "case", covariates = "age", by = "sex"))
+  terms <- regmatches(text, gregexpr("(?<=<d[td]>)[^<]+", text, perl = TRUE))[[1]]
+  expect_equal(terms[c(1, 3, 4)], c("Reliability (r\u00b2)", "Units", "log odds"))
+  expect_lt(abs(as.numeric(terms[2]) - cor(fit$scores$score, people$genetic_value)^2), 0.1)
+  expect_match(text, "AUC (not adjusted)", fixed = TRUE)
+  expect_match(text, "logistic regression, adjusted for age, within each stratum of sex")
+})
