@@ -83,7 +83,7 @@ else is adjusted for the covariates. Slopes and ratios have Wald intervals, and 
 data do not bound is \code{NA}. The intervals of R2 use the delta method, and those of AUCs DeLong's
 method. That alone is not valid for \code{auc_gain}, which grows with the square of a weak effect. Its
 interval is moved by that curvature, and holds 0 whenever that of \code{or_per_sd} holds 1. The
-liability scale allows for a sample with more cases than the population; Nagelkerke's R2 does not.
+liability scale allows for a sample rich in cases, which Nagelkerke's R2 does not.
 }
 
 \section{Binary outcomes}{

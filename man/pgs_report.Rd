@@ -11,7 +11,9 @@ pgs_report(
   outcome = NULL,
   ...,
   title = "Polygenic score report",
-  individuals = FALSE
+  individuals = FALSE,
+  person = NULL,
+  trait = NULL
 )
 }
 \arguments{
@@ -19,20 +21,34 @@ pgs_report(
 
 \item{file}{The path to write. An existing page is replaced only once the new one is complete.}
 
-\item{data, outcome, ...}{Passed to \code{\link[=pgs_evaluate]{pgs_evaluate()}} for the section on accuracy, with
-\code{covariates} and \code{prevalence} among the further arguments.}
+\item{data, outcome}{For the cohort's section on accuracy, as in \code{\link[=pgs_evaluate]{pgs_evaluate()}}.}
+
+\item{...}{Further arguments of \code{\link[=pgs_evaluate]{pgs_evaluate()}}, such as \code{covariates}. With \code{person}, those of
+\code{\link[=pgs_risk]{pgs_risk()}}, such as \code{prevalence} and \code{reference}.}
 
 \item{title}{The page's title.}
 
-\item{individuals}{Whether to list each person's ID and score. By default no one is named.}
+\item{individuals}{Whether the cohort's page lists each person's ID and score. By default no one
+is named.}
+
+\item{person}{The ID of the one person whom the page is for.}
+
+\item{trait}{What a person's page calls the trait or disease, such as \code{"type 2 diabetes"}.}
 }
 \value{
 \code{file}, invisibly.
 }
 \description{
-Writes one self-contained HTML page: the inputs, the matching of variants, the model, the checks
-of \code{\link[=pgs_diagnose]{pgs_diagnose()}}, the scores, their accuracy if an outcome is given, their limits, and a
-methods paragraph. It needs the ggplot2 and htmltools packages, but not pandoc.
+Writes one self-contained HTML page, about the cohort or for one person. It needs the ggplot2 and
+htmltools packages, but not pandoc.
+}
+\details{
+The cohort's page leads with the scores' reliability and units. Then come the inputs, the
+matching of variants, the model, the checks of \code{\link[=pgs_diagnose]{pgs_diagnose()}}, the scores, their accuracy if an
+outcome is given, their limits, and a methods paragraph for a paper.
+
+A person's page says in plain language where their score stands, how sure that is, and what it
+cannot tell. Given a \code{prevalence} or \code{incidence}, it leads with their risk. It names nobody else.
 }
 \examples{
 \dontshow{if (all(vapply(c("ggplot2", "htmltools"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -42,5 +58,6 @@ gwas$beta <- rnorm(200, sd = 0.04)
 genotypes <- matrix(rbinom(100 * 200, 2, 0.3), 100, dimnames = list(NULL, gwas$id))
 scores <- pgs_score(pgs_weights(gwas), genotypes, center = TRUE)
 pgs_report(scores, tempfile(fileext = ".html"))
+pgs_report(scores, tempfile(fileext = ".html"), person = scores$id[1], trait = "height")
 \dontshow{\}) # examplesIf}
 }
