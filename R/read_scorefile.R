@@ -144,7 +144,7 @@ open_score_fields <- function(table, layout) {
   numbers <- c("weight", "odds_ratio", dosage_roles, described_columns, frequency_roles)
   open_fields(
     table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers, error_roles),
-    seldom = error_roles
+    later = error_roles
   )
 }
 

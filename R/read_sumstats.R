@@ -92,12 +92,12 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
   out <- read_estimates(fields, layout, table, n, reconcile)
   trait <- attr(file, "trait", exact = TRUE) %||% describe_trait(out, fields, layout, hazard_chosen)
   if (length(n) == 2) trait[names(n)] <- as.list(as.double(n))
+  force(out$id)
   fields$release()
   summary <- if (!quiet) summarise_reading(fields)
   if (fields$from_file && length(dropped_rows(fields)$row) == fields$rows) {
     abort(table$label, " has no usable row. ", summary)
   }
-  judge_lost_signal(out, fields)
   if (is_zero_based(table) && !is.null(out$pos)) out$pos <- out$pos + 1L
   optional <- c(
     "log_p", "maf", "info", "low_confidence", "per_sd", "ref_allele", "alt_chr", "alt_pos",
@@ -110,7 +110,7 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
   }
   attr(result, "trait") <- trait
   attr(result, "genome_build") <- attr(file, "genome_build", exact = TRUE)
-  with_own_columns(mark_assumed(result, layout, file))
+  with_own_columns(mark_assumed(result, layout, file), fresh = fields$from_file)
 }
 
 refuse_non_estimates <- function(table, layout) {
@@ -143,7 +143,11 @@ open_sumstats_fields <- function(table, layout) {
     effect_roles, error_roles, "info",
     "n", "n_effective", "n_effective_half", "n_cases", "n_controls", frequency_roles
   )
-  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
+  placed <- "pos" %in% names(layout$roles)
+  open_fields(
+    table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers),
+    later = if (placed) "id"
+  )
 }
 
 # A row is logged with the first fault found, so the order of these steps matters.
@@ -161,9 +165,10 @@ read_estimates <- function(fields, layout, table, n, reconcile) {
   read_effects(out, fields, layout, reconcile)
   if (reconcile) settle_sample_sizes(out, fields, !is.null(n))
   drop_bad_effects(out, fields)
-  drop_duplicates(out, fields)
   if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")
   if (fields$has("low_confidence")) out$low_confidence <- fields$flag("low_confidence") %in% TRUE
+  judge_lost_signal(out, fields)
+  drop_duplicates(out, fields)
   out
 }
 

@@ -122,7 +122,7 @@ repeated_sites <- function(out, rows) {
   unplaced <- if (is.null(out$pos)) seq_len(rows) else which_na(out$pos)
   chr <- if (!is.null(out$chr)) list(match_values(out$chr, distinct_values(out$chr)))
   placed <- if (length(unplaced) < rows) twins(c(chr, list(out$pos)))
-  ids <- out$id[unplaced]
+  ids <- if (length(unplaced) > 0) out$id[unplaced]
   named <- if (length(ids) > 0) unplaced[!is.na(ids) & ids %in% ids[duplicated(ids)]]
   sort(c(placed[!is.na(out$pos[placed])], named))
 }
@@ -132,19 +132,17 @@ repeated_sites <- function(out, rows) {
 # so less of it may be lost.
 judge_lost_signal <- function(out, fields) {
   dropped <- dropped_rows(fields)
-  no_signal <- c("covariate", "failed_fit", "duplicate", "conflicting_duplicate")
-  lost <- dropped$row[!dropped$status %in% no_signal]
-  if (length(lost) == 0) {
-    return(invisible())
-  }
+  lost <- dropped$row[!dropped$status %in% c("covariate", "failed_fit")]
   signal <- function(z) sum(pmax(z[is.finite(z)]^2 - 4, 0))
-  kept <- signal((out$beta / out$se)[-dropped$row])
   capped <- which(out$p_limit$rows %in% lost)
   at_limit <- signal(z_of_log_p(out$p_limit$log_p[capped]))
   lost <- setdiff(lost, out$p_limit$rows)
-  z <- (out$beta[lost] / out$se[lost])
+  z <- out$beta[lost] / out$se[lost]
   if (!is.null(out$log_p)) z <- fill_missing(z_of_log_p(out$log_p[lost]), z)
-  total <- kept + at_limit + signal(z)
+  if (at_limit + signal(z) == 0) {
+    return(invisible())
+  }
+  total <- signal((out$beta / out$se)[-dropped$row]) + at_limit + signal(z)
   if (at_limit > 0.05 * total) {
     abort(
       fields$label, " has ", count_of(length(capped), "p-value"), " given only as 0 or as a limit, ",

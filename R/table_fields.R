@@ -1,10 +1,10 @@
 # Fields give a table's columns by role, and keep the list of the rows to leave out. `text_roles`
-# and `number_roles` are all that may be asked for, and `seldom` those of them that may well not be.
+# and `number_roles` are all that may be asked for, and `later` those not to read until then.
 # Columns are held against one another in the `sampled` rows, whose numbers peek() gives.
-open_fields <- function(table, layout, text_roles, number_roles, seldom = NULL) {
+open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
   text_roles <- c(text_roles, names(allele_partners), "chosen", "chosen_other")
   roles <- layout$roles[intersect(c(text_roles, number_roles), names(layout$roles))]
-  refuse_repeated_names(table, roles[!names(roles) %in% seldom])
+  refuse_repeated_names(table, roles[!names(roles) %in% later])
   roles$packed <- layout$packed$column
   is_count <- function(role) grepl("^(pos$|alt_pos|n$|n_|count_)", role)
   measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
@@ -14,7 +14,7 @@ open_fields <- function(table, layout, text_roles, number_roles, seldom = NULL) 
   first <- Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1))
   if (!needs_packed(layout)) first$packed <- NULL
   numbers <- setdiff(unlist(roles[names(roles) %in% number_roles]), roles$packed)
-  store <- open_store(table, unlist(first[!names(first) %in% seldom]), numbers, decimal)
+  store <- open_store(table, unlist(first[!names(first) %in% later]), numbers, decimal)
   sampled <- evenly(seq_len(store$rows), 10000)
   dropped <- list()
   drop <- function(rows, reason) {

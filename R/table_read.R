@@ -81,6 +81,9 @@ new_rows <- function(path, count, width, skip = 0, delimiter = "\t", quote = "")
 # rows and nothing else; the others are tidied first.
 read_fields <- function(file, fields, text, decimal) {
   state <- file$state
+  stamp <- function() unlist(file.info(file$path, extra_cols = FALSE)[c("size", "mtime")])
+  state$stamp <- state$stamp %||% stamp()
+  on.exit(if (!identical(stamp(), state$stamp)) abort(file$label, " changed while it was read."))
   if (is.null(state$rows)) {
     state$plain <- plain_text(file)
     above <- sum(nzchar(first_lines(file, \(x) length(x) >= file$header_line))[
@@ -107,7 +110,7 @@ read_fields <- function(file, fields, text, decimal) {
 has_other_lines <- function(cells, file, padding) {
   read <- which(lengths(cells) > 0)
   empty <- Reduce(function(rows, x) rows[is.na(x[rows])], cells[read], which(is.na(cells[[1]])))
-  holds_name <- function(j) is.character(cells[[j]]) && file$names[j] %in% cells[[j]]
+  holds_name <- function(j) is.character(cells[[j]]) && any(cells[[j]] == file$names[j], na.rm = TRUE)
   length(empty) > 0 || !all(is.na(unlist(cells[padding]))) ||
     is.character(cells[[1]]) && any(is_comment(cells[[1]], file$comment_mark)) ||
     nzchar(file$header) && any(vapply(utils::head(read, 3), holds_name, NA))

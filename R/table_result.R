@@ -10,7 +10,6 @@ finish_table <- function(out, fields, always, optional) {
     values <- out[[name]] %||% rep(blanks[[name]], fields$rows)
     if (name %in% variant_columns) skipped[[name]] <- values[skipped$row]
     out[[name]] <- if (is.null(kept)) values else values[kept]
-    if (!is.null(kept) && name %in% c("effect_allele", "se")) release_memory(fields$rows)
   }
   present <- Filter(function(name) !all_missing(out[[name]]), present)
   result <- list2DF(mget(c(variant_columns, always, present), out))
@@ -29,9 +28,11 @@ refuse_loss <- function(fields, row, share) {
   )
 }
 
-# data.table changes columns in place, so a result shares none with its input or with itself.
-with_own_columns <- function(table) {
-  copy <- lapply(table, data.table::copy)
+# data.table changes columns in place, so a result shares none with its input or with itself. If
+# they are `fresh`, only the latter can be.
+with_own_columns <- function(table, fresh = FALSE) {
+  shared <- !fresh | duplicated(vapply(table, data.table::address, ""))
+  copy <- replace(as.list(table), shared, lapply(.subset(table, shared), data.table::copy))
   attributes(copy) <- attributes(table)
   attr(copy, "row.names") <- .row_names_info(table, 0L)
   copy
@@ -71,10 +72,4 @@ dropped_rows <- function(fields) {
   first <- which(!duplicated(rows))
   first <- first[order(rows[first])]
   list(row = rows[first], status = reasons[first])
-}
-
-# R collects garbage only when its heap is well above what is in use. With columns this long, that
-# would double the peak.
-release_memory <- function(rows) {
-  if (rows > 2e6) gc(verbose = FALSE)
 }

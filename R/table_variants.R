@@ -8,7 +8,8 @@ read_variants <- function(fields, layout) {
   out <- new.env()
   has_pos <- fields$has("pos")
   unpacked <- if (needs_packed(layout)) cpp_unpack_ids(ungrouped(fields$ids("packed")))
-  out$id <- if (fields$has("id")) fields$ids("id")
+  # Millions of strings slow every garbage collection after them, so IDs are read when first used.
+  delayedAssign("id", if (fields$has("id")) fields$ids("id"), assign.env = out)
   chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
   out$chr <- if (!is.null(chr)) as_chromosome(chr)
   out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
@@ -96,7 +97,7 @@ find_omitted_alleles <- function(out, alleles, layout) {
   ref <- alleles$ref[rows]
   effect <- out$effect_allele[rows]
   listed <- valid_text(paste0(ref, ",", alleles$alt[rows]))
-  key <- paste(out$chr[rows], out$pos[rows], out$id[rows], listed)
+  key <- paste(out$chr[rows], out$pos[rows] %||% out$id[rows], listed)
   site <- match(key, key)
   first <- which(!duplicated(site))
   all <- strsplit(listed[first], ",", fixed = TRUE)
