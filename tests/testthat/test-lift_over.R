@@ -147,3 +147,22 @@ test_that("a published score lands where the Catalog put it, and comes back", {
   expect_equal(back$pos, weights$pos[match(back$id, weights$id)])
   expect_gte(nrow(back) / nrow(lifted), 0.99)
 })
+
+test_that("variants that changed strand still match the old build, A/T ones too", {
+  study <- function(file) system.file("extdata", file, package = "pgsbayes")
+  bim <- head(read.table(study("cohort.bim")), 200)
+  weights <- with(bim, variants_at(V4, V5, V6, V1))
+  weights$weight <- seq_len(200)
+  turned <- which(complement(bim$V5) == bim$V6)[1]
+  expect_false(is.na(turned))
+  at <- bim$V4[turned]
+  chain <- sprintf(
+    "chain 1 1 900000000 + %d %d 1 900000000 %s %d %d 1\n%d",
+    c(0L, at - 1L, at), c(at - 1L, at, 1e8L),
+    c("+", "-", "+"), c(7L, 0L, at + 7L), c(at + 6L, 1L, 1e8L + 7L), c(at - 1L, 1L, 1e8L - at)
+  )
+  lifted <- lifted_by(weights, chain)
+  expect_equal(which(lifted$alt_reversed), turned)
+  score <- function(weights) quietly(pgs_score(weights, study("cohort.bed")))$score
+  expect_equal(score(lifted), score(weights))
+})
