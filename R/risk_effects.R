@@ -127,6 +127,7 @@ standing_of <- function(score, reference, pcs, may_use_centre) {
       "the population that the GWAS studied", assumed = TRUE
     ))
   }
+  if (!is.null(reference)) peers$basis <- "reference"
   standing_among(score, peers, unlike_gwas = has_centre)
 }
 
