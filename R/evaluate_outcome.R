@@ -74,15 +74,16 @@ plink_coded <- function(values, name, type, case) {
 }
 
 case_value <- function(kinds, name, case, ordered) {
+  labels <- lower_case(kinds)
   if (!is.null(case)) {
-    if (length(case) == 1 && !case %in% kinds) case <- kinds[tolower(kinds) %in% tolower(case)]
+    if (length(case) == 1 && !case %in% kinds) case <- kinds[labels %in% lower_case(case)]
     if (length(case) != 1 || !case %in% kinds) {
       abort("`case` must be one of the outcome's values: ", toString(kinds), ".")
     }
     return(kinds[match(case, kinds)])
   }
-  is_control <- tolower(kinds) %in% control_labels | matches("^(no|non|not|without)[ _-]", kinds)
-  labelled <- tolower(kinds) %in% case_labels | rev(is_control)
+  is_control <- labels %in% control_labels | matches("^(no|non|not|without)[ _-]", kinds)
+  labelled <- labels %in% case_labels | rev(is_control)
   if (sum(labelled) == 1) {
     return(kinds[labelled])
   }

@@ -24,7 +24,7 @@ as_variable <- function(x, name) {
 
 # "Female" and "female." are one category, but Aa and aa may be two.
 one_spelling <- function(labels, name) {
-  keys <- sub("[.]$", "", tolower(labels))
+  keys <- sub("[.]$", "", lower_case(labels))
   doubtful <- keys %in% keys[duplicated(keys)] & nchar(keys) < 3
   if (any(doubtful)) {
     abort(

@@ -86,5 +86,3 @@ expected_reliability <- function(scores, ranks) {
   }
   scores[["reliability"]] %||% if (isTRUE(scoring$center)) 1 / (1 + error^2) else NA * error
 }
-
-format_share <- function(share) paste0(signif(100 * share, 2), "%")

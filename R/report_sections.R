@@ -153,7 +153,7 @@ diagnostics_section <- function(facts) {
     paragraph(summarise_checks(checks$passed)),
     report_table(
       list(Assumption = titled(checks$check, check_titles), Result = result, Found = found),
-      row_classes = chartr(" ", "-", tolower(result))
+      row_classes = chartr(" ", "-", lower_case(result))
     )
   )
 }

@@ -8,7 +8,7 @@ clump <- function(table, significant, ld, r2, window) {
   hits <- list2DF(.subset(table, columns))
   if (length(significant) < nrow(table)) hits <- list2DF(lapply(hits, `[`, significant))
   hits$variant <- if (is.null(source$variants)) {
-    unnamed_variants(table, source$size)[significant]
+    matrix_rows_in_order(table, source$size)[significant]
   } else {
     panel_variants(hits, table, source)
   }
@@ -46,7 +46,7 @@ panel_variants <- function(hits, table, source) {
 }
 
 # A matrix without names has the GWAS's variants in order, with those that the reader left out.
-unnamed_variants <- function(table, size) {
+matrix_rows_in_order <- function(table, size) {
   skipped <- attr(table, "variant_log")$skipped$row
   if (nrow(table) + length(skipped) != size) {
     abort(

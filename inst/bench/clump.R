@@ -43,11 +43,12 @@ compare <- function(p) {
   ours <- system.time(
     weights <- suppressMessages(pgsbayes::pgs_threshold(path(".tsv"), p, path(".bed")))
   )
+  reading <- system.time(suppressMessages(pgsbayes::read_sumstats(path(".tsv"))))
   leads <- list(weights$id[weights$kappa == 1], read.table(path(".clumped"), header = TRUE)$SNP)
   data.frame(
     p, leads = length(leads[[1]]),
     shared = length(do.call(intersect, leads)) / length(do.call(union, leads)),
-    plink = peer[["elapsed"]], pgsbayes = ours[["elapsed"]],
+    plink = peer[["elapsed"]], pgsbayes = ours[["elapsed"]], of_it_reading = reading[["elapsed"]],
     ratio = peer[["elapsed"]] / ours[["elapsed"]],
     cpu_ratio = sum(peer[c("user.child", "sys.child")]) / sum(ours[c("user.self", "sys.self")])
   )
