@@ -3,7 +3,7 @@
 
 # Sets each job's `unscored`, and its `shortfall` if that is everyone. A person's loss is at most
 # that at the heaviest variants, plus their number of missing calls times the heaviest of the rest.
-# So the genotypes are read again at a few variants, and at the others only if that leaves doubt.
+# If that leaves doubt the genotypes are read again at the heaviest, and only then at the others.
 judge_missing_calls <- function(jobs, cohort, min_overlap) {
   open <- which(vapply(jobs, \(job) min_overlap > 0 && any(job$tally$n_missing > 0), NA))
   checks <- lapply(jobs[open], new_missing_check, min_overlap)
@@ -48,16 +48,18 @@ allowed_loss <- function(n_missing, variants, spare, has_interval, few = 10) {
   replace(allowed, n_missing < shown, Inf)
 }
 
+# Variants no heavier than this cannot take half of what anyone is allowed.
+light_load <- function(check) min(check$allowed / check$job$tally$n_missing, 2) / 2
+
 is_in_doubt <- function(check) {
-  at_most <- pmin(check$job$tally$n_missing * max(check$load, 0), sum(check$load))
+  light <- light_load(check)
+  heavy <- check$load[check$load > light]
+  at_most <- pmin(check$job$tally$n_missing * light + sum(heavy - light), sum(check$load))
   any(check$lost <= check$allowed & check$lost + at_most > check$allowed)
 }
 
 count_losses <- function(checks, cohort, last) {
-  chosen <- lapply(checks, function(check) {
-    light <- if (last) 0 else min(check$allowed / check$job$tally$n_missing) / 2
-    check$load > light
-  })
+  chosen <- lapply(checks, \(check) check$load > if (last) 0 else light_load(check))
   probes <- Map(probe_job, checks, chosen)
   Map(function(check, chosen, probe) {
     check$lost <- check$lost + probe$tally$sums$main$missed

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "score/dosage_kernel.h"
+#include "score/dosage_product.h"
 
 namespace pgsbayes {
 namespace {
@@ -65,28 +67,55 @@ class PackedSums final : public BlockSums {
   std::vector<CallValues> packed_values_;
 };
 
+// The columns to sum as a DosageProduct with so many digits. Small jobs gain little by one, and so
+// keep all their digits.
+std::vector<std::size_t> product_columns(std::size_t people, const std::vector<Column>& columns,
+                                         Digits digits) {
+  constexpr std::size_t kLeastPeople = 2048, kLeastColumns = 16;
+  const Sum sum = digits == Digits::kTwo ? Sum::kDraws : Sum::kScore;
+  std::vector<std::size_t> chosen;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c].sum == sum && columns[c].shape == Shape::kStraight) chosen.push_back(c);
+  }
+  if (people < kLeastPeople || chosen.size() < kLeastColumns) chosen.clear();
+  return chosen;
+}
+
 class DosageSums final : public BlockSums {
  public:
-  DosageSums(std::size_t people, const std::vector<Shape>& shapes)
-      : people_(people), columns_(shapes.size()), sums_(people * shapes.size()), missing_(people) {
-    for (std::size_t column = 0; column < shapes.size(); ++column) {
-      columns_[column].shape = shapes[column];
+  DosageSums(std::size_t people, const std::vector<Column>& columns)
+      : people_(people),
+        columns_(columns.size()),
+        sums_(people * columns.size()),
+        missing_(people) {
+    std::vector<bool> is_swept(columns.size(), true);
+    for (const Digits digits : {Digits::kTwo, Digits::kSeven}) {
+      const std::vector<std::size_t> chosen = product_columns(people, columns, digits);
+      for (const std::size_t column : chosen) is_swept[column] = false;
+      if (!chosen.empty()) batches_.push_back({chosen, digits, std::nullopt});
+    }
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      columns_[column].shape = columns[column].shape;
       columns_[column].sums = sums_.data() + column * people;
+      if (is_swept[column]) swept_.push_back(column);
     }
   }
 
   void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
+    for (Batch& batch : batches_) add_to_product(batch, block, members, values);
     dosages_.clear();
     for (const std::size_t k : members) dosages_.push_back(block.dosages(k));
     adding_.clear();
-    for (DosageColumnTerms& column : columns_) {
+    for (const std::size_t c : swept_) {
+      DosageColumnTerms& column = columns_[c];
+      const CallValues* next = values + c * members.size();
       column.constant = 0;
       column.slopes.clear();
       column.bends.clear();
       bool adds = false;
       for (const std::size_t k : members) {
-        const CallValues& value = *values++;
+        const CallValues& value = *next++;
         column.constant += value[kZero];
         column.slopes.push_back(value[kOne] - value[kZero]);
         column.bends.push_back(value[kTwo] - value[kOne] - column.slopes.back());
@@ -98,6 +127,11 @@ class DosageSums final : public BlockSums {
     add_dosages(dosages_, adding_, people_);
     for (const std::size_t k : members) {
       for (const std::uint32_t person : block.missing(k)) ++missing_[person];
+    }
+  }
+  void finish() override {
+    for (Batch& batch : batches_) {
+      if (batch.product) batch.product->finish();
     }
   }
   void absorb(BlockSums& other) override {
@@ -112,6 +146,30 @@ class DosageSums final : public BlockSums {
   }
 
  private:
+  struct Batch {
+    std::vector<std::size_t> columns;
+    Digits digits;
+    std::optional<DosageProduct> product;  // totals that only absorb others never need one
+  };
+
+  void add_to_product(Batch& batch, const GenotypeBlock& block,
+                      const std::vector<std::size_t>& members, const CallValues* values) {
+    if (!batch.product) {
+      std::vector<double*> sums(batch.columns.size());
+      for (std::size_t c = 0; c < sums.size(); ++c) sums[c] = columns_[batch.columns[c]].sums;
+      batch.product.emplace(people_, std::move(sums), batch.digits);
+    }
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      variant_values_.clear();
+      for (const std::size_t column : batch.columns) {
+        variant_values_.push_back(values[column * members.size() + m]);
+      }
+      const std::size_t k = members[m];
+      batch.product->add(block.dosages(k), block.moments(k).mean(), block.missing(k),
+                         variant_values_);
+    }
+  }
+
   // For the column's last variant. A score usually wants just the mean that the block holds.
   static void correct_missing(const GenotypeBlock& block, std::size_t k, const CallValues& value,
                               DosageColumnTerms& column) {
@@ -127,6 +185,9 @@ class DosageSums final : public BlockSums {
   std::vector<DosageColumnTerms> columns_;
   AlignedVector<double> sums_;
   std::vector<std::int32_t> missing_;
+  std::vector<std::size_t> swept_;
+  std::vector<Batch> batches_;
+  std::vector<CallValues> variant_values_;
   std::vector<const double*> dosages_;
   std::vector<const DosageColumnTerms*> adding_;
 };
@@ -204,10 +265,17 @@ void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, 
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,
-                                           const std::vector<Shape>& shapes) {
+                                           const std::vector<Column>& columns) {
   const std::size_t people = source.people().size();
-  if (source.has_dosages()) return std::make_unique<DosageSums>(people, shapes);
-  return std::make_unique<PackedSums>(people, shapes.size());
+  if (source.has_dosages()) return std::make_unique<DosageSums>(people, columns);
+  return std::make_unique<PackedSums>(people, columns.size());
+}
+
+std::size_t BlockSums::swept(const GenotypeSource& source, const std::vector<Column>& columns) {
+  if (!source.has_dosages()) return columns.size();
+  const std::size_t people = source.people().size();
+  return columns.size() - product_columns(people, columns, Digits::kTwo).size() -
+         product_columns(people, columns, Digits::kSeven).size();
 }
 
 }  // namespace pgsbayes

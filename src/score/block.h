@@ -56,12 +56,17 @@ class GenotypeBlock {
 class BlockSums {
  public:
   static std::unique_ptr<BlockSums> make(const GenotypeSource& source,
-                                         const std::vector<Shape>& shapes);
+                                         const std::vector<Column>& columns);
   virtual ~BlockSums() = default;
+
+  // The number of `columns` whose sums each call of add() sweeps over.
+  static std::size_t swept(const GenotypeSource& source, const std::vector<Column>& columns);
 
   // Adds the block's variants `members`; values[column * members.size() + k] is for members[k].
   virtual void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
                    const CallValues* values) = 0;
+  // Adds whatever add() has put off. The sums are right only after this.
+  virtual void finish() {}
   // Adds the sums of `other`, made with the same arguments, and sets them to zero.
   virtual void absorb(BlockSums& other) = 0;
   virtual void copy_column(std::size_t column, double* out) const = 0;

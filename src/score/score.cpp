@@ -14,10 +14,10 @@ namespace {
 struct Schedule {
   std::size_t variants, block, task;
 
-  Schedule(const GenotypeSource& source, std::size_t count, std::size_t columns)
+  Schedule(const GenotypeSource& source, std::size_t count, std::size_t columns, std::size_t swept)
       : variants(count),
-        block(std::min(GenotypeBlock::capacity_for(source, columns),
-                       std::max<std::size_t>(count, 1))),
+        block(
+            std::min(GenotypeBlock::capacity_for(source, swept), std::max<std::size_t>(count, 1))),
         task(block *
              ceil_div(std::clamp<std::size_t>(count / 16, 128,
                                               source.has_dosages() && columns <= 4 ? 256 : 4096),
@@ -36,12 +36,13 @@ struct Schedule {
 
 bool by_variant(const Match& a, const Match& b) { return a.variant < b.variant; }
 
-std::vector<Shape> shapes_of(const ScoreGroup& group) {
-  std::vector<Shape> shapes;
+std::vector<Column> columns_of(const ScoreGroup& group) {
+  std::vector<Column> columns;
   for (const WeightSet& set : group.sets) {
-    for (const Column& column : set.columns()) shapes.push_back(column.shape);
+    const std::vector<Column> own = set.columns();
+    columns.insert(columns.end(), own.begin(), own.end());
   }
-  return shapes;
+  return columns;
 }
 
 double cohort_freq(const Match& match, const DosageMoments& moments) {
@@ -84,7 +85,7 @@ class Adder {
            const std::uint32_t* variants, BlockSums& sums) {
     const auto size = static_cast<std::size_t>(end - begin);
     const std::size_t people = reader_->people();
-    values_.resize(size * (group.shapes.size() + 1));
+    values_.resize(size * (group.columns.size() + 1));
     members_.clear();
     std::size_t k = 0;
     for (const Match* match = begin; match != end; ++match) {
@@ -134,9 +135,15 @@ class Scorer {
       ScoreGroup& group = job_.groups[g];
       const auto [begin, end] = matches_among(group, variants, count);
       if (begin == end) continue;
-      if (!parts_[g].sums) parts_[g].sums = BlockSums::make(job_.source, group.shapes);
+      if (!parts_[g].sums) parts_[g].sums = BlockSums::make(job_.source, group.columns);
       adder_.add(group, begin, end, block_, variants, *parts_[g].sums);
       parts_[g].touched = true;
+    }
+  }
+
+  void finish() {
+    for (Part& part : parts_) {
+      if (part.touched) part.sums->finish();
     }
   }
 
@@ -167,6 +174,7 @@ void share_by_variant(const Job& job, const Schedule& schedule, const Workers& w
         schedule.for_each_block(task, [&](std::size_t first, std::size_t count) {
           scorers[worker]->add_block(job.variants.data() + first, count);
         });
+        scorers[worker]->finish();
       },
       [&](std::size_t /*task*/, std::size_t worker) { scorers[worker]->hand_over(); });
 }
@@ -175,7 +183,7 @@ std::vector<ScoreGroup*> heaviest_first(std::vector<ScoreGroup>& groups) {
   std::vector<ScoreGroup*> order(groups.size());
   std::iota(order.begin(), order.end(), groups.data());
   std::stable_sort(order.begin(), order.end(), [](const ScoreGroup* a, const ScoreGroup* b) {
-    return a->matches.size() * a->shapes.size() > b->matches.size() * b->shapes.size();
+    return a->matches.size() * a->columns.size() > b->matches.size() * b->columns.size();
   });
   return order;
 }
@@ -200,13 +208,14 @@ void share_by_group(const Job& job, const Workers& workers) {
     });
     parallel_for(order.size(), step, [&](std::size_t task, std::size_t worker) {
       ScoreGroup& group = *order[task];
-      const auto most =
-          static_cast<std::ptrdiff_t>(GenotypeBlock::capacity_for(job.source, group.shapes.size()));
+      const auto most = static_cast<std::ptrdiff_t>(
+          GenotypeBlock::capacity_for(job.source, group.columns.size()));
       for (auto [begin, end] = matches_among(group, variants, count); begin != end;) {
         const Match* stop = begin + std::min(most, end - begin);
         adders[worker].add(group, begin, stop, block, variants, *group.sums);
         begin = stop;
       }
+      if (first + count == total) group.sums->finish();
     });
   }
 }
@@ -223,8 +232,8 @@ bool has_many_thin_groups(const Job& job, const Schedule& schedule) {
       const auto [begin, end] = matches_among(group, variants, schedule.block);
       const auto size = static_cast<std::size_t>(end - begin);
       if (size > 0 && 4 * size <= schedule.block)
-        wasted += group.shapes.size() * schedule.block / 4;
-      most = std::max(most, group.shapes.size() * size);
+        wasted += group.columns.size() * schedule.block / 4;
+      most = std::max(most, group.columns.size() * size);
     }
     heaviest += most;
   }
@@ -248,17 +257,18 @@ std::vector<std::uint32_t> matched_variants(const std::vector<ScoreGroup>& group
 
 void sum_scores(const GenotypeSource& source, std::vector<ScoreGroup>& groups, double min_called,
                 const Workers& workers) {
-  std::size_t columns = 0;
+  std::size_t columns = 0, swept = 0;
   for (ScoreGroup& group : groups) {
     if (!std::is_sorted(group.matches.begin(), group.matches.end(), by_variant)) {
       std::stable_sort(group.matches.begin(), group.matches.end(), by_variant);
     }
-    group.shapes = shapes_of(group);
-    columns += group.shapes.size();
-    group.sums = BlockSums::make(source, group.shapes);
+    group.columns = columns_of(group);
+    columns += group.columns.size();
+    swept += BlockSums::swept(source, group.columns);
+    group.sums = BlockSums::make(source, group.columns);
   }
   const Job job{source, groups, min_called, matched_variants(groups, source.variants().size())};
-  const Schedule schedule(source, job.variants.size(), columns);
+  const Schedule schedule(source, job.variants.size(), columns, swept);
   if (has_many_thin_groups(job, schedule)) return share_by_group(job, workers);
   share_by_variant(job, schedule, workers);
 }
@@ -267,7 +277,7 @@ std::vector<DosageMoments> read_moments(const GenotypeSource& source,
                                         const std::vector<std::uint32_t>& variants,
                                         const Workers& workers) {
   std::vector<DosageMoments> moments(variants.size());
-  const Schedule schedule(source, variants.size(), 1);
+  const Schedule schedule(source, variants.size(), 1, 1);
   std::vector<std::unique_ptr<GenotypeBlock>> blocks(workers.threads);
   std::vector<std::unique_ptr<GenotypeReader>> readers(workers.threads);
   parallel_for(schedule.tasks(), workers, [&](std::size_t task, std::size_t worker) {

@@ -33,7 +33,7 @@ struct ScoreGroup {
   double* cohort_freq = nullptr;  // among the people with a call
   double* called = nullptr;       // the number of those
   double* variance = nullptr;     // of the dosage among people
-  std::vector<Shape> shapes;      // of the columns of all its sets
+  std::vector<Column> columns;    // of all its sets
   std::unique_ptr<BlockSums> sums;
 };
 
