@@ -31,7 +31,7 @@ cohort_peers <- function(jobs, cohort, small = 5e6) {
 }
 
 thinned_variants <- function(weights) {
-  columns <- intersect(c(variant_columns, "alt_chr", "alt_pos", "ref_allele"), names(weights))
+  columns <- intersect(matched_columns(), names(weights))
   list2DF(lapply(.subset(weights, columns), `[`, evenly(seq_len(nrow(weights)), 20000)))
 }
 

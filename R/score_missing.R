@@ -1,32 +1,34 @@
 # A missing call is filled with its mean, which pulls a score towards the average. This finds the
 # people who have lost too much of their signal so.
 
-# Sets each job's `unscored`, and its `shortfall` if that is everyone. A person's loss is at most
-# that at the heaviest variants, plus their number of missing calls times the heaviest of the rest.
-# If that leaves doubt the genotypes are read again at the heaviest, and only then at the others.
+# Sets each job's `unscored`, and its `shortfall` if that is everyone. Each person's count of
+# missing calls usually clears them. If not, a sample of the variants is read again, and only if
+# that too leaves doubt, all of them.
 judge_missing_calls <- function(jobs, cohort, min_overlap) {
   open <- which(vapply(jobs, \(job) min_overlap > 0 && any(job$tally$n_missing > 0), NA))
-  checks <- lapply(jobs[open], new_missing_check, min_overlap)
-  for (round in 1:2) {
-    doubtful <- which(vapply(checks, is_in_doubt, NA))
-    checks[doubtful] <- count_losses(checks[doubtful], cohort, last = round == 2)
-  }
-  jobs[open] <- Map(function(job, check) {
-    job$unscored <- which(check$lost > check$allowed)
-    if (length(job$unscored) == length(check$allowed)) {
-      job$shortfall <- paste0(
-        "missing calls take ", format_percent(min(check$lost)), " or more of the score's ",
-        "variance from everyone. Impute the genotypes, or lower `min_overlap`."
+  checks <- Filter(length, lapply(open, function(k) {
+    check <- new_missing_check(k, jobs[[k]], min_overlap)
+    if (could_exceed(check)) check
+  }))
+  checks <- measure_losses(checks, jobs, cohort, sample_size = 1000)
+  close <- vapply(checks, is_too_close, NA)
+  checks[close] <- measure_losses(checks[close], jobs, cohort, sample_size = Inf)
+  for (check in checks) {
+    jobs[[check$job]]$unscored <- which(check$lost > check$allowed)
+    if (all(check$lost > check$allowed)) {
+      jobs[[check$job]]$shortfall <- paste0(
+        "missing calls take ", format_percent(signif(min(check$lost), 2)), " or more of the ",
+        "score's variance from everyone. Impute the genotypes, or lower `min_overlap`."
       )
     }
-    job
-  }, jobs[open], checks)
+  }
   jobs
 }
 
-# `load` is the share of the score's variance at each of the `rows` with missing calls that are yet
-# to be read. Each person has `lost` so much at the others, and is `allowed` so much in all.
-new_missing_check <- function(job, min_overlap) {
+# For the job at place `k`: `load` is the share of its variance at each of the `rows` that have
+# missing calls. Each person is `allowed` to lose so much, and has `lost` so much by a sample in
+# which a light row stands for `step`, or exactly if that is 0.
+new_missing_check <- function(k, job, min_overlap) {
   set <- job$sets$main
   n_missing <- job$tally$n_missing
   load <- squared_effects(set$weight, set$by_dosage) * heterozygosity(job$tally$rows$freq)
@@ -35,8 +37,8 @@ new_missing_check <- function(job, min_overlap) {
     n_missing, sum(!is.na(load)), job$overlap - min_overlap, has_interval = !is.null(set$post_sd)
   )
   list(
-    job = job, rows = rows, load = load[rows] * (job$overlap / sum(load, na.rm = TRUE)), lost = 0,
-    allowed = allowed + 1e-9
+    job = k, n_missing = n_missing, allowed = allowed + 1e-9, rows = rows,
+    load = load[rows] * (job$overlap / sum(load, na.rm = TRUE)), lost = NULL, step = NULL
   )
 }
 
@@ -44,37 +46,44 @@ new_missing_check <- function(job, min_overlap) {
 # `n_missing` shows the loss in a score of a few variants. An interval shows any but a heavy one.
 allowed_loss <- function(n_missing, variants, spare, has_interval, few = 10) {
   allowed <- ifelse(n_missing < few, max(spare, 0.5), spare)
-  shown <- if (variants < few) max(variants, 2) else if (has_interval) max(few, variants / 10) else 0
+  shown <- if (variants < few) max(variants, 2) else has_interval * max(few, variants / 10)
   replace(allowed, n_missing < shown, Inf)
 }
 
-# Variants no heavier than this cannot take half of what anyone is allowed.
-light_load <- function(check) min(check$allowed / check$job$tally$n_missing, 2) / 2
-
-is_in_doubt <- function(check) {
-  light <- light_load(check)
-  heavy <- check$load[check$load > light]
-  at_most <- pmin(check$job$tally$n_missing * light + sum(heavy - light), sum(check$load))
-  any(check$lost <= check$allowed & check$lost + at_most > check$allowed)
+# For any `light` load, m missing calls take at most m times that, plus all that lies above it.
+could_exceed <- function(check) {
+  light <- min(check$allowed / check$n_missing, 2) / 2
+  at_most <- check$n_missing * light + sum(check$load[check$load > light] - light)
+  any(pmin(at_most, sum(check$load)) > check$allowed)
 }
 
-count_losses <- function(checks, cohort, last) {
-  chosen <- lapply(checks, \(check) check$load > if (last) 0 else light_load(check))
-  probes <- Map(probe_job, checks, chosen)
-  Map(function(check, chosen, probe) {
-    check$lost <- check$lost + probe$tally$sums$main$missed
-    replace(check, c("rows", "load"), list(check$rows[!chosen], check$load[!chosen]))
-  }, checks, chosen, sum_jobs(probes, cohort))
+# Within five standard errors of the limit. A sampled loss has a variance of at most `step` times it.
+is_too_close <- function(check) {
+  error <- 5 * sqrt(check$step * pmax(check$lost, pmin(check$allowed, 1), check$step))
+  any(check$n_missing > 0 & abs(check$lost - check$allowed) < error)
 }
 
-# A job that only adds up the load of each person's missing calls, at the `chosen` rows of a check.
-probe_job <- function(check, chosen) {
-  job <- check$job
-  rows <- check$rows[chosen]
+# Rows are sampled in proportion to their load, so heavy ones always. The lots follow the variant,
+# so that many scores read the same few.
+measure_losses <- function(checks, jobs, cohort, sample_size) {
+  steps <- lapply(checks, \(check) if (length(check$rows) > 2 * sample_size) 1 / sample_size else 0)
+  probes <- Map(function(check, step) {
+    job <- jobs[[check$job]]
+    lots <- (job$match$variant[check$rows] * 0.618033988749895) %% 1
+    chosen <- which(check$load >= lots * step)
+    probe_job(job, check$rows[chosen], pmax(check$load[chosen], step))
+  }, checks, steps)
+  Map(function(check, step, probe) {
+    replace(check, c("lost", "step"), list(probe$tally$sums$main$missed, step))
+  }, checks, steps, sum_jobs(probes, cohort))
+}
+
+# A job that only adds up the `load` of each person's missing calls, at some `rows` of another.
+probe_job <- function(job, rows, load) {
   new_score_job(
     weights = NULL, log = NULL, match = lapply(job$match[c("variant", "swapped")], `[`, rows),
-    sets = list(main = new_weight_set(if_missing = check$load[chosen])), center = FALSE,
-    level = NULL, given_freq = job$tally$rows$freq[rows], given_by = NULL, own_freq = NULL,
+    sets = list(main = new_weight_set(if_missing = load)), center = FALSE, level = NULL,
+    given_freq = job$tally$rows$freq[rows], given_by = NULL, own_freq = NULL,
     withheld = NA_character_
   )
 }

@@ -1,7 +1,7 @@
 # A new_score_job() for each table. `settings` has the arguments of pgs_score(), which go before the
 # options of a table's fit. Tables with the same variants are matched once.
 plan_scores <- function(tables, source, settings) {
-  inputs <- c(variant_columns, "alt_chr", "alt_pos", "ref_allele", "freq", "unscorable")
+  inputs <- c(matched_columns(), "freq", "unscorable")
   options <- lapply(tables, score_options, settings)
   key <- function(table, options) {
     # Only its log tells where a row with no name belongs.
@@ -25,6 +25,10 @@ plan_scores <- function(tables, source, settings) {
       aligned$given_freq, aligned$given_by, aligned$own_freq, draws_objection(table, set)
     )
   }, tables, aligned[shared], options)
+}
+
+matched_columns <- function() {
+  c(variant_columns, "alt_chr", "alt_pos", "alt_reversed", "ref_allele")
 }
 
 # `fixed` says that the weights' own frequencies are their centre, whoever is scored.

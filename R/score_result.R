@@ -24,7 +24,6 @@ new_scores <- function(columns, scoring, peers, log) {
 # Each column is a vector of its own, as data.table changes columns in place.
 stack_columns <- function(scores, ids) {
   column <- function(name) unlist(lapply(scores, `[[`, name), use.names = FALSE)
-  ids <- c(ids) # a lazy vector is slow to repeat
   c(
     list(
       name = rep.int(names(scores), rep.int(length(ids), length(scores))),

@@ -57,3 +57,14 @@ test_that("a lost autosome is refused, but scattered variants and X are not", {
   weights$chr[seventh] <- "X"
   expect_no_error(quietly(pgs_score(weights, without(seventh))))
 })
+
+test_that("in a long score, a loss of just the heavier variants is found among random ones", {
+  withr::local_seed(4)
+  cohort <- simulate_cohort(60, 6000)
+  weights <- data.frame(cohort_variants(cohort), weight = rnorm(6000))
+  cohort[runif(length(cohort)) < 0.08] <- NA
+  cohort[3, rank(-abs(weights$weight)) <= 400] <- NA
+  cohort[4, rank(abs(weights$weight)) <= 2400] <- NA
+  expect_warning(scores <- quietly(pgs_score(weights, cohort_bed(cohort))), "1 person")
+  expect_identical(which(is.na(scores$score)), 3L)
+})
