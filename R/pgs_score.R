@@ -56,6 +56,9 @@
 #' the intervals are `NA`, and a message says why. With under 20 people, independent weights get no
 #' interval if a fifth of them, and at least 10, lie within 50 kb of the next.
 #'
+#' On the dosages of over 2,000 people, joint SDs are good to two digits, and 16 or more scores in
+#' one list to six.
+#'
 #' @param weights The result of [pgs_weights()], [pgs()] or [read_scorefile()], the path of a
 #'   scoring file, or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`,
 #'   under these names or a scoring file's. A named list of these is scored in one pass.

@@ -57,9 +57,9 @@ could_exceed <- function(check) {
   any(pmin(at_most, sum(check$load)) > check$allowed)
 }
 
-# Within five standard errors of the limit. A sampled loss has a variance of at most `step` times it.
+# Within three standard errors of the limit. A sampled loss has a variance of up to `step` times it.
 is_too_close <- function(check) {
-  error <- 5 * sqrt(check$step * pmax(check$lost, pmin(check$allowed, 1), check$step))
+  error <- 3 * sqrt(check$step * pmax(check$lost, pmin(check$allowed, 1), check$step))
   any(check$n_missing > 0 & abs(check$lost - check$allowed) < error)
 }
 

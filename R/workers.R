@@ -5,22 +5,43 @@ thread_count <- function() {
   as.integer(threads)
 }
 
-# What the C++ engine needs to run a long job. The progress bar is made on the first report, so
-# short calls never pay for it, and it closes when `frame` returns.
+# What the C++ engine needs to run a long job. A terminal gets a progress bar, which closes when
+# `frame` returns. A log gets a line a minute.
 workers <- function(label, frame = parent.frame()) {
   force(frame)
-  bar <- NULL
   started <- Sys.time()
+  report <- NULL
   progress <- function(done) {
-    if (difftime(Sys.time(), started, units = "secs") < 2) {
-      return(invisible())
+    seconds <- as.numeric(Sys.time() - started, units = "secs")
+    # Short calls never pay for loading cli.
+    if (seconds >= max(2, getOption("cli.progress_show_after", 0))) {
+      if (is.null(report)) {
+        report <<- if (cli::is_dynamic_tty()) bar_report(label, frame) else log_report(label)
+      }
+      report(done, seconds)
     }
-    bar <<- bar %||% cli::cli_progress_bar(
-      label, total = 1000, auto_terminate = FALSE, current = FALSE, .envir = frame
-    )
-    cli::cli_progress_update(id = bar, set = floor(1000 * done), .envir = frame)
+    invisible()
   }
   list(threads = thread_count(), progress = progress)
+}
+
+bar_report <- function(label, frame) {
+  bar <- cli::cli_progress_bar(
+    label, total = 1000, auto_terminate = FALSE, current = FALSE, .envir = frame
+  )
+  function(done, seconds) {
+    cli::cli_progress_update(id = bar, set = floor(1000 * done), .envir = frame)
+  }
+}
+
+log_report <- function(label) {
+  reported <- 0
+  function(done, seconds) {
+    if (seconds %/% 60 > reported) {
+      reported <<- seconds %/% 60
+      inform(label, ": ", floor(100 * done), "% after ", count_of(reported, "minute"), ".")
+    }
+  }
 }
 
 # For a job that is too short for a progress bar, or that nobody watches.

@@ -261,7 +261,8 @@ void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, 
   dosages_[k] = copies_[k].data();
   reader.read_dosages(variant, copies_[k].data());
   moments_[k] = take_missing(copies_[k].data(), people_, missing_[k]);
-  for (const std::uint32_t person : missing_[k]) copies_[k][person] = moments_[k].mean();
+  const double mean = moments_[k].mean();
+  for (const std::uint32_t person : missing_[k]) copies_[k][person] = mean;
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,

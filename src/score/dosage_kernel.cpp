@@ -202,6 +202,44 @@ PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
   }
   return first;
 }
+
+// Lists the missing people without a branch for each, which would be mispredicted.
+PGSBAYES_AVX512 std::size_t take_missing_avx512(double* dosages, std::size_t people,
+                                                std::vector<std::uint32_t>& missing,
+                                                DosageMoments& moments) {
+  constexpr std::size_t kStretch = 512;
+  using Vector = double __attribute__((vector_size(64)));
+  Vector sum[2] = {}, squares[2] = {};
+  const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const std::size_t end = people - people % 16;
+  std::array<std::uint32_t, kStretch + 16> found{};
+  for (std::size_t start = 0; start < end; start += kStretch) {
+    std::size_t count = 0;
+    for (std::size_t first = start; first < std::min(start + kStretch, end); first += 16) {
+      unsigned unknown = 0;
+#pragma GCC unroll 2
+      for (std::size_t v = 0; v < 2; ++v) {
+        const __m512d read = _mm512_loadu_pd(dosages + first + 8 * v);
+        const __mmask8 is_known = _mm512_cmp_pd_mask(read, read, _CMP_ORD_Q);
+        const Vector d = _mm512_maskz_mov_pd(is_known, read);
+        unknown |= (~unsigned{is_known} & 0xFFU) << (8 * v);
+        _mm512_storeu_pd(dosages + first + 8 * v, d);
+        sum[v] += d;
+        squares[v] += d * d;
+      }
+      const __m512i persons = _mm512_or_si512(lanes, _mm512_set1_epi32(static_cast<int>(first)));
+      _mm512_storeu_si512(found.data() + count,
+                          _mm512_maskz_compress_epi32(static_cast<__mmask16>(unknown), persons));
+      count += __builtin_popcount(unknown);
+    }
+    missing.insert(missing.end(), found.data(), found.data() + count);
+  }
+  for (int lane = 0; lane < 8; ++lane) {
+    moments.sum += sum[0][lane] + sum[1][lane];
+    moments.sum_squares += squares[0][lane] + squares[1][lane];
+  }
+  return end;
+}
 #endif
 
 }  // namespace
@@ -219,7 +257,8 @@ DosageMoments take_missing(double* dosages, std::size_t people,
   std::size_t done = 0;
   missing.clear();
 #ifdef PGSBAYES_X86
-  if (simd() != Simd::kPortable) done = take_missing_avx2(dosages, people, missing, moments);
+  if (simd() == Simd::kAvx2) done = take_missing_avx2(dosages, people, missing, moments);
+  if (simd() == Simd::kAvx512) done = take_missing_avx512(dosages, people, missing, moments);
 #endif
   take_missing_from(done, dosages, people, missing, moments);
   return moments;

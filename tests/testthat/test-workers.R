@@ -42,3 +42,9 @@ test_that("an interrupt leaves R usable, with no temporary file or thread, and o
   expect_length(found, 9)
   expect_match(found, " stopped TRUE TRUE$")
 })
+
+test_that("a log gets a line of progress a minute, and none from a short job", {
+  report <- log_report("Scoring")
+  said <- capture_messages(for (seconds in 2:150) report(seconds / 200, seconds))
+  expect_identical(said, c("Scoring: 30% after 1 minute.\n", "Scoring: 60% after 2 minutes.\n"))
+})
