@@ -109,7 +109,7 @@ project_cohort <- function(cohort, model, shared, panel_ids, axes) {
 new_pcs <- function(ids, axes, about) {
   pcs <- sweep(axes, 2, sqrt(about$eigenvalues), "*")
   colnames(pcs) <- paste0("PC", seq_len(ncol(pcs)))
-  pcs <- data.frame(id = c(ids), pcs)
+  pcs <- data.frame(id = ids, pcs)
   attributes(pcs)[c(names(about), "class")] <- c(about, list(c("pgs_pcs", "data.frame")))
   pcs
 }

@@ -13,7 +13,8 @@
 #' it in memory until they are saved. An axis counts only if, found in one half of the genome, it
 #' also explains variance throughout the other. So nothing is taken from the scores of a homogeneous
 #' cohort, or for a region of strong LD. Large families count as structure. A plain data frame, or a
-#' comparison with other scores as `reference`, is adjusted only by `pcs`.
+#' comparison with other scores as `reference`, is adjusted only by `pcs`. Someone whose genotypes
+#' lie far from everyone's in the panel gets no rank.
 #'
 #' @section Intervals:
 #' `percentile` is the rank of a person's score among the group's scores. Its interval and
@@ -83,6 +84,7 @@ place_scores <- function(scores, reference, pcs, above) {
   check_one_center(scores)
   scorings <- scoring_of_sets(scores, sets)
   comparisons <- choose_comparisons(scores, sets, scorings, reference, pcs)
+  report_strangers(collect(comparisons, "strangers"), sets[[1]]$id)
   place_set <- function(set, scoring, k) {
     parts <- lapply(comparisons, function(comparison) {
       people <- if (length(comparisons) > 1) set[set$id %in% comparison$ids, ] else set

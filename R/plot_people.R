@@ -1,12 +1,16 @@
 #' @rdname plot.pgs_weights
 #' @export
 plot.pgs_scores <- function(x, type = c("distribution", "ranked", "variants"), labels = TRUE, ...) {
-  switch(check_choice(type, "type", c("distribution", "ranked", "variants")),
-    distribution = plot_distribution(people_to_plot(x, c("score", "lower", "upper")), "Score"),
-    ranked = plot_ranked(
-      people_to_plot(x, c("score", "lower", "upper")), "Score", scoring_field(x, "level"), labels
-    ),
-    variants = plot_fates(variant_log(x))
+  type <- check_choice(type, "type", c("distribution", "ranked", "variants"))
+  if (type == "variants") {
+    return(plot_fates(variant_log(x)))
+  }
+  people <- people_to_plot(x, c("score", "lower", "upper"))
+  scoring <- scoring_table(x)
+  note <- if (!is.null(scoring)) paste0("In ", describe_scale(scoring), ".")
+  switch(type,
+    distribution = plot_distribution(people, "Score", note),
+    ranked = plot_ranked(people, "Score", scoring$level[1], labels, note)
   )
 }
 
@@ -29,9 +33,9 @@ people_to_plot <- function(x, columns) {
   panel_rows(people[is.finite(people$value), ])
 }
 
-plot_distribution <- function(people, title) {
+plot_distribution <- function(people, title, note = NULL) {
   bins <- min(max(round(2.5 * (nrow(people) / nlevels(people$name))^(1 / 3)), 8), 60)
-  new_plot(people, ggplot2::aes(.data$value), x = title, y = "People") +
+  new_plot(people, ggplot2::aes(.data$value), x = title, y = "People", caption = note) +
     ggplot2::geom_histogram(
       bins = bins, fill = plot_colours[["blue"]], colour = "white", linewidth = 0.2
     ) +
@@ -39,7 +43,7 @@ plot_distribution <- function(people, title) {
     score_panels(people)
 }
 
-plot_ranked <- function(people, title, level, labels) {
+plot_ranked <- function(people, title, level, labels, note = NULL) {
   check_flag(labels, "labels")
   everyone <- max(table(people$name))
   shown <- do.call(rbind, lapply(split(people, people$name), function(set) {
@@ -53,10 +57,11 @@ plot_ranked <- function(people, title, level, labels) {
     },
     if (everyone > 150) paste("150 of", format_count(everyone), "people are shown.")
   )
+  caption <- c(if (length(caption) > 0) paste(caption, collapse = " "), note)
   new_plot(
     shown, ggplot2::aes(.data$rank, .data$value),
     x = if (!named) "People, by rank", y = title,
-    caption = if (length(caption) > 0) paste(caption, collapse = " ")
+    caption = if (length(caption) > 0) paste(caption, collapse = "\n")
   ) +
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$lower, ymax = .data$upper), shown[!is.na(shown$lower), ],

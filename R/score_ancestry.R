@@ -6,7 +6,7 @@ enough_for_axes <- 2000
 # The new_peers() of people who are ranked among themselves. The search for their axes can take far
 # longer than a score, so in all but small genotypes it waits until it is needed.
 cohort_peers <- function(jobs, cohort, small = 5e6) {
-  ids <- c(source_ids(cohort$source))
+  ids <- source_ids(cohort$source)
   if (length(ids) < min_people_for_variance) {
     return(new_peers(ids, matrix(0, length(ids), 0)))
   }
@@ -51,8 +51,8 @@ suit_axes <- function(source, rows) {
   length(rows) >= enough_for_axes && !is.null(distant_halves(source, rows))
 }
 
-# The places of the `cohort` and of the `panel` on the panel's axes. `shared` has the scored
-# variants; if those are few, the rest of the two genomes are searched for more.
+# The places of the `cohort` and of the `panel` on the panel's axes, and who `is_stranger` to it.
+# `shared` has the scored variants; if those are few, the rest of the genome is searched for more.
 place_in_panel <- function(cohort, panel, shared) {
   sources <- list(cohort = cohort$source, panel = panel$source)
   rows <- intersect(genome_rows(sources$panel), shared$panel)
@@ -69,7 +69,30 @@ place_in_panel <- function(cohort, panel, shared) {
       rows <- more$panel[more$cohort %in% called]
     }
   }
-  project_on_structure(sources$cohort, sources$panel, shared, rows)
+  c(
+    project_on_structure(sources$cohort, sources$panel, shared, rows),
+    list(is_stranger = are_strangers(sources$cohort, sources$panel, shared, rows))
+  )
+}
+
+# Whether each person is further from the panel's mean than any of its own people, by more than
+# inbreeding could explain. The mean squared standardized genotype is 1 within a population, and
+# over 1.2 for someone from another continent.
+are_strangers <- function(cohort, panel, shared, rows, margin = 0.15) {
+  rows <- evenly(rows, 5000)
+  freq <- source_moments(panel, rows)$freq
+  common <- which(abs(freq - 0.5) < 0.48)
+  if (length(common) < 200) {
+    return(FALSE)
+  }
+  set <- new_weight_set(squared = 1 / heterozygosity(freq[common]) / length(common))
+  distances <- function(source, variant, swapped) {
+    probe <- new_probe(variant, swapped, freq[common], set)
+    tally_jobs(list(probe), new_cohort(NULL, source))[[1]]$sums$main$squares
+  }
+  at <- match(rows[common], shared$panel)
+  theirs <- distances(panel, rows[common], logical(length(at)))
+  distances(cohort, shared$cohort[at], shared$swapped[at]) > max(theirs) + margin
 }
 
 project_on_structure <- function(cohort, panel, shared, rows) {

@@ -71,19 +71,13 @@ measure_losses <- function(checks, jobs, cohort, sample_size) {
     job <- jobs[[check$job]]
     lots <- (job$match$variant[check$rows] * 0.618033988749895) %% 1
     chosen <- which(check$load >= lots * step)
-    probe_job(job, check$rows[chosen], pmax(check$load[chosen], step))
+    rows <- check$rows[chosen]
+    new_probe(
+      job$match$variant[rows], job$match$swapped[rows], job$tally$rows$freq[rows],
+      new_weight_set(if_missing = pmax(check$load[chosen], step))
+    )
   }, checks, steps)
   Map(function(check, step, probe) {
     replace(check, c("lost", "step"), list(probe$tally$sums$main$missed, step))
   }, checks, steps, sum_jobs(probes, cohort))
-}
-
-# A job that only adds up the `load` of each person's missing calls, at some `rows` of another.
-probe_job <- function(job, rows, load) {
-  new_score_job(
-    weights = NULL, log = NULL, match = lapply(job$match[c("variant", "swapped")], `[`, rows),
-    sets = list(main = new_weight_set(if_missing = load)), center = FALSE, level = NULL,
-    given_freq = job$tally$rows$freq[rows], given_by = NULL, own_freq = NULL,
-    withheld = NA_character_
-  )
 }

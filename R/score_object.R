@@ -54,15 +54,20 @@ describe_units <- function(scoring) {
   if (scoring$scale %in% names(units)) units[[scoring$scale]] else "the weights' units"
 }
 
+# "log odds, centred on the reference panel", for all the rows of `scoring`.
+describe_scale <- function(scoring) {
+  rows <- scoring_rows(unique(scoring[c("center", "centered_on", "scale")]))
+  either <- function(describe) paste(unique(vapply(rows, describe, "")), collapse = " or ")
+  paste0(either(describe_units), ", ", either(describe_center))
+}
+
 #' @export
 print.pgs_scores <- function(x, n = 10, ...) {
   scoring <- scoring_table(x)
   if (!is.null(scoring)) {
-    rows <- scoring_rows(unique(scoring[c("center", "centered_on", "scale")]))
-    either <- function(describe) paste(unique(vapply(rows, describe, "")), collapse = " or ")
     levels <- paste(format_percent(unique(scoring$level)), collapse = " or ")
     writeLines(strwrap(paste0(
-      "Polygenic scores in ", either(describe_units), ", ", either(describe_center),
+      "Polygenic scores in ", describe_scale(scoring),
       if (!all(is.na(x[["sd"]]))) paste(", with", levels, "credible intervals")
     ), exdent = 2))
   }

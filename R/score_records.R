@@ -38,6 +38,15 @@ new_score_job <- function(weights, log, match, sets, center, level, given_freq, 
   )
 }
 
+# A job that only sums one `set`, centred on `freq`, and gives no score.
+new_probe <- function(variant, swapped, freq, set) {
+  new_score_job(
+    weights = NULL, log = NULL, match = list(variant = variant, swapped = swapped),
+    sets = list(main = set), center = TRUE, level = NULL, given_freq = freq, given_by = NULL,
+    own_freq = NULL, withheld = NA_character_
+  )
+}
+
 is_viable <- function(job) is.na(job$shortfall)
 
 # Sets that share a match and frequencies, and so each look at the genotypes.
@@ -84,9 +93,10 @@ new_scoring <- function(center = NA, level = NA_real_, variance_ratio = NA_real_
 
 # Whom a batch of scored people, `ids`, are to be ranked among: a new_panel(), or themselves. `axes`
 # has their places on the axes of ancestry, unless those are yet to be found by a `search`. `freq`
-# has some of their frequencies, which show whether two batches are of one ancestry.
-new_peers <- function(ids, axes = NULL, search = NULL, freq = NULL, panel = NULL) {
-  list(ids = ids, axes = axes, search = search, freq = freq, panel = panel)
+# has some of their frequencies, which show whether two batches are of one ancestry. `strangers`
+# are the IDs of those who are unlike anyone in the panel.
+new_peers <- function(ids, axes = NULL, search = NULL, freq = NULL, panel = NULL, strangers = NULL) {
+  list(ids = ids, axes = axes, search = search, freq = freq, panel = panel, strangers = strangers)
 }
 
 # Where to look for axes: first among `variants`, in a `handle` on files or in one that is `held` by

@@ -29,11 +29,12 @@ score_with_panel <- function(tables, handle, panel_handle, settings) {
   ours[viable] <- Map(with_panel_frequencies, ours[viable], theirs[viable])
   ours <- run_jobs(ours, cohort, settings$min_overlap)
 
-  axes <- place_in_panel(cohort, panel, paired_variants(ours, theirs))
+  places <- place_in_panel(cohort, panel, paired_variants(ours, theirs))
   scores <- stats::setNames(lapply(theirs, peer_scores), names(tables) %||% "score")
+  ids <- source_ids(cohort$source)
   peers <- new_peers(
-    c(source_ids(cohort$source)), axes$cohort,
-    panel = new_panel(c(source_ids(panel$source)), axes$panel, scores)
+    ids, places$cohort, panel = new_panel(source_ids(panel$source), places$panel, scores),
+    strangers = ids[places$is_stranger]
   )
   new_scored(ours, cohort, peers)
 }

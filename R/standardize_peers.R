@@ -1,9 +1,13 @@
 # Whom people are ranked against.
 
 # The people `ids` (or everyone) are compared with `groups`, which has a new_group() for each score.
-# `pcs` and `group_pcs` are tables of the two sides' axes by ID, or NULL for no adjustment.
-new_comparison <- function(groups, pcs, group_pcs, basis, ids = NULL) {
-  list(groups = groups, pcs = pcs, group_pcs = group_pcs, basis = basis, ids = ids)
+# `pcs` and `group_pcs` are tables of the two sides' axes by ID, or NULL for no adjustment. The
+# `strangers` among them have nobody to be compared with.
+new_comparison <- function(groups, pcs, group_pcs, basis, ids = NULL, strangers = NULL) {
+  list(
+    groups = groups, pcs = pcs, group_pcs = group_pcs, basis = basis, ids = ids,
+    strangers = strangers
+  )
 }
 
 # People's scores, on the same origin as those that are compared with them.
@@ -71,7 +75,22 @@ panel_comparison <- function(peers, scorings, pcs, is_default) {
   }
   table <- function(ids, axes) if (ncol(axes) > 0) data.frame(id = ids, axes)
   new_comparison(
-    groups, table(peers$ids, peers$axes), table(panel$ids, panel$axes), "reference", peers$ids
+    groups, table(peers$ids, peers$axes), table(panel$ids, panel$axes), "reference", peers$ids,
+    peers$strangers
+  )
+}
+
+report_strangers <- function(strangers, ids) {
+  strangers <- intersect(strangers, ids)
+  if (length(strangers) == 0) {
+    return(invisible())
+  }
+  tell <- if (all(ids %in% strangers)) abort else warn
+  tell(
+    "There is no rank for ", count_of(length(strangers), "person", "people"), " (",
+    first_few(strangers), "), whose genotypes are unlike anyone's in the `reference` panel. Use a ",
+    "panel that has their ancestry, and check that their file covers the whole genome. ",
+    "`pcs = FALSE` ranks them regardless."
   )
 }
 

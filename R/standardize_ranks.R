@@ -6,7 +6,7 @@ place_people <- function(people, group, comparison, level, above) {
   group_pcs <- pcs_of(group$id, comparison$group_pcs, "reference")
   # A score that is NA for everyone stays so, and does not stop the others.
   moments <- if (all(is.na(people$score))) no_moments else fit_moments(group$score, group_pcs)
-  ours <- moments(pcs)
+  ours <- lapply(moments(pcs), replace, people$id %in% comparison$strangers, NA)
   theirs <- moments(group_pcs)
   shrink <- sqrt(group$individual_share)
   sd <- shrink * posterior_sds(people)

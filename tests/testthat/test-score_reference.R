@@ -86,3 +86,20 @@ test_that("1000 Genomes: every ancestry has its tenth, and a person alone keeps 
     expect_lt(abs(alone$percentile - ranks$percentile[row]), 5)
   }
 })
+
+test_that("someone of an ancestry that the panel lacks is not ranked in it", {
+  narrow <- open_cohort(mixed, which(mixed$group[1:390] == 1))
+  scores <- quietly(pgs_score(weights, open_cohort(mixed, 391:420), reference = narrow))
+  expect_warning(ranks <- pgs_standardize(scores), "no rank for 20 people")
+  expect_identical(is.na(ranks$percentile), mixed$group[391:420] != 1)
+  expect_refusal(pgs_standardize(scores[2, ]), "unlike anyone's")
+  expect_false(anyNA(pgs_standardize(scores, pcs = FALSE)$percentile))
+})
+
+test_that("a panel's rsIDs lead weights on another build to a cohort that has none", {
+  moved <- transform(weights, pos = pos + 777L)
+  mixed$variants$id <- NA
+  person <- open_cohort(mixed, 400)
+  expect_refusal(pgs_score(moved, person), "lift_over\\(x, chain\\)")
+  expect_equal(score(moved, person)$score, score(weights, person)$score)
+})
