@@ -16,10 +16,12 @@ have_same_center <- function(a, b) {
   if (!isTRUE(a$center)) {
     return(have_same_variants(a, b))
   }
-  field <- if (anyNA(c(a$center_checksum, b$center_checksum))) "origin" else "center_checksum"
-  # Frequencies are rounded in a scoring file, but two cohorts' own never agree but by chance.
-  tolerance <- if ("cohort" %in% c(a$centered_on, b$centered_on)) 1e-10 else 1e-5
-  !isTRUE(abs(a[[field]] - b[[field]]) > tolerance * abs(a[[field]]))
+  # Over the same variants, two centres differ by their origins. The margins allow for frequencies
+  # that a scoring file has rounded.
+  if (isTRUE(a$overlap == b$overlap) && !anyNA(c(a$origin, b$origin))) {
+    return(abs(a$origin - b$origin) <= 1e-4 * max(a$predicted_sd, 1e-6, na.rm = TRUE))
+  }
+  !isTRUE(abs(a$center_checksum - b$center_checksum) > 1e-6 * abs(a$center_checksum))
 }
 
 # `subject` names the two, as in "The batches".

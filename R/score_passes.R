@@ -103,6 +103,6 @@ scale_tally <- function(tally, scale) {
   if (all(scale == 1)) {
     return(tally)
   }
-  scaled <- function(sums) Map(function(sum, power) sum * scale^power, sums, sum_powers[names(sums)])
+  scaled <- function(sums) Map(\(sum, power) sum * scale^power, sums, sum_powers[names(sums)])
   new_tally(lapply(tally$sums, scaled), tally$n_missing * (scale > 0), tally$rows, tally$unscaled)
 }

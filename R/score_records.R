@@ -95,7 +95,8 @@ new_scoring <- function(center = NA, level = NA_real_, variance_ratio = NA_real_
 # has their places on the axes of ancestry, unless those are yet to be found by a `search`. `freq`
 # has some of their frequencies, which show whether two batches are of one ancestry. `strangers`
 # are the IDs of those who are unlike anyone in the panel.
-new_peers <- function(ids, axes = NULL, search = NULL, freq = NULL, panel = NULL, strangers = NULL) {
+new_peers <- function(ids, axes = NULL, search = NULL, freq = NULL, panel = NULL,
+                      strangers = NULL) {
   list(ids = ids, axes = axes, search = search, freq = freq, panel = panel, strangers = strangers)
 }
 

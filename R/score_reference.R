@@ -66,7 +66,8 @@ keep_matched_in <- function(job, other, status) {
 
 with_panel_frequencies <- function(job, panel_job) {
   freq <- panel_job$tally$rows$freq
-  job$match <- unmatch(job$match, which(is.na(freq) & !is.na(job$match$variant)), "not_in_reference")
+  uncalled <- which(is.na(freq) & !is.na(job$match$variant))
+  job$match <- unmatch(job$match, uncalled, "not_in_reference")
   job$given_freq <- fill_missing(job$given_freq, freq)
   job$given_by <- job$given_by %||% "reference"
   job

@@ -125,7 +125,8 @@ fit_mean <- function(score, design) {
   fits <- lapply(Filter(Negate(is.null), terms), function(terms) {
     fit <- regress(score, terms(design))
     list(
-      mean_at = function(design) drop(terms(design) %*% fit$coefficients), residuals = fit$residuals,
+      mean_at = function(design) drop(terms(design) %*% fit$coefficients),
+      residuals = fit$residuals,
       criterion = length(score) * log(sum(fit$residuals^2)) + 2 * length(fit$coefficients)
     )
   })

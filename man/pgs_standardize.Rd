@@ -35,11 +35,12 @@ trait does. So both are fitted as smooth functions of the axes of ancestry, and 
 compared with people of like ancestry. This does not make the score equally accurate for all.
 
 By default, up to ten axes of genome-wide structure are looked for in the panel, or else in the
-cohort's genotypes. Large files must still be in place for that, and scores of a large matrix keep
-it in memory until they are saved. An axis counts only if, found in one half of the genome, it
-also explains variance throughout the other. So nothing is taken from the scores of a homogeneous
-cohort, or for a region of strong LD. Large families count as structure. A plain data frame, or a
-comparison with other scores as \code{reference}, is adjusted only by \code{pcs}.
+cohort's genotypes. Large files must still be in place for that, and scores of a large matrix
+keep it in memory until they are saved. An axis counts only if, found in one half of the genome,
+it also explains variance throughout the other. So nothing is taken from the scores of a
+homogeneous cohort, or for a region of strong LD. Large families count as structure. A plain data
+frame, or a comparison with other scores as \code{reference}, is adjusted only by \code{pcs}. Someone whose
+genotypes lie far from everyone's in the panel gets no rank.
 }
 
 \section{Intervals}{

@@ -36,6 +36,11 @@ test_that("the panel is scored on the variants that the person has", {
   expect_identical(scores$n_missing, 240L)
   expect_lt(abs(pgs_standardize(scores)$z - z_among_own(400, kept)), 0.35)
 
+  expect_identical(nrow(rbind(scores, score(weights, open_cohort(mixed, 401)))), 2L)
+  fewer <- open_cohort(mixed, 1:99)
+  other <- quietly(pgs_score(weights, open_cohort(mixed, 402), reference = fewer))
+  expect_refusal(rbind(scores, other), "not centred alike")
+
   thin <- open_cohort(mixed, 1:390, c(TRUE, FALSE))
   expect_refusal(
     pgs_score(weights, open_cohort(mixed, 401), reference = thin), "`reference` panel that lacks"
@@ -46,7 +51,8 @@ test_that("the panel is scored on the variants that the person has", {
 test_that("a short score finds ancestry in the rest of the genome, and a list has each its own", {
   sets <- list(short = weights[1:30, ], long = weights)
   scores <- score(sets, open_cohort(mixed, 391:420))
-  expect_gt(cor(pgs_standardize(scores)$z, c(z_among_own(391:420, 1:30), z_among_own(391:420))), 0.98)
+  expected <- c(z_among_own(391:420, 1:30), z_among_own(391:420))
+  expect_gt(cor(pgs_standardize(scores)$z, expected), 0.98)
   short <- pgs_standardize(score(sets$short, open_cohort(mixed, 391)))
   expect_identical(attr(short, "standardization")$pcs, 2)
   expect_equal(pgs_standardize(pick_score(scores, "long"))$z, pgs_standardize(scores)$z[31:60])
@@ -68,6 +74,8 @@ test_that("a fit, one person's sequencing VCF and a panel need no other argument
   person <- quietly(pgs_score(fit, write_people(7, which(cohort[7, ] > 0)), reference = panel))
   expect_equal(c(person$score, person$sd), c(fit$scores$score[7], fit$scores$sd[7]))
   expect_equal(unlist(pgs_standardize(person)[-1]), unlist(pgs_standardize(fit)[7, -1]))
+  direct <- quietly(pgs(gwas, write_people(7, which(cohort[7, ] > 0)), reference = panel))
+  expect_lt(abs(pgs_standardize(direct)$z - pgs_standardize(person)$z), 0.2)
 })
 
 test_that("1000 Genomes: every ancestry has its tenth, and a person alone keeps their rank", {
