@@ -71,7 +71,7 @@ source_listing <- function(source) {
   attr(source, "listing") %||% list(size = size, id = some$id, placed = !all(is.na(some$pos)))
 }
 
-source_ids <- function(source) cpp_source_people(source, "id")
+source_ids <- function(source) valid_text(cpp_source_people(source, "id"))
 
 source_variants <- function(source, rows = NULL, columns = names(blank_variant)) {
   rows <- rows %||% seq_len(source_dim(source)[2])

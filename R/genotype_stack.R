@@ -139,7 +139,8 @@ unite_variants <- function(people, sites) {
 
 scan_person <- function(person, sites) {
   is_vcf <- is_vcf_part(person)
-  scans <- if (any(is_vcf)) scan_wanted(person, sites, decode_vcfs)
+  decode <- function(...) decode_vcfs(..., run = quiet_workers())
+  scans <- if (any(is_vcf)) scan_wanted(person, sites, decode)
   sources <- vector("list", length(is_vcf))
   sources[is_vcf] <- lapply(scans, `[[`, "source")
   sources[!is_vcf] <- lapply(person$parts[!is_vcf], open_consumer_file, sites$lookup)

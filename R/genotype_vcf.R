@@ -113,13 +113,13 @@ scan_wanted <- function(handle, sites, scan) {
   check_field_found(scan(handle, sites), handle)
 }
 
-decode_vcfs <- function(handle, sites, indexes = "") {
+decode_vcfs <- function(handle, sites, indexes = "", run = workers("Reading genotypes")) {
   store <- list(
     path = enc2native(tempfile("genotypes", tempdir(check = TRUE))),
     memory = getOption("pgsbayes.vcf_memory", 2^27)
   )
   files <- vcf_pieces(handle, indexes)
-  cpp_scan_vcfs(files, field_code(handle), site_lookup(sites), store, workers("Reading genotypes"))
+  cpp_scan_vcfs(files, field_code(handle), site_lookup(sites), store, run)
 }
 
 # Many files may share one.

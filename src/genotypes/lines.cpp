@@ -17,10 +17,12 @@ constexpr std::size_t kLongestLine = std::size_t{1} << 28;
 
 bool is_text(char c) { return static_cast<unsigned char>(c) > ' '; }
 
-// Such as 1.23E+08.
+// Such as 1.23E+08, which has fewer decimals than its exponent.
 bool is_rounded(std::string_view number) {
-  return number.size() > 4 && number.substr(number.size() - 4, 2) == "E+" &&
-         (number[1] == '.' || number[1] == ',');
+  if (number.size() < 7 || number.substr(number.size() - 4, 2) != "E+") return false;
+  std::size_t exponent = 0;
+  std::from_chars(&number[number.size() - 2], number.data() + number.size(), exponent);
+  return (number[1] == '.' || number[1] == ',') && number.size() - 6 < exponent;
 }
 
 }  // namespace

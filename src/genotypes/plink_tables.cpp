@@ -27,7 +27,7 @@ class Header {
   // The names on the line that has `key` among them, or none. Leaves `lines` on the first row.
   Header(const std::string& path, std::string_view key, FieldReader& lines) {
     for (std::uint64_t others = 0; others < kMostTitleLines && lines.next();) {
-      if (is_comment(lines, "##")) continue;
+      if (is_comment(lines, "##") || lines.fields()[0] == "#") continue;
       ++others;
       lines.split_as_header();
       for (std::string_view name : lines.fields()) {
@@ -35,7 +35,7 @@ class Header {
         name.remove_prefix(starts_with(name, "#") ? 1 : starts_with(name, "X.") ? 2 : 0);
         names_.push_back(upper_case(name));
       }
-      if (find(key) < 3) break;
+      if (find(key) != kAbsent) break;
       names_.clear();
     }
     if (names_.empty()) lines = FieldReader(path);

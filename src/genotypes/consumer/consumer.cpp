@@ -27,6 +27,10 @@ std::string_view unquoted(std::string_view field) {
   return field.substr(0, field.find_last_not_of('"') + 1);
 }
 
+bool is_rsid(std::string_view id) {
+  return id.size() > 2 && starts_with(id, "rs") && id[2] >= '0' && id[2] <= '9';
+}
+
 std::optional<Probe> parse_probe(const std::vector<std::string_view>& fields) {
   Probe probe{unquoted(fields[0]), unquoted(fields[1]), -1, {}};
   const std::string_view pos = unquoted(fields[2]);
@@ -39,7 +43,9 @@ std::optional<Probe> parse_probe(const std::vector<std::string_view>& fields) {
       probe.letters.push_back(letter);
     }
   }
-  if (probe.letters.size() > 2) return std::nullopt;
+  const bool is_label = probe.letters.empty() && probe.id.size() > 1 &&
+                        probe.id.find_first_of("0123456789") == std::string_view::npos;
+  if (probe.letters.size() > 2 || is_label) return std::nullopt;
   std::sort(probe.letters.begin(), probe.letters.end());
   return probe;
 }
@@ -50,7 +56,9 @@ std::size_t find_first_probe(FieldReader& lines) {
   std::size_t width = 4;
   for (std::uint64_t others = 0; others < kMostTitleLines && lines.next();) {
     const bool is_comment = starts_with(unquoted(lines.fields()[0]), "#");
-    if (!is_comment && lines.fit(width) && parse_probe(lines.fields())) return width;
+    if (!is_comment && lines.fit(width) &&
+        (is_rsid(unquoted(lines.fields()[0])) || parse_probe(lines.fields())))
+      return width;
     others += is_comment ? 0 : 1;
     lines.split_as_header();
     if (upper_case(lines.fields().back()) == "ALLELE2") width = 5;
@@ -148,7 +156,7 @@ bool is_consumer_file(const std::string& path) {
   for (std::size_t row = 0; width > 0 && row < 1000 && lines.fit(width); ++row) {
     const std::optional<Probe> probe = parse_probe(lines.fields());
     if (!probe) return false;
-    if (!probe->letters.empty() || starts_with(probe->id, "rs")) return true;
+    if (!probe->letters.empty() || is_rsid(probe->id)) return true;
     if (!lines.next()) return false;
   }
   return false;
