@@ -74,9 +74,3 @@ handle_for_worker <- function(handle) {
   handle[c("cache", "listings")] <- list(NULL, listings)
   handle
 }
-
-source_on_worker <- function(handle) {
-  handle$cache <- new.env(parent = emptyenv())
-  handle$cache$scanned <- list(scans = lapply(handle$listings, open_listing))
-  genotype_source(handle, once = TRUE)
-}

@@ -1,14 +1,6 @@
-# The engine's view of a handle. With `wanted`, a list of variant tables, the source may leave out
-# variants that none of them could match. The handle keeps the last one, and serves from it any
-# request that it covers. `once` says that most variants will be read at most once.
-genotype_source <- function(handle, wanted = NULL, once = FALSE) {
-  if (has_person_files(handle)) {
-    return(stacked_source(handle, wanted))
-  }
+# A source is the engine's view of genotypes. That of a handle with no VCF has all its variants.
+whole_source <- function(handle) {
   opened <- opened_parts(handle)
-  if (any(is_vcf_part(handle))) {
-    return(scanned_source(handle, opened, wanted, once))
-  }
   cache <- handle$cache
   if (!cpp_source_is_open(cache$source)) {
     cache$source <- join_parts(opened, handle)
@@ -56,7 +48,7 @@ people_source <- function(handle) {
     return(stacked_people(handle))
   }
   if (!any(is_vcf_part(handle))) {
-    return(genotype_source(handle))
+    return(whole_source(handle))
   }
   join_parts(opened_parts(handle), handle)
 }
@@ -93,11 +85,6 @@ chromosome_keys <- function(chr) {
   cpp_chromosome_keys(id_text(spellings))[match(chr, spellings)]
 }
 
-blank_variant <- list(
-  id = NA_character_, chr = NA_character_, pos = NA_integer_, cm = 0,
-  effect_allele = NA_character_, other_allele = NA_character_, other_is_ref = FALSE
-)
-
 # The columns of a source's table, in the types that the engine takes, or NULL where there is none.
 typed_variants <- function(variants) {
   columns <- Map(function(name, blank) {
@@ -115,10 +102,37 @@ typed_variants <- function(variants) {
   c(columns, count = nrow(variants))
 }
 
-# as.character() would write the ID 100000 as "1e+05".
-id_text <- function(x) {
-  if (!is.double(x) || inherits(x, "integer64")) {
-    return(enc2utf8(as.character(x)))
+# The frequency of a cohort smaller than this is too noisy to use.
+min_called <- 50
+
+source_moments <- function(source, rows) {
+  ascending <- order(rows)
+  moments <- cpp_moments(source, rows[ascending], workers("Counting alleles"))
+  list2DF(lapply(moments, function(values) replace(values, ascending, values)))
+}
+
+cohort_frequencies <- function(source) {
+  function(rows) {
+    if (source_dim(source)[1] < min_called) {
+      return(rep(NA_real_, length(rows)))
+    }
+    moments <- source_moments(source, rows)
+    replace(moments$freq, moments$called < min_called, NA)
   }
-  replace(sprintf("%.16g", x), is.na(x), NA)
+}
+
+# Each `row` of `variants` with each `variant` of the source at its position, and the `kinds` of
+# their alleles. `variants` has `chr`, `pos`, `effect_allele` and `other_allele`.
+pair_places <- function(variants, source) {
+  codes <- chromosome_codes(variants$chr, source)
+  cpp_pair_by_position(source, variants, codes$ours, variants$pos, codes$theirs)
+}
+
+# The first row of `table` at each chromosome and position of `x`.
+match_places <- function(x, table) {
+  unknown <- rep(NA_character_, length(x$pos))
+  places <- list(chr = x$chr, pos = x$pos, effect_allele = unknown, other_allele = unknown)
+  pairs <- pair_places(places, table_source(list2DF(table[c("chr", "pos")])))
+  last_first <- order(pairs$variant, decreasing = TRUE)
+  replace(as.integer(unknown), pairs$row[last_first], pairs$variant[last_first])
 }

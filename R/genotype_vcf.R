@@ -18,80 +18,29 @@ vcf_options <- function(handle, dosage_field, absent, reference) {
   )
 }
 
-# `opened` has a source for each part, in which a VCF has no variants yet.
-scanned_source <- function(handle, opened, wanted, once) {
-  cache <- handle$cache
-  in_panel <- lapply(wanted, panel_alleles, reference_source(handle$vcf$reference, wanted))
-  sites <- if (!is.null(wanted)) wanted_sites(c(wanted, in_panel))
-  if (!covers(cache$scanned, sites) || (is_listed(handle) && !once)) {
-    cache$scanned <- list(sites = sites)
+check_reference <- function(reference) {
+  if (is.data.frame(reference)) {
+    check_variant_table(reference, "reference", c("chr", "pos", "ref_allele"))
+    return(as.data.frame(reference))
   }
-  if (!cpp_source_is_open(cache$scanned$scans[[1]]$source)) {
-    sites <- cache$scanned$sites
-    scan <- if (once && should_list(handle, opened, sites)) list_vcfs else decode_vcfs
-    scans <- scan_wanted(handle, sites, scan)
-    for (part in handle$parts) check_unchanged(part)
-    cache$scanned$scans <- scans
-  }
-  scans <- cache$scanned$scans
-  opened[is_vcf_part(handle)] <- lapply(scans, \(scan) scan$source)
-  source <- join_parts(opened, handle)
-  if (!is.null(wanted)) source <- with_absent_sites(source, handle, wanted, in_panel)
-  source <- with_diploid_scale(source, handle)
-  unlisted <- vapply(scans, \(scan) scan$variants_seen - source_dim(scan$source)[2], 0)
-  structure(source, listing = list(
-    size = source_dim(source)[2] + sum(unlisted), placed = TRUE,
-    id = vapply(scans, \(scan) scan$example_id, "")
-  ))
+  if (!inherits(reference, "pgs_genotypes")) check_string(reference, "reference")
+  if (is_site_list(reference)) first_file(path.expand(reference)) else open_genotypes(reference)
 }
 
-# The positions and IDs under which a file could hold a variant of any of the tables.
-wanted_sites <- function(tables) {
-  tables <- lapply(Filter(\(table) NROW(table) > 0, tables), matchable_columns)
-  ids <- unlist(lapply(tables, \(table) enc2utf8(table$id)))
-  places <- lapply(tables, places_of)
-  list(
-    chr = as.character(unlist(lapply(places, \(place) place$chr))),
-    pos = as.integer(unlist(lapply(places, \(place) place$pos))),
-    id = as.character(ids[!is.na(ids)]),
-    all_placed = all(vapply(places, \(place) place$all_placed, NA)),
-    variants = max(0L, vapply(tables, \(table) length(table$id), 0L))
-  )
-}
-
-places_of <- function(table) {
-  chr <- pos <- NULL
-  placed <- logical(length(table$id))
-  for (prefix in c("", "alt_")) {
-    own_chr <- table[[paste0(prefix, "chr")]]
-    own_pos <- table[[paste0(prefix, "pos")]]
-    if (is.null(own_chr) || is.null(own_pos)) next
-    known <- !is.na(own_chr) & !is.na(own_pos)
-    # Trimming shared bases can move a variant anywhere within its alleles.
-    span <- pmax(allele_length(table$effect_allele[known]), 1L, na.rm = TRUE)
-    chr <- c(chr, rep(own_chr[known], span))
-    pos <- c(pos, sequence(span, from = own_pos[known]))
-    placed <- placed | known
+# Only the .pgen beside a .pvar records that its REF alleles are provisional.
+is_site_list <- function(path) {
+  if (!is.character(path) || !is_file(path)) {
+    return(FALSE)
   }
-  list(chr = chr, pos = pos, all_placed = all(placed))
+  path <- enc2native(path.expand(path))
+  pgen <- sub("[.]pvar([.](gz|zst))?$", ".pgen", path)
+  if (pgen != path) !is_file(pgen) else cpp_is_vcf(path) && source_dim(cpp_vcf_people(path))[1] == 0
 }
 
-# NULL sites stand for all.
-covers <- function(scanned, sites) {
-  if (is.null(scanned$scans) || is.null(scanned$sites) || is.null(sites)) {
-    return(!is.null(scanned$scans) && is.null(scanned$sites))
-  }
-  held <- scanned$sites
-  identical(held, sites) ||
-    (all(sites$id %in% held$id) && !anyNA(match_places(sites, held)) &&
-       (sites$all_placed || !held$all_placed))
-}
+absent_is_reference <- function(handle) identical(handle$vcf$absent, "reference")
 
-# The first row of `table` at each chromosome and position of `x`.
-match_places <- function(x, table) {
-  keys <- unique(chromosome_keys(table$chr))
-  code <- function(places) match(chromosome_keys(places$chr), keys) * 2^32 + places$pos
-  match(code(x), code(table), incomparables = NA)
+lists_only_differences <- function(paths) {
+  vapply(enc2native(paths), \(path) cpp_preview_vcf(path)$only_differences, NA, USE.NAMES = FALSE)
 }
 
 # An index knows positions only. If they find little, they may be on another genome build while
@@ -163,4 +112,15 @@ count_vcf_variants <- function(handle) {
 fields_read <- function(handle) {
   used <- Reduce(`|`, lapply(handle$cache$scanned$scans, \(scan) scan$fields_used))
   if (any(used)) toString(dosage_fields[used]) else NA_character_
+}
+
+# As Evidence in src/genotypes/implied.h. `records` joins the handle's parts, and `scans` are those
+# of its VCFs.
+new_evidence <- function(records, scans, handle) {
+  blocks <- stats::setNames(lapply(scans, `[[`, "blocks"), sprintf("'%s'", vcf_paths(handle)))
+  list(
+    records = records, blocks = if (length(blocks) > 0) join_parts(blocks, handle, records),
+    block_ends = as.integer(collect(scans, "block_ends")),
+    absent_is_reference = length(blocks) > 0 && absent_is_reference(handle)
+  )
 }

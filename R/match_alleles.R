@@ -65,39 +65,6 @@ check_ambiguous <- function(ambiguous) {
   check_choice(ambiguous, "ambiguous", c("infer", "drop", "keep"))
 }
 
-check_variant_table <- function(variants, name, needed = NULL) {
-  if (!is.data.frame(variants)) {
-    abort(
-      "`", name, "` must be a data frame, not ", class(variants)[1], ".",
-      if (is.character(variants)) " Read a file with read_sumstats() or read_scorefile()."
-    )
-  }
-  lacking <- setdiff(c("effect_allele", needed), names(variants))
-  if (length(lacking) > 0) {
-    abort("`", name, "` has no column ", first_few(paste0("`", lacking, "`")), ".")
-  }
-  if (nrow(variants) == 0) abort("`", name, "` has no rows.")
-}
-
-# The frequency of a cohort smaller than this is too noisy to use.
-min_called <- 50
-
-source_moments <- function(source, rows) {
-  ascending <- order(rows)
-  moments <- cpp_moments(source, rows[ascending], workers("Counting alleles"))
-  list2DF(lapply(moments, function(values) replace(values, ascending, values)))
-}
-
-cohort_frequencies <- function(source) {
-  function(rows) {
-    if (source_dim(source)[1] < min_called) {
-      return(rep(NA_real_, length(rows)))
-    }
-    moments <- source_moments(source, rows)
-    replace(moments$freq, moments$called < min_called, NA)
-  }
-}
-
 # For each row: its `variant` in the source or NA, whether that is `swapped`, and its `status`.
 # `freq_reversed` says that the rows' frequencies are of the other allele. `frequencies` gives the
 # counted allele's frequency at some of the source's variants.

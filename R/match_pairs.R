@@ -40,10 +40,7 @@ position_key <- function(variants) {
     return(NULL)
   }
   keyless <- if (anyNA(pos) || anyNA(chr)) which(is.na(pos) | is.na(chr)) else integer()
-  new_key(variants, keyless, TRUE, function(source) {
-    codes <- chromosome_codes(chr, source)
-    cpp_pair_by_position(source, variants, codes$ours, pos, codes$theirs)
-  })
+  new_key(variants, keyless, TRUE, \(source) pair_places(variants, source))
 }
 
 alternative_key <- function(variants) {

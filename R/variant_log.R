@@ -1,5 +1,3 @@
-variant_columns <- c("id", "chr", "pos", "effect_allele", "other_allele")
-
 used_statuses <- c("used", "matched", "swapped", "flipped", "flipped_swapped")
 
 #' What became of each variant

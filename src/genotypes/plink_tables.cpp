@@ -97,7 +97,7 @@ PersonTable read_fam(FieldReader& lines) {
 
 double read_centimorgans(std::string_view field, const FieldReader& lines) {
   double cm = 0;
-  if (parse_number(field, cm)) return cm;
+  if (field == "0" || parse_number(field, cm)) return cm;
   std::string with_point(field);
   std::replace(with_point.begin(), with_point.end(), ',', '.');
   if (parse_number(with_point, cm)) return cm;

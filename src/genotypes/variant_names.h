@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -12,6 +13,8 @@ template <typename Use>
 void for_each_alias(std::string_view cell, Use use) {
   const auto is_separator = [](char c) { return c == ';' || c == ',' || c == '|' || c == ' '; };
   const bool leads_with_rsid = cell.substr(0, 2) == "rs";
+  const auto divides = [&](char c) { return is_separator(c) || (c == ':' && leads_with_rsid); };
+  if (std::none_of(cell.begin(), cell.end(), divides)) return;
   bool has_digit = false, has_colon = false;
   for (std::size_t begin = 0, k = 0; k <= cell.size(); ++k) {
     if (k < cell.size() && !is_separator(cell[k])) {

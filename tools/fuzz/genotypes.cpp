@@ -13,7 +13,10 @@
 
 #include "genotypes/bed.h"
 #include "genotypes/bgen.h"
+#include "genotypes/consumer/consumer.h"
 #include "genotypes/pgen.h"
+#include "genotypes/stacked.h"
+#include "genotypes/variant_union.h"
 #include "genotypes/vcf.h"
 #include "support/error.h"
 
@@ -68,6 +71,25 @@ void read_all(const GenotypeSource& source) {
   }
 }
 
+// The source's own variants and two that it may lack, as a person's files would give them.
+void read_implied(const Evidence& evidence) {
+  VariantTable absent;
+  absent.push_back({"1", 1001, "", "G", "A", 0, true});
+  absent.push_back({"X", 5000, "", "AT", "A", 0, true});
+  VariantUnion all;
+  all.add(evidence.records->variants());
+  all.add(absent);
+  const VariantTable variants = all.table();
+  read_all(*implied_source(evidence, variants));
+  const auto evidence_of = [&](std::size_t) { return evidence; };
+  read_all(*stack_people(evidence.records->people(), variants, evidence.records->has_dosages(), evidence_of).source);
+}
+
+void read_consumer(const std::string& path) {
+  is_consumer_file(path);
+  read_implied({open_consumer_file(path, "person", nullptr), nullptr, {}, false});
+}
+
 void read_vcf(const std::string& path, const std::string& index, const std::string& spill) {
   static const WantedSites wanted({"1", "1", "X"}, {1000, 5000, 3000}, {"rs2"});
   VcfOptions options;
@@ -76,11 +98,13 @@ void read_vcf(const std::string& path, const std::string& index, const std::stri
   const VcfScan scan = scan_vcf(path, options, std::make_shared<ByteStore>(spill, 1 << 10), {});
   read_all(*scan.variants);
   read_all(*scan.blocks);
-  lists_only_differences(path, read_vcf_header(path));
-  if (!is_seekable(path)) return;
-  options.piece = {0, 2};
-  const VcfScan listing = scan_vcf(path, options, nullptr, {});
-  read_all(*open_listed_vcf(path, {listing.variants->variants(), listing.listed, {}, true}));
+  preview_vcf(path);
+  if (is_seekable(path)) {
+    options.piece = {0, 2};
+    const VcfScan listing = scan_vcf(path, options, nullptr, {});
+    read_all(*open_listed_vcf(path, {listing.variants->variants(), listing.listed, {}, true}));
+  }
+  read_implied({scan.variants, scan.blocks, scan.block_ends, true});
 }
 
 }  // namespace
@@ -93,6 +117,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (data[0] == 'b') read_all(*open_bed(main, second, third));
     if (data[0] == 'p') read_all(*open_pgen(main, second, third));
     if (data[0] == 'g') read_all(*open_bgen(main, {second, false}, {}));
+    if (data[0] == 'c') read_consumer(main);
     if (data[0] == 'v') read_vcf(main, second, files.path("spill"));
   } catch (const Error&) {
     return 0;

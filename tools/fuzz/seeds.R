@@ -55,3 +55,19 @@ write_seeds(helpers$without_compression(helpers$convert(
 )))
 helpers$run_tool("zstd", "-q", unusual)
 write_seed("compressed", "v", list(helpers$read_bytes(paste0(unusual, ".zst"))))
+
+text_seed <- function(kind, letter, ...) {
+  write_seed(kind, letter, list(charToRaw(paste0(c(...), "\n", collapse = ""))))
+}
+text_seed(
+  "vcf", "v", helpers$vcf_header("p"), gsub(" ", "\t", c(
+    "1 900 . A <*> . . . GT:GQ:LEN 0/0:9:200", "1 2000 a CAT CGT,C . . . GT:AD:DP:GQ 0/0:0,0,0:0:0",
+    "X 3000 rs1;rs2 A G . . . GT:HDS 1:0.9"
+  ))
+)
+text_seed(
+  "consumer", "c", "# rsid\tchromosome\tposition\tgenotype", "rs1\t1\t1001\tAG", "i2\t1\t1001\t--",
+  "rs3\tX\t5000\tD", "rs4\t--\t--\tTT"
+)
+text_seed("consumer", "c", "rsid chromosome position allele1 allele2", "rs1 24 7 A A", "rs2 25 9 0 0")
+text_seed("consumer", "c", "RSID,CHROMOSOME,POSITION,RESULT\r", '"rs1","XY","101","CA"\r')

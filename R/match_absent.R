@@ -1,7 +1,5 @@
 # The sites that a sequencing VCF leaves out, or that a gVCF puts in blocks.
 
-absent_is_reference <- function(handle) identical(handle$vcf$absent, "reference")
-
 # Adds the wanted variants that are implied to be homozygous reference. `in_panel` has the result
 # of panel_alleles() for each wanted table.
 with_absent_sites <- function(source, handle, wanted, in_panel) {
@@ -16,17 +14,6 @@ with_absent_sites <- function(source, handle, wanted, in_panel) {
   implied <- cpp_imply_sites(new_evidence(source, scans, handle), variants)
   check_same_build(sites, source, implied, has_blocks, vcf_paths(handle)[1])
   implied
-}
-
-# As Evidence in src/genotypes/implied.h. `records` joins the handle's parts, and `scans` are those
-# of its VCFs.
-new_evidence <- function(records, scans, handle) {
-  blocks <- stats::setNames(lapply(scans, `[[`, "blocks"), sprintf("'%s'", vcf_paths(handle)))
-  list(
-    records = records, blocks = if (length(blocks) > 0) join_parts(blocks, handle, records),
-    block_ends = as.integer(collect(scans, "block_ends")),
-    absent_is_reference = length(blocks) > 0 && absent_is_reference(handle)
-  )
 }
 
 # The variants of `source`, and then the `sites` that it lacks.
@@ -51,11 +38,6 @@ listed_and_absent <- function(source, sites) {
   stack_rows(list(listed, take_rows(sites[names(listed)], lacking)))
 }
 
-# These two spare the row names that make rbind() and `[` slow.
-stack_rows <- function(tables) data.table::setDF(data.table::rbindlist(tables, use.names = TRUE))
-
-take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
-
 # Whether a row of the tables has neither its ID nor its position in the source.
 any_unlisted <- function(wanted, source) {
   any(vapply(wanted, function(table) {
@@ -64,10 +46,6 @@ any_unlisted <- function(wanted, source) {
     seen <- unlist(lapply(Filter(Negate(is.null), keys), \(key) key$pair(source)$row))
     min(tabulate(seen, nrow(table))) == 0
   }, NA))
-}
-
-lists_only_differences <- function(paths) {
-  vapply(enc2native(paths), \(path) cpp_preview_vcf(path)$only_differences, NA, USE.NAMES = FALSE)
 }
 
 is_taken_for_sequenced <- function(handle) {

@@ -1,24 +1,5 @@
 # Which allele is the reference, at sites that a VCF does not list.
 
-check_reference <- function(reference) {
-  if (is.data.frame(reference)) {
-    check_variant_table(reference, "reference", c("chr", "pos", "ref_allele"))
-    return(declared_alleles(reference)[names(blank_variant)])
-  }
-  if (!inherits(reference, "pgs_genotypes")) check_string(reference, "reference")
-  if (is_site_list(reference)) first_file(path.expand(reference)) else open_genotypes(reference)
-}
-
-# Only the .pgen beside a .pvar records that its REF alleles are provisional.
-is_site_list <- function(path) {
-  if (!is.character(path) || !is_file(path)) {
-    return(FALSE)
-  }
-  path <- enc2native(path.expand(path))
-  pgen <- sub("[.]pvar([.](gz|zst))?$", ".pgen", path)
-  if (pgen != path) !is_file(pgen) else cpp_is_vcf(path) && source_dim(cpp_vcf_people(path))[1] == 0
-}
-
 # The handle, taking from `panel` the reference alleles that its VCFs need. With those at hand, the
 # sites that a sequencing VCF leaves out are homozygous reference unless the user said otherwise.
 with_reference_alleles <- function(handle, panel) {
@@ -33,7 +14,7 @@ with_reference_alleles <- function(handle, panel) {
 
 reference_source <- function(reference, wanted) {
   if (is.data.frame(reference)) {
-    table_source(reference)
+    table_source(if (is.null(reference$ref_allele)) reference else declared_alleles(reference))
   } else if (is.character(reference)) {
     with_text_files(reference, cpp_open_sites)
   } else if (!is.null(reference)) {
@@ -80,7 +61,7 @@ declared_alleles <- function(table, source = NULL) {
     found <- function(key) length(key$pair(source)$row)
     if (found(alternative_key(ours)) > found(position_key(ours))) ours <- on_other_build(ours)
   }
-  alleles <- lapply(ours[c("effect_allele", "other_allele", "ref_allele")], upper_case)
+  alleles <- lapply(ours[c("effect_allele", "other_allele", "ref_allele")], convert_distinct, upper_case)
   is_ref <- equal(alleles$effect_allele, alleles$ref_allele)
   fits <- is_ref | equal(alleles$other_allele, alleles$ref_allele) | is.na(alleles$other_allele)
   sites <- new_sites(
@@ -110,10 +91,7 @@ reference_sites <- function(source, handle, wanted, in_panel, has_blocks) {
   }, wanted, in_panel)
   sites <- stack_rows(c(list(new_sites()), sites))
   if (nrow(sites) == 0 && is_needed && any_unlisted(wanted, source)) refuse_unknown_reference(handle)
-  copy <- data.table::rowid(
-    chromosome_keys(sites$chr), sites$pos, sites$effect_allele, sites$other_allele
-  )
-  take_rows(sites, copy == 1)
+  distinct_rows(sites, c("chr", "pos", "effect_allele", "other_allele"))
 }
 
 # PLINK calls the major allele REF where it knows no better, and that is wrong at a quarter or so of
