@@ -114,7 +114,7 @@ fields_read <- function(handle) {
   if (any(used)) toString(dosage_fields[used]) else NA_character_
 }
 
-# As Evidence in src/genotypes/implied.h. `records` joins the handle's parts, and `scans` are those
+# As Evidence in src/genotypes/views/implied.h. `records` joins the handle's parts, and `scans` are those
 # of its VCFs.
 new_evidence <- function(records, scans, handle) {
   blocks <- stats::setNames(lapply(scans, `[[`, "blocks"), sprintf("'%s'", vcf_paths(handle)))

@@ -10,7 +10,7 @@
 #include "genotypes/variant_names.h"
 #include "match/join.h"
 #include "r_glue.h"
-#include "r_lazy_text.h"
+#include "r_text_column.h"
 #include "support/error.h"
 
 namespace {

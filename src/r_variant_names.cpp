@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "genotypes/chromosomes.h"
-#include "r_lazy_text.h"
+#include "r_text_column.h"
 
 namespace {
 

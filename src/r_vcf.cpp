@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "genotypes/consumer/consumer.h"
-#include "genotypes/implied.h"
-#include "genotypes/matrix.h"
-#include "genotypes/stacked.h"
-#include "genotypes/variant_union.h"
-#include "genotypes/vcf.h"
+#include "genotypes/table_source.h"
+#include "genotypes/vcf/vcf.h"
+#include "genotypes/views/implied.h"
+#include "genotypes/views/stacked.h"
+#include "genotypes/views/variant_union.h"
 #include "r_glue.h"
 #include "r_variant_table.h"
 #include "support/error.h"
@@ -79,7 +79,7 @@ bool cpp_is_vcf(const std::string& path) { return is_vcf(path); }
 // A source with the people and no variants.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_vcf_people(const std::string& path) {
-  return wrap_source(open_matrix({}, {}, read_vcf_header(path).people));
+  return wrap_source(open_table(read_vcf_header(path).people));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "genotypes/lines.h"
+#include "genotypes/io/lines.h"
 
 namespace pgsbayes {
 namespace {

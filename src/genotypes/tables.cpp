@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "genotypes/lines.h"
+#include "genotypes/io/lines.h"
 #include "support/error.h"
 
 namespace pgsbayes {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "genotypes/bytes.h"
+#include "genotypes/io/bytes.h"
 #include "score/call_block.h"
 #include "support/parallel.h"
 

@@ -11,13 +11,13 @@
 #include <string_view>
 #include <vector>
 
-#include "genotypes/bed.h"
-#include "genotypes/bgen.h"
+#include "genotypes/bgen/bgen.h"
 #include "genotypes/consumer/consumer.h"
-#include "genotypes/pgen.h"
-#include "genotypes/stacked.h"
-#include "genotypes/variant_union.h"
-#include "genotypes/vcf.h"
+#include "genotypes/plink/bed.h"
+#include "genotypes/plink/pgen.h"
+#include "genotypes/vcf/vcf.h"
+#include "genotypes/views/stacked.h"
+#include "genotypes/views/variant_union.h"
 #include "support/error.h"
 
 namespace {
@@ -82,7 +82,9 @@ void read_implied(const Evidence& evidence) {
   const VariantTable variants = all.table();
   read_all(*implied_source(evidence, variants));
   const auto evidence_of = [&](std::size_t) { return evidence; };
-  read_all(*stack_people(evidence.records->people(), variants, evidence.records->has_dosages(), evidence_of).source);
+  read_all(*stack_people(evidence.records->people(), variants, evidence.records->has_dosages(),
+                         evidence_of)
+                .source);
 }
 
 void read_consumer(const std::string& path) {

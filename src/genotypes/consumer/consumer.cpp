@@ -9,7 +9,7 @@
 
 #include "genotypes/chromosomes.h"
 #include "genotypes/decoded.h"
-#include "genotypes/lines.h"
+#include "genotypes/io/lines.h"
 #include "support/error.h"
 
 namespace pgsbayes {
