@@ -41,6 +41,10 @@ cpp_stored_draws <- function(columns, rows) {
     .Call(`_pgsbayes_cpp_stored_draws`, columns, rows)
 }
 
+cpp_annotation_information <- function(annotations, genome_order, surplus, stretch) {
+    .Call(`_pgsbayes_cpp_annotation_information`, annotations, genome_order, surplus, stretch)
+}
+
 cpp_envelope_band <- function(envelope) {
     .Call(`_pgsbayes_cpp_envelope_band`, envelope)
 }
@@ -129,8 +133,8 @@ cpp_held <- function(pointer) {
     .Call(`_pgsbayes_cpp_held`, pointer)
 }
 
-cpp_sample_joint <- function(segments, prior, options, workers) {
-    .Call(`_pgsbayes_cpp_sample_joint`, segments, prior, options, workers)
+cpp_sample_joint <- function(regions, prior, error_correlation, scales, variants, options, workers) {
+    .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, error_correlation, scales, variants, options, workers)
 }
 
 cpp_panel_band <- function(source, people, rows, positions, axes, favoured, most_window, workers) {
@@ -143,14 +147,6 @@ cpp_panel_correlations <- function(source, people, rows, probes, workers) {
 
 cpp_taper <- function(distances) {
     .Call(`_pgsbayes_cpp_taper`, distances)
-}
-
-cpp_sample_residuals <- function(segment, stride) {
-    .Call(`_pgsbayes_cpp_sample_residuals`, segment, stride)
-}
-
-cpp_contradictions <- function(segments, people, workers) {
-    .Call(`_pgsbayes_cpp_contradictions`, segments, people, workers)
 }
 
 cpp_place_variants <- function(chr, pos, alleles, stretches, blocks) {
@@ -227,6 +223,18 @@ cpp_tally_sexes <- function(source, rows, is_male, workers) {
 
 cpp_sex_signs <- function(source, rows) {
     .Call(`_pgsbayes_cpp_sex_signs`, source, rows)
+}
+
+cpp_sample_contrasts <- function(blocks, stride, workers) {
+    .Call(`_pgsbayes_cpp_sample_contrasts`, blocks, stride, workers)
+}
+
+cpp_infer_states <- function(contrasts, variance, shares) {
+    .Call(`_pgsbayes_cpp_infer_states`, contrasts, variance, shares)
+}
+
+cpp_screen <- function(blocks, errors, workers) {
+    .Call(`_pgsbayes_cpp_screen`, blocks, errors, workers)
 }
 
 cpp_visit_pieces <- function(path, piece, bytes, visit) {

@@ -2,47 +2,120 @@
 
 is_measured <- function(x) length(x) == 1 && !is.na(x)
 
-diagnose_panel_frequencies <- function(fit) {
-  if (isTRUE(fit$freq_reversed)) {
-    return(finding(
-      FALSE, "The GWAS's frequencies are those of its other allele.",
-      advice = "Check which allele the effects are for. If it is misnamed, every score is reversed."
-    ))
+# The studies of a sampled fit. Format 1 kept the figures of its one study in fields of their own.
+fit_studies <- function(weights) {
+  fit <- attr(weights, "fit")
+  if (!is.null(fit$format) || is.null(fit$chain_agreement)) {
+    return(fit$studies)
   }
-  if (!is_measured(fit$freq_agreement)) {
-    return(finding(NA, "This needs frequencies from both the GWAS and an LD panel."))
-  }
-  finding(
-    fit$freq_agreement >= 0.9,
-    "GWAS and panel frequencies correlate at ", sprintf("%.3f", fit$freq_agreement), ".",
-    advice = "The panel may be of another ancestry. Pass one like the GWAS's people as `ld =`."
+  data.frame(
+    study = "gwas", related = FALSE, variants = nrow(weights), z_variance = NA_real_,
+    misfit = fit$ld_misfit %||% NA_real_, freq_agreement = fit$freq_agreement,
+    contradicting = sum(endsWith(variant_log(weights)$status, "contradicts_panel")),
+    freq_reversed = isTRUE(fit$freq_reversed), convergence = fit$chain_agreement
   )
 }
 
-diagnose_panel_ld <- function(weights, fit) {
-  if (!is_measured(fit$ld_misfit)) {
+# One finding from each study's, which are named where there are several.
+study_findings <- function(studies, passed, found, advice) {
+  known <- !is.na(passed)
+  if (nrow(studies) > 1) found <- paste0(studies$study, ": ", found)
+  finding(all(passed[known]), paste(found[known], collapse = " "), advice = advice)
+}
+
+diagnose_panel_frequencies <- function(weights) {
+  studies <- fit_studies(weights)
+  if (isTRUE(attr(weights, "fit")$freq_reversed) || any(studies$freq_reversed)) {
+    whose <- if (NROW(studies) > 1) first_few(studies$study[studies$freq_reversed]) else "The GWAS"
+    return(finding(
+      FALSE, whose, "'s frequencies are those of its other allele.",
+      advice = "Check which allele the effects are for. If it is misnamed, every score is reversed."
+    ))
+  }
+  if (all(is.na(studies$freq_agreement))) {
+    return(finding(NA, "This needs frequencies from both the GWAS and an LD panel."))
+  }
+  study_findings(
+    studies, studies$freq_agreement >= 0.9,
+    sprintf("GWAS and panel frequencies correlate at %.3f.", studies$freq_agreement),
+    "The panel may be of another ancestry. Pass one like the GWAS's people as `ld =`."
+  )
+}
+
+diagnose_panel_ld <- function(weights) {
+  studies <- fit_studies(weights)
+  if (all(is.na(studies$misfit))) {
     return(finding(NA, "No LD panel was used."))
   }
-  set_aside <- sum(endsWith(variant_log(weights)$status, "contradicts_panel"))
-  share <- set_aside / (set_aside + nrow(weights))
-  finding(
-    fit$ld_misfit < 0.1 && (share < 0.005 || set_aside < 5),
-    format_share(share), sprintf(" of variants contradict the panel; misfit %.2f.", fit$ld_misfit),
-    advice = paste(
+  share <- studies$contradicting / (studies$contradicting + studies$variants)
+  study_findings(
+    studies, studies$misfit < 0.1 & (share < 0.005 | studies$contradicting < 5),
+    paste0(
+      vapply(share, format_share, ""),
+      sprintf(" of variants contradict the panel; misfit %.2f.", studies$misfit)
+    ),
+    paste(
       "The fit left those out, and shrinks more where there is misfit. Check the GWAS's alleles,",
       "and use a panel like its people."
     )
   )
 }
 
-diagnose_chains <- function(fit) {
-  if (!is_measured(fit$chain_agreement)) {
+diagnose_z_scale <- function(weights) {
+  studies <- fit_studies(weights)
+  if (all(is.na(studies$z_variance))) {
+    return(finding(NA, "This needs a sampled fit."))
+  }
+  study_findings(
+    studies, abs(log(studies$z_variance)) < log(1.25),
+    sprintf("The errors have %.2f times the variance that `se` says.", studies$z_variance),
+    paste(
+      "The fit allows for that. Under 1 is usually genomic control; over 1 is relatedness,",
+      "confounding or a panel that fits badly."
+    )
+  )
+}
+
+diagnose_chains <- function(weights) {
+  studies <- fit_studies(weights)
+  if (is.null(studies)) {
     return(finding(NA, "No sampler was needed."))
   }
+  worst <- min(studies$convergence[!studies$related], 1, na.rm = TRUE)
   finding(
-    fit$chain_agreement >= 0.9,
-    "The chains' scores correlate at ", sprintf("%.3f", fit$chain_agreement), ".",
-    advice = "The signal is weak or the panel fits badly. Another seed may give other ranks."
+    worst >= 0.98, sprintf("Scores from another seed should correlate at %.3f.", worst),
+    advice = "The chains did not settle: the panel may fit the strongest signals badly."
+  )
+}
+
+diagnose_correlations <- function(fit) {
+  if (is.null(fit$correlations)) {
+    return(finding(NA, "This needs several GWAS."))
+  }
+  others <- fit$studies[-1, ]
+  effects <- fit$correlations$effects[1, -1]
+  errors <- fit$correlations$errors[1, -1]
+  finding(
+    all(effects[!others$related] > 0.5), "Effects correlate with ", fit$studies$study[1], "'s at ",
+    toString(paste0(
+      sprintf("%.2f (%s", effects, others$study),
+      ifelse(abs(errors) > 0.005, sprintf("; errors at %.2f)", errors), ")")
+    )), ".",
+    advice = "A study of the same trait agrees poorly. Check it, or pass it as `related`."
+  )
+}
+
+diagnose_annotations <- function(fit) {
+  if (is.null(fit$enrichment)) {
+    return(finding(NA, "No annotations were given."))
+  }
+  clear <- fit$enrichment[fit$enrichment$lower > 1 | fit$enrichment$upper < 1, ]
+  clear <- clear[order(-abs(log(clear$enrichment))), ]
+  finding(
+    TRUE, nrow(clear), " of ", count_of(nrow(fit$enrichment), "annotation"), " clearly matter",
+    if (nrow(clear) > 0) {
+      paste0(": ", first_few(paste0(clear$annotation, " (", signif(clear$enrichment, 2), "-fold)")))
+    }, "."
   )
 }
 

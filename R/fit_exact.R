@@ -1,20 +1,20 @@
 # The normal prior with an exact matrix has a closed form.
-fit_exact <- function(study, prior, plan) {
+fit_exact <- function(study, prior, envelope) {
   rows <- which(study$status == "used")
   rows <- rows[order(study$match$variant[rows])]
   numbers <- study_numbers(study, rows)
   kept <- study$match$variant[rows]
-  scale <- numbers$se * ld_signs(study, rows)
+  scale <- numbers$se * (1 - 2 * study$match$swapped[rows])
   z <- numbers$beta / scale
   alpha <- normal_alpha(prior, numbers)
   unit <- prior_het(numbers, alpha)^alpha / numbers$se^2
-  tau <- prior$tau %||% exact_tau(plan$exact, kept, z, unit, numbers, alpha)
+  tau <- prior$tau %||% exact_tau(envelope, kept, z, unit, numbers, alpha)
   ridge <- 1 / (tau^2 * unit)
 
   draws <- exact_draw_count(length(rows))
   seed <- if (length(rows) > draws) random_seed() else 0
   posterior <- cpp_exact_posterior(
-    plan$exact, kept, z, ridge, scale, draws, seed, workers("Solving")
+    envelope, kept, z, ridge, scale, draws, seed, workers("Solving")
   )
   weight <- posterior$mean * scale
   post_sd <- posterior$sd * numbers$se
@@ -23,10 +23,18 @@ fit_exact <- function(study, prior, plan) {
     prob_positive = stats::pnorm(weight / post_sd), marginal = numbers$beta - ridge * weight,
     draw = seq_along(rows)
   )
-  list(
-    study = study, columns = lapply(columns, `[`, order(rows)), fit = normal_fit(prior, tau, alpha),
-    draws = posterior$draws
+  attr(posterior$draws, "weight") <- weight
+  new_posterior(
+    lapply(columns, `[`, order(rows)), normal_fit(prior, tau, alpha), posterior$draws
   )
+}
+
+fixed_at_zero <- function(study, prior) {
+  result <- independent_posterior(prior, study_numbers(study), 0.95)
+  columns <- as.list(result$columns)[c("kappa", "weight", "post_sd", "prob_positive")]
+  columns[c("marginal", "draw")] <- list(columns$weight, seq_along(columns$weight))
+  draws <- structure(matrix(raw(1), 2, length(columns$weight)), weight = columns$weight)
+  new_posterior(columns, result$fit, draws)
 }
 
 # A draw for each variant gives a person's SD without Monte Carlo error.

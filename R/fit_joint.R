@@ -1,44 +1,68 @@
-joint_weights <- function(study, prior, ld, level, ambiguous, people) {
-  if (is.logical(ld) && !is.matrix(ld)) abort("`ld` must be genotypes, an LD reference or NULL.")
-  if (is_correlation_matrix(ld)) ld <- ld_reference(ld)
-  plan <- if (inherits(ld, "pgs_ld")) {
-    plan_from_reference(study, ld, ambiguous, flat = identical(prior$tau, Inf))
-  } else {
-    plan_from_genotypes(study, ld, ambiguous)
+# The joint fit, from matched studies to weights. `studies` has the trait's own first, and then the
+# `related` ones; `sources` has the ld_source() of each.
+joint_weights <- function(studies, related, sources, prior, options) {
+  studies <- Map(restrict_to_ld, studies, sources, options$ambiguous)
+  places <- unite_studies(studies, sources, related)
+  check_fit_memory(places, related, prior, options$people)
+  strong <- Reduce(`|`, Map(function(study, place) {
+    (abs(study$table$beta) > 5 * study$table$se)[place$row] %in% TRUE
+  }, studies, places))
+  lds <- Map(study_ld, studies, sources, places, list(strong), identical(prior$tau, Inf))
+  studies <- Map(adopt_ld, studies, lds, places, identical(prior$scale, "standardized"))
+  for (study in studies[!related]) {
+    check_signal_kept(study, "the LD panel lacks", options$min_overlap)
   }
-  study <- convert_study(plan$study, identical(prior$scale, "standardized"))
-  check_fit_memory(study, prior, plan, people)
-  result <- if (is_normal(prior) && identical(prior$tau, 0)) {
-    fixed_at_zero(study, prior)
-  } else if (is_normal(prior) && !is.null(plan$exact)) {
-    fit_exact(study, prior, plan)
-  } else {
-    fit_by_batches(study, prior, plan)
+
+  posterior <- if (length(studies) == 1) closed_form(prior, studies[[1]], lds[[1]]$envelope)
+  if (is.null(posterior)) {
+    evidence <- lapply(Map(study_evidence, studies, lds, places), screen_evidence)
+    studies <- lapply(evidence, `[[`, "study")
   }
-  columns <- result$columns
-  reach <- interval_reach(level) * columns$post_sd
-  columns <- append(
-    columns, list(lower = columns$weight - reach, upper = columns$weight + reach), 3
-  )
-  if (!is.null(result$draws)) attr(result$draws, "weight") <- columns$weight[order(columns$draw)]
-  new_weights(result$study, columns, c(result$fit, joint = TRUE), result$draws)
+  united <- united_table(studies[!related], places[!related])
+  if (is.null(posterior)) {
+    united$table$freq <- ancestry_frequencies(evidence[!related], united$fitted)[[1]]
+    posterior <- sample_posterior(evidence, related, united, prior)
+  }
+  reach <- interval_reach(options$level) * posterior$columns$post_sd
+  ends <- list(lower = posterior$columns$weight - reach, upper = posterior$columns$weight + reach)
+  posterior$columns <- append(posterior$columns, ends, 3)
+  posterior$fit$joint <- TRUE
+  posterior$fit$centre <- if (all_missing(studies[[1]]$own_freq)) "panel" else "gwas"
+  new_weights(studies, posterior, united$table)
 }
 
-# -1 where the LD counts the other allele.
-ld_signs <- function(study, rows) 1 - 2 * study$match$swapped[rows]
+# The `table` of the variants that some study still has in play, each as the first such study gives
+# it, and their places among the united variants (`fitted`).
+united_table <- function(studies, places) {
+  left <- rep(TRUE, length(places[[1]]$row))
+  parts <- Map(function(study, place) {
+    fitted <- which(left & study$status[place$row] == "used")
+    left[fitted] <<- FALSE
+    row <- place$row[fitted]
+    table <- carried_columns(study$table, row)
+    turned <- which((place$sign[fitted] < 0) != study$match$swapped[row])
+    list(table = swap_alleles(table, turned), fitted = fitted)
+  }, unname(studies), places)
+  if (length(parts) == 1) {
+    return(parts[[1]])
+  }
+  tables <- lapply(parts, `[[`, "table")
+  list(
+    table = as.list(data.table::rbindlist(tables, fill = TRUE)), fitted = collect(parts, "fitted")
+  )
+}
+
+swap_alleles <- function(table, rows) {
+  if (length(rows) == 0) {
+    return(table)
+  }
+  effect <- table$effect_allele[rows]
+  table$effect_allele[rows] <- table$other_allele[rows]
+  table$other_allele[rows] <- effect
+  table$beta[rows] <- -table$beta[rows]
+  table$freq[rows] <- 1 - table$freq[rows]
+  table
+}
 
 # Each person's SD comes from this many draws. Small jobs can afford more.
 draw_count <- function(variants) 100L * as.integer(min(max(20000 %/% variants, 1), 4))
-
-fixed_at_zero <- function(study, prior) {
-  numbers <- study_numbers(study)
-  result <- fit_normal(prior, numbers, 0.95)
-  columns <- c(
-    result$columns[c("kappa", "weight", "post_sd", "prob_positive")],
-    list(marginal = result$columns$weight, draw = seq_along(numbers$rows))
-  )
-  list(
-    study = study, columns = columns, fit = result$fit,
-    draws = matrix(raw(1), 2, length(numbers$rows))
-  )
-}

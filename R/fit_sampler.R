@@ -1,84 +1,124 @@
-# Gives the `study` and the sampler's `result`, which is NULL if no variant is in play. A fit with
-# implausible effects is repeated as the plan's `retries` say.
-sample_batch <- function(screened, model, plan) {
-  if (all(vapply(screened$segments, function(segment) all(is.na(segment$z)), NA))) {
-    return(screened["study"])
-  }
-  retries <- plan$retries
-  for (doubt in retries$doubts) {
-    screened$segments <- Filter(function(segment) !all(is.na(segment$z)), screened$segments)
-    result <- run_sampler(screened$segments, model, plan$people, screened$misfit, doubt)
-    strict <- length(model$share) > 1 && doubt >= retries$strict_from
-    outliers <- Map(implausible_effects, screened$segments, result$segments, strict)
-    if (all(lengths(outliers) == 0)) {
-      if (doubt > 0) {
-        inform("The LD did not fit the GWAS as it stood, so the effects were shrunk more.")
-      }
-      result$segments <- Map(posterior_columns, screened$segments, result$segments)
-      result$variants <- sum(vapply(result$segments, function(x) ncol(x$draws), 0))
-      result$structure <- structure_of_kept(screened)
-      result[c("misfit", "freq_agreement")] <- list(
-        screened$misfit + doubt, screened$freq_agreement %||% NA_real_
-      )
-      return(list(study = screened$study, result = result))
-    }
-    for (s in which(lengths(outliers) > 0 & retries$sets_aside)) {
-      rows <- screened$segments[[s]]$row[outliers[[s]]]
-      screened$study <- set_rows_aside(screened$study, rows, "z_contradicts_panel")
-      screened$segments[[s]]$z[outliers[[s]]] <- NA
-    }
-  }
-  abort(
-    "The fit diverged: its effects are far larger than the GWAS's. ", retries$cause,
-    class = "pgsbayes_ld_mismatch"
-  )
-}
+# The share of a score's variance that may be Monte Carlo error. Two seeds then give scores that
+# correlate at about 1 less this.
+monte_carlo_tolerance <- 0.003
 
-# The variance of the error in one correlation: from sampling, from the taper, and from a panel that
-# does not fit.
-panel_noise <- function(segments, people, misfit) {
-  tapered <- vapply(segments, function(segment) segment$band$tapered_r2 %||% 0, 0)
-  tapered <- stats::weighted.mean(tapered, lengths(lapply(segments, `[[`, "z")))
-  1 / people + 1.2 * max(tapered, 0) + 0.02 * misfit
-}
-
-run_sampler <- function(segments, model, people, misfit, doubt) {
-  segments <- lapply(segments, function(segment) {
-    segment$log_het <- model$log_het[segment$row]
-    segment$unit <- (model$typical_se / segment$scale)^2 * exp(model$fixed_alpha * segment$log_het)
-    segment$slack <- segment$slack + doubt
-    segment
-  })
-  draws <- draw_count(model$variants) / 2 # for each of two chains
+# Samples the posterior of the `united` variants under all the `evidence`.
+sample_posterior <- function(evidence, related, united, prior) {
+  fitted <- united$fitted
+  spread <- effect_spread(evidence, related, fitted)
+  model <- joint_prior(prior, evidence, spread, united$table)
+  errors <- error_correlations(evidence)
   options <- list(
-    burn_in = 2 * draws, sweeps = 4 * draws, draws = draws, seed = random_seed(),
-    panel_noise = panel_noise(segments, people, misfit + doubt)
+    draws = draw_count(length(fitted)), tolerance = K("TOL", monte_carlo_tolerance), seed = random_seed(),
+    noise_sd = vapply(evidence, function(one) if (one$study$z_threshold > 0) 0 else K("NSD", 0.1), 0)
   )
-  cpp_sample_joint(segments, model, options, workers("Sampling"))
+  regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
+  sampled <- cpp_sample_joint(
+    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
+  )
+  sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
+  check_bounded(evidence, sampled)
+  studies <- describe_studies(evidence, related, sampled)
+  fit <- joint_fit(prior, model, sampled, spread, studies)
+  fit <- add_study_records(fit, studies, effect_correlations(model, sampled$parameters), errors)
+  check_studies(evidence, fit)
+
+  first <- sampled$studies[[1]]
+  columns <- list(
+    kappa = sampled$kappa, weight = attr(first$draws, "weight") + 0, post_sd = first$post_sd,
+    prob_positive = sampled$prob_positive, inclusion = if (model$point_mass) sampled$inclusion,
+    marginal = first$marginal, draw = seq_along(fitted)
+  )
+  posterior <- new_posterior(
+    Filter(Negate(is.null), columns), fit, first$draws,
+    other_ancestries(sampled$studies, ancestry_frequencies(evidence[!related], fitted), studies)
+  )
+  restore_relatedness(posterior, evidence[[1]], fitted)
 }
 
-# An effect far above every z near it can only be cancelling others, to fit a z that contradicts the
-# LD. Gives the largest of each such cluster. Only a `strict` look suits a sparse prior.
-implausible_effects <- function(segment, posterior, strict) {
-  size <- abs(posterior$mean)
-  if (!all(is.finite(size + posterior$sd))) {
-    return(which.max(abs(segment$z)))
+# What a prior starts from.
+# * `log_het`, of each fitted variant, averaged over the trait's studies, less the `typical` one.
+# * For each study: `se`, its typical scale; `signal`, the mean u^2 of a variant; `related`.
+# * `strongest`, the study with most signal for its noise; that `noise`; and its `largest` z^2.
+effect_spread <- function(evidence, related, fitted) {
+  hets <- lapply(evidence[!related], function(one) {
+    columns <- one$columns
+    het <- columns$het
+    if (all_missing(het)) het <- 0.5 * (min(abs(columns$scale), na.rm = TRUE) / columns$scale)^2
+    if (one$study$per_sd) rep(1, length(fitted)) else het[match(fitted, columns$united)]
+  })
+  log_het <- log(rowMeans(do.call(cbind, hets), na.rm = TRUE))
+  each <- function(f) vapply(evidence, f, 0)
+  noise <- each(function(one) one$errors$scale)
+  observed <- each(function(one) sum(!is.na(one$columns$z)))
+  # A sum of squares has a standard error, below which signal cannot be told from none.
+  signal <- pmax(each(function(one) one$signal), noise * sqrt(observed) / 4) / observed
+  strongest <- which.max(signal / noise)
+  list(
+    log_het = log_het - mean(log_het), typical = mean(log_het), related = related, signal = signal,
+    per_sd = evidence[[1]]$study$per_sd,
+    se = each(function(one) exp(mean(log(abs(one$columns$scale[!is.na(one$columns$z)]))))),
+    strongest = strongest, noise = noise[[strongest]],
+    largest = max(each(function(one) max(one$columns$z^2, na.rm = TRUE)) / signal) * signal[[strongest]]
+  )
+}
+
+# A region is a chromosome's block in each study. It has, for each of its variants, the `index`
+# among the fitted and `log_het`; and for each study its block, with each variant's `row` there and
+# its `unit`, the u of an effect of 1.
+sampler_regions <- function(evidence, fitted, units, log_het) {
+  blocks <- Map(function(one, unit) {
+    one$columns$index <- match(one$columns$united, fitted)
+    one$columns$unit <- unit / one$columns$scale
+    block_columns(one, one$errors$shared, c("ridge", "precision", "ld_score", "index", "unit"))
+  }, unname(evidence), units)
+  groups <- if (length(blocks) == 1) lapply(blocks[[1]], list) else pair_blocks(blocks, length(fitted))
+  regions <- lapply(groups, function(group) {
+    index <- group[[1]]$index
+    if (length(group) > 1) index <- merge_orders(lapply(group, `[[`, "index"))
+    studies <- lapply(group, function(block) {
+      block$row <- match(index, block$index, incomparables = NA)
+      block$unit <- data.table::fcoalesce(block$unit[block$row], 0)
+      block
+    })
+    list(index = index, log_het = data.table::fcoalesce(log_het[index], 0), studies = studies)
+  })
+  Filter(function(region) !all(is.na(region$index)), regions)
+}
+
+# Groups the blocks of the studies by the variants that they share. A study that has no block for a
+# group lends one, with none of its variants in play.
+pair_blocks <- function(blocks, variants) {
+  group_of <- rep(NA_integer_, variants)
+  groups <- list()
+  for (s in seq_along(blocks)) {
+    for (block in blocks[[s]]) {
+      found <- unique(stats::na.omit(group_of[block$index]))
+      if (length(found) == 0) {
+        found <- length(groups) + 1L
+        groups[[found]] <- lapply(blocks, function(own) NULL)
+      }
+      if (length(found) > 1 || !is.null(groups[[found]][[s]])) {
+        abort("The studies' LD is not divided alike. Give each variant's `chr` in `ld_reference()`.")
+      }
+      group_of[stats::na.omit(block$index)] <- found
+      groups[[found]][[s]] <- block
+    }
   }
-  factor <- if (strict) 2.5 else 10
-  Filter(function(j) {
-    near <- max(j - 100, 1):min(j + 100, length(size))
-    size[j] == max(size[near]) && size[j] > factor * max(abs(segment$z[near]), na.rm = TRUE)
-  }, which(size > 3 * factor))
+  lapply(groups, function(group) {
+    absent <- vapply(group, is.null, NA)
+    lent <- group[!absent][[1]]
+    lent$index[] <- NA
+    replace(group, absent, list(lent))
+  })
 }
 
-posterior_columns <- function(segment, posterior) {
-  at <- which(!is.na(segment$z))
-  scale <- segment$scale[at]
-  included <- posterior$inclusion[at]
-  positive <- pmin(posterior$positive[at], included)
-  list(draws = posterior$draws, columns = list(
-    row = segment$row[at], kappa = posterior$kappa[at], weight = posterior$mean[at] * scale,
-    post_sd = posterior$sd[at] * abs(scale), prob_positive = abs(positive - (scale < 0) * included),
-    inclusion = included, marginal = posterior$marginal[at] * scale
-  ))
+# The variants of several blocks in one order, in which each new one follows its own block's last.
+merge_orders <- function(indices) {
+  Reduce(function(merged, index) {
+    index <- index[!is.na(index)]
+    at <- match(index, merged)
+    after <- cummax(data.table::fcoalesce(at, 0L))[is.na(at)]
+    c(merged, index[is.na(at)])[order(c(seq_along(merged), after))]
+  }, indices, integer())
 }

@@ -1,115 +1,51 @@
-# Compares a batch of segments with the GWAS, and sets aside the variants that would mislead the
-# sampler. Gives the `study`, the `misfit` and the `segments`, with these for each variant:
-# * `z`, for the allele that the LD counts, or NA if it is not in play;
-# * `scale`, which turns its u into a weight;
-# * `noise` and `tolerance`, the variances by which its z may stray, as in src/ld/consistency.h;
-# * `slack`, added to its diagonal entry for the sampler.
-screen_panel <- function(study, segments, people) {
-  study <- set_rows_aside(study, collect(segments, "asked"), collect(segments, "status"))
-  row <- rows_in_play(study, segments)
-  se <- null_errors(study, row)
-  data <- aligned_z(study, row, se)
-
-  freq <- abs(collect(segments, "freq") - (data$scale < 0))
-  copies <- 2 * collect(segments, "called") * pmin(freq, 1 - freq)
-  sizes <- relative_sizes(study, row, se, freq, copies)
-  study <- set_rows_aside(study, row, size_status(study, row, sizes, freq))
-  data$z[which(study$status[row] != "used")] <- NA
-  loadings <- batch_loadings(segments)
-  structure <- find_structure(data$z, loadings)
-  if (!is.null(structure)) data <- remove_structure(data, structure, loadings)
-  data <- equalise_sizes(data, sizes)
-
-  # The fewer copies of an allele the panel has, the less its LD is to be trusted.
-  data$tolerance <- 0.01 + 2 / copies
-  misfit <- max(
-    measure_misfit(distribute(segments, data)), divergence(study$own_freq[row], freq, people)
+# Estimates the errors of a study's evidence, and sets aside the variants that are more likely bad
+# than sound.
+screen_evidence <- function(evidence) {
+  study <- evidence$study
+  columns <- evidence$columns
+  observed <- sum(!is.na(columns$z))
+  if (observed == 0) {
+    blame(study, "No variant is left to fit. ", summarise_statuses("Kept", study$status))
+  }
+  contrasts <- cpp_sample_contrasts(
+    block_columns(evidence, shared = 0.5), ceiling(observed / K("SAMPLE", 8000)), quiet_workers()
   )
-  data$tolerance <- data$tolerance + misfit
-  data$slack <- 0.003 + 0.5 / copies + misfit
-  bad <- cpp_contradictions(distribute(segments, data), people, workers("Checking z against LD"))
-  bad <- which(unlist(bad))
-  check_contradictions(length(bad), sum(!is.na(data$z)), misfit)
-  data$z[bad] <- NA
-  list(
-    study = set_rows_aside(study, row[bad], "z_contradicts_panel"),
-    segments = distribute(segments, data), structure = structure, misfit = misfit,
-    freq_agreement = correlation(study$own_freq[row], freq)
+  # Hits were chosen for their z, so they cannot show its scale.
+  errors <- estimate_errors(contrasts, fixed_scale = study$z_threshold > 0 || K("FIXS", 0) > 0)
+  errors$shared <- max(1 - errors$unshared / errors$scale, 0)
+  errors$misfit <- errors$misfit / errors$scale
+  evidence$columns$noise <- columns$noise * max(errors$panel / errors$scale, 1) + errors$misfit
+  screened <- cpp_screen(
+    block_columns(evidence, errors$shared), errors, workers("Checking z against LD")
   )
+  bad <- which(collect(screened, "chance_bad") > K("BAD", 0.5))
+  check_contradictions(study, length(bad), observed, errors$misfit)
+
+  evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
+  evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
+  evidence$columns$ridge <- columns$noise + K("RIDGE", 0) * (evidence$columns$noise - columns$noise)
+  evidence$columns$noise <- evidence$columns$noise + K("EXCESS", 1) * collect(screened, "excess")
+  evidence$columns$precision <-
+    1 / (errors$scale + (K("LDERR", 1) * ld_error(evidence) + K("LDMIS", 0) * errors$misfit) * collect(screened, "signal"))
+  evidence$columns$ld_score <- collect(screened, "ld_score")
+  evidence[c("errors", "contrasts")] <- list(errors, contrasts)
+  evidence$signal <- sum(collect(screened, "total_signal"))
+  evidence
 }
 
-# As screen_panel(), for a correlation matrix, which says nothing to judge a variant by.
-screen_matrix <- function(study, segments, people) {
-  row <- rows_in_play(study, segments)
-  data <- aligned_z(study, row, study$table$se[row])
-  data$noise <- data$tolerance <- numeric(length(row))
-  data$slack <- rep(matrix_slack(people), length(row))
-  list(study = study, segments = distribute(segments, data), misfit = 0)
+# The variance of the error in one correlation: from sampling, and from the taper.
+ld_error <- function(evidence) {
+  tapered <- stats::weighted.mean(collect(evidence$bands, "tapered_r2"), band_sizes(evidence))
+  1 / evidence$people + K("TAP", 1) * max(tapered, 0)
 }
 
-rows_in_play <- function(study, segments) {
-  row <- collect(segments, "row")
-  replace(row, which(study$status[row] != "used"), NA)
-}
-
-aligned_z <- function(study, row, se) {
-  scale <- se * ld_signs(study, row)
-  list(row = row, z = study$table$beta[row] / scale, scale = scale)
-}
-
-# Adds to each segment its stretch of each of the `columns`.
-distribute <- function(segments, columns) {
-  sizes <- lengths(lapply(segments, `[[`, "row"))
-  Map(function(segment, size, before) {
-    replace(segment, names(columns), lapply(columns, `[`, before + seq_len(size)))
-  }, segments, sizes, cumsum(sizes) - sizes)
-}
-
-correlation <- function(x, y) {
-  known <- which(!is.na(x + y))
-  if (length(known) < 10 || stats::sd(x[known]) * stats::sd(y[known]) == 0) {
-    NA_real_
-  } else {
-    stats::cor(x[known], y[known])
-  }
-}
-
-# The variance by which z values stray from what their partners predict, beyond the expected. It is
-# near 0 for a panel of the right ancestry. The median ignores single bad variants.
-measure_misfit <- function(segments) {
-  stride <- max(1, sum(lengths(lapply(segments, `[[`, "z"))) %/% 3000)
-  parts <- lapply(segments, cpp_sample_residuals, stride)
-  squared <- collect(parts, "squared")
-  expected <- collect(parts, "expected")
-  if (length(squared) < 50) {
-    return(0)
-  }
-  # A variant's own effect is what its partners cannot predict. That counts where most have one.
-  z2 <- stats::median(evenly(collect(segments, "z"), 20000)^2, na.rm = TRUE) / stats::qchisq(0.5, 1)
-  expected <- expected + expected^2 * max(z2 - 1, 0) / mean(collect(parts, "ld_score"))
-  below_median <- 0.5 - 1 / sqrt(length(squared)) # by two standard errors
-  max(0, stats::quantile(squared / stats::qchisq(0.5, 1) - expected, below_median, names = FALSE))
-}
-
-# Fst between the GWAS and the panel. Where frequencies have drifted apart, so has LD. They are
-# folded, as the GWAS's may be of the minor allele.
-divergence <- function(gwas, panel, people) {
-  gap <- abs(gwas - 0.5) - abs(panel - 0.5)
-  typical <- stats::median(evenly(gap^2 / heterozygosity((gwas + panel) / 2), 5000), na.rm = TRUE)
-  min(max(typical / stats::qchisq(0.5, 1) - 1 / people, 0, na.rm = TRUE), 0.2)
-}
-
-check_contradictions <- function(bad, total, misfit) {
-  if (total == 0) {
-    return(invisible())
-  }
+check_contradictions <- function(study, bad, total, misfit) {
   if ((bad > 0.15 * total && bad > 20) || misfit > 0.6) {
-    abort(
-      "The GWAS contradicts the LD panel: ", format_percent(bad / total),
-      " of its z values disagree ",
-      "with their neighbours', and the misfit is ", signif(misfit, 2), ". Likely causes: effects ",
-      "that are not all for the allele given, or a panel of another ancestry.",
-      class = "pgsbayes_ld_mismatch"
+    blame(
+      study, "The GWAS contradicts the LD panel: ", format_percent(bad / total),
+      " of its z values disagree with their neighbours', and the misfit is ", signif(misfit, 2),
+      ". Likely causes: effects that are not all for the allele given, or a panel of another ",
+      "ancestry."
     )
   }
 }

@@ -1,86 +1,102 @@
+# 1 / (se^2 2f(1 - f)) is a variant's sample size, less what poor imputation has cost, up to a factor.
+# For the rows of a study's bands, this gives:
+# * `scale`: the standard error that the full sample would have given;
+# * `shortfall`: the variance that a smaller sample adds to a z on that scale;
+# * `doubt`: the relative variance of that z, from the scale's own error and from imputation;
+# * `het`, and the rows whose estimate `contradicts` the panel.
+sample_sizes <- function(study, row, panel) {
+  log_precision <- -2 * log(null_errors(study, row))
+  stated <- stated_sizes(study$table, row)
+  het <- genotype_spread(study, row, panel, log_precision - rowSums(stated))
+  per_allele <- is_per_allele(log_precision - rowSums(stated), het$log)
+  size <- if (per_allele) {
+    shrink_sizes(log_precision - het$log, het$error, stated)
+  } else {
+    list(log = rowSums(stated), error = 0, surprise = 0)
+  }
+  # The full sample is one that a tenth of the variants reach.
+  relative <- size$log - stats::quantile(evenly(size$log[!is.na(row)], 1e4), 0.9, names = FALSE)
+  log_scale <- (relative - log_precision) / 2
+  by_het <- if (per_allele) -het$log / 2 else numeric(length(row))
+  typical <- stats::median(evenly((log_scale - by_het)[!is.na(row)], 1e4))
+  quality <- if (is.null(study$table[["info"]])) 1 else pmin(study$table$info[row], 1)
+  list(
+    scale = exp(first_known(log_scale, by_het + typical)), shortfall = abs(exp(-relative) - 1),
+    doubt = data.table::fcoalesce(size$error / 4 + 1 - quality + 0 * row, 0), het = exp(het$log),
+    contradicts = which(size$surprise > log(4) | het$reversed)
+  )
+}
+
 # A variant that explains much of the trait lowers its own standard error, so that its z is no
-# longer linear in the LD. This gives the standard errors that such variants would have with no
-# effect.
+# longer linear in the LD. This gives the standard errors that it would have had with no effect.
 null_errors <- function(study, row) {
   se <- study$table$se[row]
-  z2 <- (study$table$beta[row] / se)^2
-  n <- fill_with_mean(study$table$n[row])
-  # So small an n counts studies, not people.
-  if (!isTRUE(stats::median(n) >= 100)) n <- implied_size(z2, se^2 * study$own_het[row])
-  se * sqrt(1 + z2 / n)
+  n <- people_measured(study$table)
+  if (is.null(n)) se else sqrt(se^2 + study$table$beta[row]^2 / fill_with_mean(n[row]))
 }
 
-# The sample size shows in how far the strongest signals' variances fall short. Inf if they do not.
-implied_size <- function(z2, variance) {
-  strongest <- which(z2 > max(900, z2 / 2, na.rm = TRUE))
-  shortfall <- stats::median(variance, na.rm = TRUE) / variance[strongest] - 1
-  if (isTRUE(stats::median(shortfall) > 0.1)) 1 / stats::median(shortfall / z2[strongest]) else Inf
+# NULL if there is no `n`, or one so small that it counts studies and not people.
+people_measured <- function(table) {
+  if (isTRUE(stats::median(evenly(table$n, 1e4), na.rm = TRUE) >= 100)) table$n
 }
 
-# Each variant's sample size, over that of its region. A standard error tells the size, as
-# 1 / (se^2 2f(1 - f)), and also what poor imputation has cost.
-relative_sizes <- function(study, row, se, panel_freq, copies) {
-  n <- study$table$n[row]
-  log_n <- if (all(is.na(n))) numeric(length(row)) else log(fill_with_mean(n))
-  log_variance <- 2 * log(se)
+# A column for the log of each of `n` and `info` that varies.
+stated_sizes <- function(table, row) {
+  columns <- lapply(list(table$n, table[["info"]]), function(x) {
+    x <- log(replace(x[row], x[row] <= 0, NA) %||% numeric())
+    if (isTRUE(stats::sd(x, na.rm = TRUE) > 0)) fill_with_mean(x)
+  })
+  do.call(cbind, c(columns, list(numeric(length(row)))))
+}
+
+# The log of each variant's variance within ancestries, and the variance of its `error`. The GWAS's
+# frequency may be rounded, or be that of the few cohorts that had the variant; the panel's is a
+# sample's. Where they disagree, the standard error, whose log precision is `implied`, decides.
+genotype_spread <- function(study, row, panel, implied) {
   own <- study$own_het[row]
-  log_het <- log(data.table::fcoalesce(own, heterozygosity(panel_freq)))
-  if (!follows_frequency(log_variance + log_n, log_het)) {
-    return(exp(log_n - regional_level(log_n)))
+  theirs <- heterozygosity(panel$freq)
+  within <- log(pmax(1 - rowSums(panel$loadings^2), 0.01))
+  if (all_missing(own) && all_missing(theirs)) {
+    return(list(log = NA_real_ * row, error = NA_real_, reversed = FALSE))
   }
-  excess <- -log_variance - log_het - log_n
-  excess <- excess - stats::median(excess, na.rm = TRUE)
-  doubt <- ifelse(is.na(own), 0.05 + 2.5 / sqrt(copies), 0)
-  log_size <- log_n + excess * (abs(excess) > doubt)
-  exp(log_size - regional_level(log_size))
+  steps <- diff(sort(unique(round(evenly(first_known(study$own_freq, study$table[["maf"]]), 1e4), 6))))
+  rounding <- if (length(steps) > 20) min(steps)^2 / 12 else 0
+  own_error <- rounding * 4 * pmax(1 - 2 * own, 0) / own^2 + 1e-6
+  panel_error <- 2 * (1 - theirs) / theirs / panel$called + 1e-6
+  gap <- log(theirs / own)
+  trust <- own_error / (own_error + panel_error)
+  offset <- stats::median(evenly(implied - log(first_known(own, theirs)) - within, 1e4), na.rm = TRUE)
+  apart <- which(gap^2 > 9 * (own_error + panel_error))
+  trust[apart] <- (implied[apart] - offset - within[apart] - log(own[apart])) / gap[apart] > 0.5
+  freq <- abs(study$own_freq[row] - study$match$swapped[row])
+  list(
+    log = fill_with_mean(first_known(log(own) + trust * gap, log(own), log(theirs))) + within,
+    error = fill_with_mean(first_known(
+      (1 - trust)^2 * own_error + trust^2 * panel_error, own_error, panel_error
+    )),
+    reversed = abs(freq - panel$freq) - abs(1 - freq - panel$freq) > frequency_tolerance
+  )
 }
 
 # Standard errors that do not fall as the frequency rises are not per allele, and tell no size.
-follows_frequency <- function(log_variance, log_het) {
-  known <- which(!is.na(log_variance + log_het))
-  spread <- stats::var(log_het[known])
-  slope <- function() stats::cov(log_variance[known], log_het[known]) / spread
-  length(known) >= 10 && (spread < 1e-3 || slope() < -0.4)
+is_per_allele <- function(log_precision, log_het) {
+  known <- evenly(which(!is.na(log_precision + log_het)), 1e4)
+  spread <- function(x) mean(abs(x - stats::median(x)))
+  length(known) >= 10 && spread((log_precision - log_het)[known]) <= spread(log_precision[known])
 }
 
-# The log size to aim at in each stretch of the genome. A higher one means more people but fewer
-# variants, which count for less as their neighbours tag them.
-regional_level <- function(log_size) {
-  best_level <- function(values) {
-    values <- sort(values)
-    if (length(values) < 20) {
-      return(NA_real_)
-    }
-    above <- rev(seq_along(values))
-    cut <- which.max((values + log(above) / 2)[above > 0.15 * length(values)])
-    stats::median(values[values >= values[cut] & values < values[cut] + 0.2])
-  }
-  overall <- best_level(evenly(log_size, 20000))
-  if (is.na(overall)) {
-    return(stats::median(log_size, na.rm = TRUE))
-  }
-  if (mean(abs(log_size - overall) > 0.3, na.rm = TRUE) < 0.002) {
-    return(overall)
-  }
-  stretch <- (seq_along(log_size) - 1L) %/% 250L + 1L
-  levels <- vapply(split(log_size, stretch), best_level, 0)
-  ifelse(abs(levels - overall) > 0.3 & !is.na(levels), levels, overall)[stretch]
-}
-
-# Puts each z on the scale of its region's sample size, where a smaller sample shows as noise.
-equalise_sizes <- function(data, sizes) {
-  data$z <- data$z / sqrt(sizes)
-  data$scale <- data$scale * sqrt(sizes)
-  data$noise <- pmax(abs(1 / sizes - 1) - 0.05, 0)
-  data
-}
-
-size_status <- function(study, row, sizes, panel_freq) {
-  status <- rep("used", length(row))
-  status[which(sizes < 0.25)] <- "small_sample"
-  gap <- abs(study$own_freq[row] - panel_freq)
-  other_allele <- gap > max(frequency_tolerance, 8 * stats::median(gap, na.rm = TRUE))
-  n <- study$table$n[row]
-  unexplained <- sizes < 0.3 * ifelse(is.na(n), 0.3, pmin(n / stats::median(n, na.rm = TRUE), 1))
-  replace(status, which(sizes > 3 | unexplained | other_allele), "se_contradicts_panel")
+# Shrinks each `measured` log size, whose error has this variance, towards its regression on the
+# `stated` sizes. One that is three errors away is believed all the same.
+shrink_sizes <- function(measured, error, stated) {
+  known <- evenly(which(!is.na(measured)), 1e4)
+  design <- cbind(1, stated)
+  slopes <- stats::lm.wfit(
+    design[known, , drop = FALSE], measured[known], 1 / (error[known] + stats::median(error[known]))
+  )$coefficients
+  expected <- drop(design %*% replace(slopes, is.na(slopes), 0))
+  surprise <- measured - expected
+  spread <- stats::weighted.mean(pmin(surprise^2, 1)[known] - error[known], 1 / error[known])
+  spread <- pmax(spread, surprise^2 - 9 * error, 0)
+  kept <- spread / (spread + error)
+  list(log = expected + kept * surprise, error = kept * error, surprise = surprise)
 }

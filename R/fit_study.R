@@ -1,12 +1,19 @@
-# A GWAS on its way into a fit: its `table`, and a `status` for each row that says whether it is
-# still in play. `skipped` has the rows that the reader left out.
-new_study <- function(sumstats, effects) {
+# A GWAS on its way into a fit.
+# * `table`, and a `status` for each of its rows that says whether it is still in play.
+# * `skipped`: the rows that the reader left out.
+# * `own_freq`, `own_het`: what the GWAS itself says of its frequencies; NA where nothing.
+# * `z_threshold`: see hit_threshold().
+# * `match`, `source`, `freq_reversed`: from the last restrict_study().
+# * `per_sd`, `het`: from convert_study().
+# * `label`: what to call it in a message.
+new_study <- function(sumstats, effects, label = "the GWAS") {
   table <- as_sumstats(sumstats)
   if (effects == "standardized") table$per_sd <- TRUE
   list(
-    own_freq = table$freq, own_het = known_het(table),
     table = table, status = rep("used", nrow(table)), skipped = attr(table, "variant_log")$skipped,
-    z_threshold = hit_threshold(table$beta, table$se)
+    own_freq = table$freq, own_het = known_het(table),
+    z_threshold = hit_threshold(table$beta, table$se), match = NULL, source = NULL,
+    freq_reversed = FALSE, per_sd = FALSE, het = NULL, label = label
   )
 }
 

@@ -25,8 +25,11 @@
 #' @export
 pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
                 effects = c("allele", "standardized"), level = 0.95, freq = NULL,
-                ambiguous = "infer", reference = NULL) {
+                ambiguous = "infer", reference = NULL, related = NULL, n = NULL, columns = NULL,
+                min_overlap = 0.75) {
   check_given()
+  options <- fit_options(level, ambiguous, min_overlap, will_score = TRUE)
+  check_prior(prior)
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
   if (!is.null(reference)) {
@@ -34,10 +37,8 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
     genotypes <- with_reference_alleles(genotypes, reference)
   }
   if (own_ld) ld <- reference %||% genotypes
-  weights <- fit_weights(
-    sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score = TRUE
-  )
-  weights <- with_fixed_center(weights, freq)
+  given <- read_studies(sumstats, related, effects, n, columns)
+  weights <- with_fixed_center(fit_weights(given, prior, ld, genotypes, options), freq)
   scores <- suppressMessages(pgs_score(
     weights, genotypes, center = TRUE, level = level, ambiguous = ambiguous, reference = reference
   ))

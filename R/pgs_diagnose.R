@@ -62,8 +62,9 @@ weight_checks <- function(weights) {
   c(estimate_checks(weights), list(
     prior_scale = diagnose_prior_scale(weights, fit), prior_fit = diagnose_prior_fit(weights, fit),
     independence = diagnose_independence(weights, fit),
-    panel_frequencies = diagnose_panel_frequencies(fit), panel_ld = diagnose_panel_ld(weights, fit),
-    chains = diagnose_chains(fit)
+    panel_frequencies = diagnose_panel_frequencies(weights), panel_ld = diagnose_panel_ld(weights),
+    z_scale = diagnose_z_scale(weights), chains = diagnose_chains(weights),
+    correlations = diagnose_correlations(fit), annotations = diagnose_annotations(fit)
   ))
 }
 

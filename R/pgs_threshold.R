@@ -45,9 +45,7 @@ pgs_threshold <- function(sumstats, p, ld = NULL, effects = c("allele", "standar
   }
   rows <- which(study$status == "used")
   kappa <- as.numeric(kept[rows])
-  fit <- list(
-    prior = "threshold", alpha = 0, estimated = FALSE, joint = FALSE,
-    coefficients = c(p = p, if (!is.null(ld)) c(r2 = r2, window = window))
-  )
-  new_weights(study, list(kappa = kappa, weight = kappa * study$table$beta[rows]), fit)
+  fit <- new_fit("threshold", c(p = p, if (!is.null(ld)) c(r2 = r2, window = window)))
+  columns <- list(kappa = kappa, weight = kappa * study$table$beta[rows])
+  new_weights(list(study), new_posterior(columns, fit))
 }

@@ -36,63 +36,87 @@
 #' )
 #' pgs_weights(gwas, prior_normal(tau = 0.08))
 #' @export
-pgs_weights <- function(sumstats, prior = prior_normal(), ld = NULL, genotypes = NULL,
-                        effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer") {
+pgs_weights <- function(sumstats, prior = NULL, ld = NULL, genotypes = NULL,
+                        effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer",
+                        related = NULL, n = NULL, columns = NULL, min_overlap = 0.75) {
   check_given()
-  fit_weights(sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score = FALSE)
+  options <- fit_options(level, ambiguous, min_overlap)
+  prior <- prior %||% if (is.null(ld)) prior_normal() else prior_mixture()
+  check_prior(prior)
+  if (!is.null(genotypes)) genotypes <- open_genotypes(genotypes)
+  fit_weights(read_studies(sumstats, related, effects, n, columns), prior, ld, genotypes, options)
 }
 
-# If the `genotypes` will be scored, that must fit in memory too.
-fit_weights <- function(sumstats, prior, ld, genotypes, effects, level, ambiguous, will_score) {
-  if (!inherits(prior, "pgs_prior")) abort("`prior` must be `prior_normal()` or `prior_mixture()`.")
-  effects <- check_choice(effects, "effects", c("allele", "standardized"))
-  ambiguous <- check_ambiguous(ambiguous)
+# `will_score` says that the genotypes will be scored, which must fit in memory too. fit_weights()
+# then sets their number of `people`.
+fit_options <- function(level, ambiguous, min_overlap, will_score = FALSE) {
   check_level(level)
-  if (!is.null(genotypes)) genotypes <- open_genotypes(genotypes)
-  study <- new_study(sumstats, effects)
+  check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
+  list(
+    level = level, ambiguous = check_ambiguous(ambiguous), min_overlap = min_overlap,
+    will_score = will_score, people = 0
+  )
+}
+
+check_prior <- function(prior) {
+  if (!inherits(prior, "pgs_prior")) abort("`prior` must be `prior_normal()` or `prior_mixture()`.")
+}
+
+# `given` is from read_studies().
+fit_weights <- function(given, prior, ld, genotypes, options) {
+  studies <- given$studies
+  own_ld <- !is.null(genotypes) && identical(ld, genotypes)
+  sources <- if (!is.null(ld) && !own_ld) study_sources(ld, studies, given$related)
   if (!is.null(genotypes)) {
-    source <- genotype_source(genotypes, list(study$table), once = !identical(ld, genotypes))
-    study <- restrict_study(study, source, ambiguous)
-    check_shared(study, source, "the genotypes")
+    for (s in seq_along(sources)) {
+      panel <- sources[[s]]$variants
+      if (!is.null(panel)) studies[[s]]$table <- bridge_builds(studies[[s]]$table, panel)
+    }
+    source <- genotype_source(genotypes, study_tables(studies), once = !own_ld)
+    studies <- lapply(studies, restrict_to_cohort, source, options)
+    if (options$will_score) options$people <- source_dim(source)[1]
+    if (own_ld) sources <- study_sources(ld, studies, given$related)
   }
-  people <- if (will_score) source_dim(source)[1] else 0
   weights <- if (is.null(ld)) {
-    independent_weights(study, prior, level)
+    independent_weights(studies, prior, options$level)
   } else {
-    joint_weights(study, prior, ld, level, ambiguous, people)
+    joint_weights(studies, given$related, sources, prior, options)
   }
-  status <- attr(weights, "variant_log")$status
-  if (nrow(weights) < length(status)) inform(summarise_statuses("Fitted", status))
-  panel <- diagnose_panel_frequencies(list(freq_agreement = attr(weights, "fit")$freq_agreement))
-  if (isFALSE(panel$passed)) inform(panel$found, " ", panel$advice)
+  attr(weights, "fit")$options <- options[c("ambiguous", "level")]
+  report_fit(weights)
   weights
 }
 
-# `in_play` marks the rows that the study had before it met this source.
-check_shared <- function(study, source, label, in_play = rep(TRUE, length(study$status))) {
-  sizes <- c(sum(in_play), source_dim(source)[2])
-  shared <- sum(study$status == "used")
-  if (shared < 0.2 * min(sizes) || shared == 0) {
-    abort(
-      "The GWAS and ", label, " share only ", count_of(shared, "variant"), ", of ",
-      format_count(sizes[1]), " and ", format_count(sizes[2]), ".\n",
-      likely_cause(study$table, study$match, source, as.numeric(in_play)),
-      class = "pgsbayes_overlap"
-    )
+report_fit <- function(weights) {
+  logs <- study_logs(weights)
+  prefix <- if (length(logs) > 1) paste0(names(logs), ": ") else ""
+  for (s in seq_along(logs)) {
+    status <- logs[[s]]$status
+    if (any(status != "used")) inform(prefix[s], summarise_statuses("Fitted", status))
   }
+  frequencies <- diagnose_panel_frequencies(weights)
+  if (isFALSE(frequencies$passed)) inform(frequencies$found, " ", frequencies$advice)
 }
 
-is_normal <- function(prior) inherits(prior, "pgs_prior_normal")
+study_logs <- function(weights) {
+  log <- attr(weights, "variant_log", exact = TRUE)
+  if (inherits(log, "pgs_log")) list(log) else log
+}
 
-independent_weights <- function(study, prior, level) {
-  study <- convert_study(study, identical(prior$scale, "standardized"))
-  numbers <- study_numbers(study)
-  result <- if (is_normal(prior)) fit_normal(prior, numbers, level) else fit_mixture(numbers, level)
-  if (study$z_threshold > 0 && result$fit$estimated) {
+independent_weights <- function(studies, prior, level) {
+  if (length(studies) > 1 || !is.null(prior$annotations)) {
+    abort(
+      "Several GWAS, related traits and annotations are fitted jointly, so they need `ld`: the ",
+      "genotypes of a panel, or an ld_reference()."
+    )
+  }
+  study <- convert_study(studies[[1]], identical(prior$scale, "standardized"))
+  posterior <- independent_posterior(prior, study_numbers(study), level)
+  if (study$z_threshold > 0 && posterior$fit$estimated) {
     inform(
       "The table holds only hits, with |z| above ", signif(study$z_threshold, 3),
       "; the prior allows for that."
     )
   }
-  new_weights(study, result$columns, c(result$fit, joint = FALSE))
+  new_weights(list(study), posterior)
 }

@@ -22,25 +22,84 @@
 #' gwas <- data.frame(beta = rnorm(2000, effect, 0.02), se = 0.02)
 #' coef(pgs_weights(gwas, prior_mixture()))
 #' @export
-prior_mixture <- function() structure(list(), class = c("pgs_prior_mixture", "pgs_prior"))
+prior_mixture <- function(annotations = NULL) {
+  check_annotations(annotations)
+  structure(list(annotations = annotations), class = c("pgs_prior_mixture", "pgs_prior"))
+}
 
 #' @export
-format.pgs_prior_mixture <- function(x, ...) "Mixture prior, learned from the data"
+format.pgs_prior_mixture <- function(x, ...) {
+  paste0("Mixture prior, learned from the data", if (!is.null(x$annotations)) " and annotations")
+}
 
-fit_mixture <- function(study, level) {
-  check_enough_variants(study, "Use `prior_normal(tau = )`")
-  het <- mixture_het(study)
-  cells <- mixture_cells(study, het)
-  best <- refine_mixture(best_mixture(cells, study$z_threshold), cells, study$z_threshold)
-  kept <- best$share > 0
-  scale <- het^(best$alpha / 2)
-  columns <- cpp_mixture_posterior(
-    study$beta, study$se, scale, best$share[kept], best$sd[kept], interval_reach(level),
-    workers("Shrinking")
+#' @export
+joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
+  check_enough_variants(variants, "Give `prior_normal(tau = )`")
+  first <- evidence[[1]]$study
+  if (first$z_threshold > 0 && length(evidence) == 1 && is.null(prior$annotations)) {
+    return(hits_prior(study_numbers(first), spread))
+  }
+  # The variances of u rise fourfold, or faster if need be, from that of one z's noise to the
+  # largest signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
+  widest <- max(spread$largest / spread$noise, 16) / 2 / K("SMALL", 1)
+  steps <- min(ceiling(log(widest, 4)), max_sizes - 1)
+  sizes <- K("SMALL", 1) * spread$noise * max(4, widest^(1 / steps))^(0:steps)
+  signal <- spread$signal[[spread$strongest]]
+  new_joint_prior(
+    spread,
+    unit = spread$se[[1]] * sqrt(spread$signal[[1]] / signal), sizes = sizes, alpha = alpha_prior,
+    odds = pmin(signal / length(sizes) / sizes, 0.1), learn_odds = TRUE,
+    annotations = sampler_annotations(prior$annotations, list2DF(variants))
   )
-  alpha <- if (study$per_sd) -1 else best$alpha
-  explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(study))
-  list(columns = columns, fit = mixture_fit(best$share, best$sd, alpha, explained))
+}
+
+# The lanes of src/model/lanes.h.
+max_sizes <- 8
+
+# Selection leaves the posterior under a given prior as it is, so only the prior needs the
+# truncated likelihood.
+hits_prior <- function(numbers, spread) {
+  cells <- mixture_cells(numbers, mixture_het(numbers))
+  best <- best_mixture(cells, numbers$z_threshold, max_sizes)
+  some <- best$sd > 0
+  new_joint_prior(
+    spread,
+    unit = spread$se[[1]], alpha = c(best$alpha, 0),
+    sizes = best$sd[some]^2 * exp(best$alpha * spread$typical) / spread$se[[1]]^2,
+    odds = pmax(best$share[some], 1e-12) / max(best$share[!some], 1e-3)
+  )
+}
+
+#' @export
+joint_fit.pgs_prior_mixture <- function(prior, model, sampled, spread, studies) {
+  learned <- learned_prior(model, sampled$parameters)
+  odds <- rowSums(learned$odds[, model$patterns %% 2 == 1, drop = FALSE])
+  share <- mean(sampled$prior_inclusion) * odds / sum(learned$odds)
+  fit <- mixture_fit(
+    c(1 - sum(share), share), c(0, learned_sd(model, learned, spread)),
+    if (spread$per_sd) -1 else learned$alpha, studies$heritability[1]
+  )
+  fit$enrichment <- enrichment_table(model, sampled)
+  factors <- fit$enrichment$enrichment
+  fit$coefficients <- c(fit$coefficients, if (!is.null(factors)) stats::setNames(factors, fit$enrichment$annotation))
+  names(fit$coefficients) <- make.unique(names(fit$coefficients))
+  fit
+}
+
+#' @export
+independent_posterior.pgs_prior_mixture <- function(prior, numbers, level) {
+  check_enough_variants(numbers, "Use `prior_normal(tau = )`")
+  het <- mixture_het(numbers)
+  cells <- mixture_cells(numbers, het)
+  best <- refine_mixture(best_mixture(cells, numbers$z_threshold), cells, numbers$z_threshold)
+  kept <- best$share > 0
+  columns <- cpp_mixture_posterior(
+    numbers$beta, numbers$se, het^(best$alpha / 2), best$share[kept], best$sd[kept],
+    interval_reach(level), workers("Shrinking")
+  )
+  explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(numbers))
+  alpha <- if (numbers$per_sd) -1 else best$alpha
+  new_posterior(columns, mixture_fit(best$share, best$sd, alpha, explained))
 }
 
 mixture_het <- function(study) {
@@ -49,10 +108,7 @@ mixture_het <- function(study) {
 
 mixture_fit <- function(share, sd, alpha, heritability) {
   coefficients <- c(polygenicity = sum(share[sd > 0]), alpha = alpha, heritability = heritability)
-  list(
-    prior = "mixture", components = data.frame(share = share, sd = sd), alpha = alpha,
-    estimated = TRUE, coefficients = coefficients[!is.na(coefficients)]
-  )
+  new_fit("mixture", coefficients[!is.na(coefficients)], TRUE, alpha, data.frame(share, sd))
 }
 
 # What turns a squared effect into a share of the trait's variance; NA without sample sizes.
@@ -80,7 +136,7 @@ best_mixture <- function(cells, z_threshold, most = 22) {
     return(at(0))
   }
   merit <- function(alpha) at(alpha)$merit
-  at(stats::optimize(merit, range(alpha_grid), maximum = TRUE, tol = 0.05)$maximum)
+  at(stats::optimize(merit, alpha_prior[[1]] + c(-2, 2) * alpha_prior[[2]], maximum = TRUE, tol = 0.05)$maximum)
 }
 
 # The point mass is favoured, as the data cannot tell it from the narrowest normal.
@@ -103,8 +159,8 @@ refine_mixture <- function(coarse, cells, z_threshold, parts = 4) {
 }
 
 # Studies of human traits put alpha between -1 and 0.
-alpha_log_prior <- function(alpha) stats::dnorm(alpha, -0.5, 0.5, log = TRUE)
-alpha_grid <- seq(-1.5, 0.5, by = 0.025)
+alpha_prior <- c(mean = -0.5, sd = 0.5)
+alpha_log_prior <- function(alpha) stats::dnorm(alpha, alpha_prior[[1]], alpha_prior[[2]], log = TRUE)
 
 # Zero, then doubling SDs from a quarter of a typical standard error to the largest effect.
 mixture_widths <- function(cells, alpha, z_threshold) {

@@ -34,28 +34,54 @@ format.pgs_prior_normal <- function(x, ...) {
 }
 
 #' @export
-print.pgs_prior <- function(x, ...) {
-  cat(format(x), "\n", sep = "")
-  invisible(x)
+independent_posterior.pgs_prior_normal <- function(prior, numbers, level) {
+  alpha <- normal_alpha(prior, numbers)
+  het <- prior_het(numbers, alpha)
+  tau <- prior$tau %||% estimate_tau(numbers, het)
+  new_posterior(
+    pgs_posterior(numbers$beta, numbers$se, tau / sqrt(het), level), normal_fit(prior, tau, alpha)
+  )
 }
 
-fit_normal <- function(prior, study, level) {
-  alpha <- normal_alpha(prior, study)
-  het <- prior_het(study, alpha)
-  tau <- prior$tau %||% estimate_tau(study, het)
-  list(
-    columns = pgs_posterior(study$beta, study$se, tau / sqrt(het), level),
-    fit = normal_fit(prior, tau, alpha)
+#' @export
+closed_form.pgs_prior_normal <- function(prior, study, envelope) {
+  if (identical(prior$tau, 0)) {
+    fixed_at_zero(study, prior)
+  } else if (!is.null(envelope)) {
+    fit_exact(study, prior, envelope)
+  }
+}
+
+#' @export
+joint_prior.pgs_prior_normal <- function(prior, evidence, spread, variants) {
+  if (any(prior$tau %in% c(0, Inf))) {
+    abort(
+      "With `tau = ", prior$tau, "`, there must be one GWAS, and `ld` must be an exact ",
+      "correlation matrix. Give a finite `tau` above 0."
+    )
+  }
+  numbers <- study_numbers(evidence[[1]]$study)
+  alpha <- normal_alpha(prior, numbers)
+  if (is.null(prior$tau)) check_enough_variants(numbers, "Give `prior_normal(tau = )`")
+  tau <- prior$tau %||%
+    if (numbers$z_threshold > 0) estimate_tau(numbers, prior_het(numbers, alpha))
+  new_joint_prior(
+    spread,
+    unit = if (is.null(tau)) spread$se[[1]] * sqrt(spread$signal[[1]]) else tau * exp(alpha * spread$typical / 2),
+    sizes = 1, alpha = c(alpha, 0), log_sd = c(0, is.null(tau))
   )
+}
+
+#' @export
+joint_fit.pgs_prior_normal <- function(prior, model, sampled, spread, studies) {
+  learned <- learned_prior(model, sampled$parameters)
+  normal_fit(prior, prior$tau %||% learned_sd(model, learned, spread), learned$alpha)
 }
 
 prior_het <- function(study, alpha) if (alpha == 0 || study$per_sd) 1 else study$het
 
 normal_fit <- function(prior, tau, alpha) {
-  list(
-    prior = "normal", components = data.frame(share = 1, sd = tau), alpha = alpha,
-    estimated = is.null(prior$tau), coefficients = c(tau = tau)
-  )
+  new_fit("normal", c(tau = tau), is.null(prior$tau), alpha, data.frame(share = 1, sd = tau))
 }
 
 # The power of 2f(1 - f) in the prior variance per allele.

@@ -45,19 +45,6 @@ panel_variants <- function(hits, table, source) {
   variant
 }
 
-# A matrix without names has the GWAS's variants in order, with those that the reader left out.
-matrix_rows_in_order <- function(table, size) {
-  skipped <- attr(table, "variant_log")$skipped$row
-  if (nrow(table) + length(skipped) != size) {
-    abort(
-      "The correlation matrix has ", count_of(size, "variant"), " and the GWAS has ",
-      format_count(nrow(table) + length(skipped)),
-      ". Say which they are with `ld_reference(x, variants = )`."
-    )
-  }
-  setdiff(seq_len(size), skipped)
-}
-
 # The panel's `chr` or `pos` of the hits, or else the GWAS's. Zeros if some are unknown.
 hit_places <- function(hits, source, name) {
   own <- if (!is.null(source$variants)) source_variants(source$variants, hits$variant, name)[[name]]

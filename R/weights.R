@@ -1,20 +1,48 @@
-# `columns` has the posterior of the study's rows that are in play, in input order.
-new_weights <- function(study, columns, fit, draws = NULL) {
-  carried <- c(variant_columns, "ref_allele", "beta", "se", "n", "freq", "maf", "log_p", "per_sd")
-  table <- .subset(study$table, intersect(carried, names(study$table)))
-  rows <- which(study$status == "used")
-  if (length(rows) < length(study$status)) table <- lapply(table, `[`, rows)
-  weights <- list2DF(c(table, columns))
+# What is known of a fit, as attr(weights, "fit").
+# * `prior`, its kind; `coefficients`; whether they were `estimated`; its `alpha` and `components`.
+# * `joint`: whether it allows for LD. Then `centre` says whose frequencies the weights hold, and
+#   `withheld` why they can give no interval, if so.
+# * `studies`, `correlations`, `enrichment`: the tables of summary(), for a sampled fit.
+# * `z_threshold`, `freq_reversed`: of the first study. `options`: those that scoring takes over.
+new_fit <- function(prior, coefficients, estimated = FALSE, alpha = 0, components = NULL) {
+  list(
+    format = 2L, prior = prior, coefficients = coefficients, estimated = estimated, alpha = alpha,
+    components = components, joint = FALSE, centre = NULL, withheld = NULL, studies = NULL,
+    correlations = NULL, enrichment = NULL, z_threshold = 0, freq_reversed = FALSE, options = NULL
+  )
+}
+
+# `columns` has a row for each fitted variant. `draws` has a column for each, which the column
+# `draw` names, and their means as its attribute "weight". `ancestries` has the `draws`, `post_sd`,
+# `marginal` and `freq` of each ancestry after the first, in the order of those columns.
+new_posterior <- function(columns, fit, draws = NULL, ancestries = NULL) {
+  list(columns = as.list(columns), fit = fit, draws = draws, ancestries = ancestries)
+}
+
+carried_columns <- function(table, rows) {
+  carried <- c(
+    variant_columns, "ref_allele", "alt_chr", "alt_pos", "alt_reversed", "beta", "se", "n", "freq",
+    "maf", "log_p", "per_sd"
+  )
+  lapply(.subset(table, intersect(carried, names(table))), `[`, rows)
+}
+
+new_weights <- function(studies, posterior, table = NULL) {
+  first <- studies[[1]]
+  table <- table %||% carried_columns(first$table, which(first$status == "used"))
+  weights <- list2DF(c(table, posterior$columns))
   reader_notes <- setdiff(
-    names(attributes(study$table)), c("names", "row.names", "class", "variant_log")
+    names(attributes(first$table)), c("names", "row.names", "class", "variant_log")
   )
-  attributes(weights)[reader_notes] <- attributes(study$table)[reader_notes]
-  attr(weights, "fit") <- c(
-    fit, z_threshold = study$z_threshold, freq_reversed = study$freq_reversed
-  )
-  attr(weights, "draws") <- draws
+  attributes(weights)[reader_notes] <- attributes(first$table)[reader_notes]
+  fit <- posterior$fit
+  fit[c("z_threshold", "freq_reversed")] <- first[c("z_threshold", "freq_reversed")]
+  attr(weights, "fit") <- fit
+  attr(weights, "draws") <- posterior$draws
+  attr(weights, "ancestries") <- posterior$ancestries
   class(weights) <- c("pgs_weights", "data.frame")
-  with_log(weights, new_log(study$table, study$status, study$skipped))
+  logs <- lapply(studies, function(study) new_log(study$table, study$status, study$skipped))
+  with_log(weights, if (length(logs) == 1) logs[[1]] else logs)
 }
 
 # The draws and each row's column in them, or two NULLs. The index is a column of the table, so it
@@ -29,20 +57,6 @@ posterior_draws <- function(weights) {
 }
 
 #' @export
-`[.pgs_weights` <- function(x, ...) {
-  result <- NextMethod()
-  if (!is.data.frame(result)) {
-    return(result)
-  }
-  if (!all(c("effect_allele", "weight") %in% names(result))) {
-    return(list2DF(unclass(result)[names(result)], nrow(result)))
-  }
-  kept <- setdiff(names(attributes(x)), c("names", "row.names"))
-  attributes(result)[kept] <- attributes(x)[kept]
-  result
-}
-
-#' @export
 coef.pgs_weights <- function(object, ...) attr(object, "fit")$coefficients
 
 describe_fit <- function(weights) {
@@ -50,14 +64,28 @@ describe_fit <- function(weights) {
   model <- if (fit$prior == "threshold") "hard threshold" else paste(fit$prior, "prior")
   paste0(
     if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"),
-    "; ", model, if (fit$estimated) " (estimated)", ": ", describe_parameters(fit)
+    if (NROW(fit$studies) > 1) paste0(", from ", first_few(fit$studies$study, max_studies)),
+    "; ", model, if (!is.null(fit$enrichment)) paste(" with", count_of(nrow(fit$enrichment), "annotation")),
+    if (fit$estimated) " (estimated)", ": ", describe_parameters(fit, attr(weights, "trait"))
   )
 }
 
-describe_parameters <- function(fit) {
-  values <- toString(paste(names(fit$coefficients), "=", signif(fit$coefficients, 3)))
+describe_parameters <- function(fit, trait) {
+  others <- NROW(fit$enrichment) + max(NROW(fit$studies) - 1, 0)
+  shown <- utils::head(fit$coefficients, length(fit$coefficients) - others)
   unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
-  paste0(values, if (fit$prior == "normal") unit)
+  paste0(
+    toString(paste(names(shown), "=", signif(shown, 3))), if (fit$prior == "normal") unit,
+    if ("heritability" %in% names(shown)) paste0(" (", heritability_scale(trait), ")")
+  )
+}
+
+heritability_scale <- function(trait) {
+  if (isTRUE(trait$scale %in% c("log_odds", "log_hazard") || trait$cases > 0)) {
+    "of case status on the observed scale, in a sample like the GWAS's, not of liability"
+  } else {
+    "of the trait as it was measured"
+  }
 }
 
 #' @export
@@ -75,10 +103,14 @@ summary.pgs_weights <- function(object, ...) {
   columns <- .subset(
     object, intersect(c("beta", "se", "kappa", "weight", "post_sd"), names(object))
   )
+  fit <- attr(object, "fit")
+  statuses <- lapply(study_logs(object), function(log) expand_log(log)$status)
+  prefix <- if (length(statuses) > 1) paste0(names(statuses), ": ")
   structure(class = "summary_pgs_weights", list(
     fit = describe_fit(object),
-    variants = summarise_statuses("Fitted", variant_log(object)$status),
-    quantiles = t(vapply(columns, stats::quantile, numeric(5), na.rm = TRUE))
+    variants = paste0(prefix, vapply(statuses, summarise_statuses, "", verb = "Fitted")),
+    quantiles = t(vapply(columns, stats::quantile, numeric(5), na.rm = TRUE)),
+    studies = fit$studies, correlations = fit$correlations, enrichment = fit$enrichment
   ))
 }
 
@@ -86,5 +118,21 @@ summary.pgs_weights <- function(object, ...) {
 print.summary_pgs_weights <- function(x, ...) {
   cat(strwrap(c(x$fit, x$variants), exdent = 2), sep = "\n")
   print(signif(x$quantiles, 3))
+  show <- function(title, table, ...) {
+    cat("\n", title, "\n", sep = "")
+    print(table, digits = 2, ...)
+  }
+  if (!is.null(x$correlations)) {
+    columns <- c("study", "variants", "n", "heritability", "z_variance", "reliability")
+    show("Studies", x$studies[columns], row.names = FALSE)
+    show("Correlations of effects", round(x$correlations$effects, 2))
+    errors <- round(x$correlations$errors, 2)
+    if (any(errors[upper.tri(errors)] != 0)) show("Correlations of errors, from shared people", errors)
+  }
+  if (!is.null(x$enrichment)) {
+    strongest <- utils::head(order(-abs(log(x$enrichment$enrichment))), 10)
+    table <- x$enrichment[strongest, c("annotation", "enrichment", "lower", "upper")]
+    show("Strongest enrichments, with 95% intervals", table, row.names = FALSE)
+  }
   invisible(x)
 }

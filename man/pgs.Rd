@@ -13,7 +13,11 @@ pgs(
   level = 0.95,
   freq = NULL,
   ambiguous = "infer",
-  reference = NULL
+  reference = NULL,
+  related = NULL,
+  n = NULL,
+  columns = NULL,
+  min_overlap = 0.75
 )
 }
 \arguments{
@@ -40,6 +44,10 @@ the fit did, or \code{"infer"}.}
 
 \item{reference}{A panel to compare the cohort with, as in \code{\link[=pgs_score]{pgs_score()}}. It is then also the
 default \code{ld}.}
+
+\item{min_overlap}{The share of the score's variance (of the squared weights, without
+frequencies) that the matched variants must carry. Less is an error; in a list, that score is
+\code{NA} and the others go on.}
 }
 \value{
 A list of class \code{pgs_fit}, with the \code{weights} of \code{\link[=pgs_weights]{pgs_weights()}} and the \code{scores} of

@@ -6,12 +6,16 @@
 \usage{
 pgs_weights(
   sumstats,
-  prior = prior_normal(),
+  prior = NULL,
   ld = NULL,
   genotypes = NULL,
   effects = c("allele", "standardized"),
   level = 0.95,
-  ambiguous = "infer"
+  ambiguous = "infer",
+  related = NULL,
+  n = NULL,
+  columns = NULL,
+  min_overlap = 0.75
 )
 }
 \arguments{
@@ -31,6 +35,10 @@ genotype. The latter are converted to alleles, here if frequencies are known, el
 
 \item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
 the fit did, or \code{"infer"}.}
+
+\item{min_overlap}{The share of the score's variance (of the squared weights, without
+frequencies) that the matched variants must carry. Less is an error; in a list, that score is
+\code{NA} and the others go on.}
 }
 \value{
 A data frame of class \code{pgs_weights}, with a row for each fitted variant, in input order:

@@ -4,7 +4,7 @@
 \alias{prior_mixture}
 \title{The mixture prior}
 \usage{
-prior_mixture()
+prior_mixture(annotations = NULL)
 }
 \value{
 A prior, for \code{\link[=pgs_weights]{pgs_weights()}} and \code{\link[=pgs]{pgs()}}.

@@ -131,6 +131,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_annotation_information
+Rcpp::NumericMatrix cpp_annotation_information(const Rcpp::List& annotations, const Rcpp::IntegerVector& genome_order, const Rcpp::NumericVector& surplus, int stretch);
+RcppExport SEXP _pgsbayes_cpp_annotation_information(SEXP annotationsSEXP, SEXP genome_orderSEXP, SEXP surplusSEXP, SEXP stretchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type annotations(annotationsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genome_order(genome_orderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type surplus(surplusSEXP);
+    Rcpp::traits::input_parameter< int >::type stretch(stretchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_annotation_information(annotations, genome_order, surplus, stretch));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_envelope_band
 Rcpp::List cpp_envelope_band(const Rcpp::List& envelope);
 RcppExport SEXP _pgsbayes_cpp_envelope_band(SEXP envelopeSEXP) {
@@ -382,15 +395,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sample_joint
-Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior, const Rcpp::List& options, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP segmentsSEXP, SEXP priorSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior, const Rcpp::NumericMatrix& error_correlation, const Rcpp::NumericVector& scales, int variants, const Rcpp::List& options, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP regionsSEXP, SEXP priorSEXP, SEXP error_correlationSEXP, SEXP scalesSEXP, SEXP variantsSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type regions(regionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type error_correlation(error_correlationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scales(scalesSEXP);
+    Rcpp::traits::input_parameter< int >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(segments, prior, options, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(regions, prior, error_correlation, scales, variants, options, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -432,29 +448,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< std::vector<float> >::type distances(distancesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_taper(distances));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_sample_residuals
-Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride);
-RcppExport SEXP _pgsbayes_cpp_sample_residuals(SEXP segmentSEXP, SEXP strideSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type segment(segmentSEXP);
-    Rcpp::traits::input_parameter< int >::type stride(strideSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_residuals(segment, stride));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_contradictions
-Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_contradictions(SEXP segmentsSEXP, SEXP peopleSEXP, SEXP workersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type segments(segmentsSEXP);
-    Rcpp::traits::input_parameter< double >::type people(peopleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_contradictions(segments, people, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -695,6 +688,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sample_contrasts
+Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sample_contrasts(SEXP blocksSEXP, SEXP strideSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< int >::type stride(strideSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_contrasts(blocks, stride, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_infer_states
+Rcpp::NumericMatrix cpp_infer_states(const Rcpp::List& contrasts, const Rcpp::NumericVector& variance, const Rcpp::NumericVector& shares);
+RcppExport SEXP _pgsbayes_cpp_infer_states(SEXP contrastsSEXP, SEXP varianceSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type contrasts(contrastsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type variance(varianceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_infer_states(contrasts, variance, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_screen
+Rcpp::List cpp_screen(const Rcpp::List& blocks, const Rcpp::List& errors, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_screen(SEXP blocksSEXP, SEXP errorsSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_screen(blocks, errors, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_visit_pieces
 void cpp_visit_pieces(const std::string& path, const std::string& piece, int bytes, const Rcpp::Function& visit);
 RcppExport SEXP _pgsbayes_cpp_visit_pieces(SEXP pathSEXP, SEXP pieceSEXP, SEXP bytesSEXP, SEXP visitSEXP) {
@@ -918,6 +947,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_clump_band", (DL_FUNC) &_pgsbayes_cpp_clump_band, 4},
     {"_pgsbayes_cpp_draw_columns", (DL_FUNC) &_pgsbayes_cpp_draw_columns, 2},
     {"_pgsbayes_cpp_stored_draws", (DL_FUNC) &_pgsbayes_cpp_stored_draws, 2},
+    {"_pgsbayes_cpp_annotation_information", (DL_FUNC) &_pgsbayes_cpp_annotation_information, 4},
     {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},
     {"_pgsbayes_cpp_exact_evidence", (DL_FUNC) &_pgsbayes_cpp_exact_evidence, 5},
     {"_pgsbayes_cpp_exact_posterior", (DL_FUNC) &_pgsbayes_cpp_exact_posterior, 8},
@@ -940,12 +970,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
     {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},
     {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
-    {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 4},
+    {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 7},
     {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
     {"_pgsbayes_cpp_panel_correlations", (DL_FUNC) &_pgsbayes_cpp_panel_correlations, 5},
     {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
-    {"_pgsbayes_cpp_sample_residuals", (DL_FUNC) &_pgsbayes_cpp_sample_residuals, 2},
-    {"_pgsbayes_cpp_contradictions", (DL_FUNC) &_pgsbayes_cpp_contradictions, 3},
     {"_pgsbayes_cpp_place_variants", (DL_FUNC) &_pgsbayes_cpp_place_variants, 5},
     {"_pgsbayes_cpp_trim_alleles", (DL_FUNC) &_pgsbayes_cpp_trim_alleles, 2},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
@@ -965,6 +993,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
     {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},
     {"_pgsbayes_cpp_sex_signs", (DL_FUNC) &_pgsbayes_cpp_sex_signs, 2},
+    {"_pgsbayes_cpp_sample_contrasts", (DL_FUNC) &_pgsbayes_cpp_sample_contrasts, 3},
+    {"_pgsbayes_cpp_infer_states", (DL_FUNC) &_pgsbayes_cpp_infer_states, 3},
+    {"_pgsbayes_cpp_screen", (DL_FUNC) &_pgsbayes_cpp_screen, 3},
     {"_pgsbayes_cpp_visit_pieces", (DL_FUNC) &_pgsbayes_cpp_visit_pieces, 4},
     {"_pgsbayes_cpp_first_bytes", (DL_FUNC) &_pgsbayes_cpp_first_bytes, 2},
     {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},

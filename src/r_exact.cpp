@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "model/draws.h"
 #include "model/exact.h"
+#include "model/random.h"
 #include "r_glue.h"
 #include "r_ld.h"
 #include "support/error.h"
@@ -90,12 +90,11 @@ Rcpp::List cpp_exact_posterior(const Rcpp::List& envelope, const Rcpp::IntegerVe
   const pgsbayes::ExactPosterior posterior = solve(envelope, kept, z, ridge, threads);
   const auto size = static_cast<int>(z.size());
   Rcpp::RawMatrix stored(draws * static_cast<int>(pgsbayes::kDrawBytes), size);
-  std::mt19937_64 random(static_cast<std::uint64_t>(seed));
-  std::normal_distribution<double> normal;
+  pgsbayes::Random random(static_cast<std::uint32_t>(seed), 0);
   std::vector<double> draw(size);
   for (int k = 0; k < draws; ++k) {
     for (int j = 0; j < size; ++j)
-      draw[j] = size > draws ? normal(random) : (k == j ? std::sqrt(draws) : 0);
+      draw[j] = size > draws ? random.normal() : (k == j ? std::sqrt(draws) : 0);
     posterior.correlate(draw.data());
     for (int j = 0; j < size; ++j)
       pgsbayes::store_draw(static_cast<float>(draw[j] * scale[j]),

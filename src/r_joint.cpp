@@ -1,83 +1,112 @@
-#include <algorithm>
-#include <cmath>
+#include <utility>
+#include <vector>
 
 #include "model/draws.h"
 #include "model/joint.h"
+#include "r_evidence.h"
 #include "r_glue.h"
 #include "r_ld.h"
 
 namespace {
 
-// Puts a segment's draws on the scale of its weights: less the mean, times `scale`.
-Rcpp::RawMatrix stored_draws(const pgsbayes::SegmentPosterior& posterior,
-                             const std::vector<float>& z, const double* scale) {
-  const std::size_t draws = posterior.draws.size() / z.size();
-  const auto in_play = std::count_if(z.begin(), z.end(), [](float x) { return !std::isnan(x); });
-  Rcpp::RawMatrix stored =
-      Rcpp::no_init(static_cast<int>(draws * pgsbayes::kDrawBytes), static_cast<int>(in_play));
-  std::uint8_t* out = stored.begin();
-  for (std::size_t j = 0; j < z.size(); ++j) {
-    if (std::isnan(z[j])) continue;
-    for (std::size_t k = 0; k < draws; ++k, out += pgsbayes::kDrawBytes) {
-      pgsbayes::store_draw(
-          static_cast<float>((posterior.draws[k * z.size() + j] - posterior.mean[j]) * scale[j]),
-          out);
-    }
-  }
-  return stored;
+using Rcpp::_;
+
+template <typename T>
+std::vector<T> padded(std::vector<T> values, T filler) {
+  values.resize(pgsbayes::ceil_div(values.size(), pgsbayes::kLanes) * pgsbayes::kLanes, filler);
+  return values;
 }
 
-void add_blends(const Rcpp::List& segments, std::vector<pgsbayes::Segment>& data,
-                const pgsbayes::Workers& workers) {
-  std::vector<pgsbayes::Consistency> checks;
-  std::vector<std::vector<float>> noise;
-  for (const Rcpp::List segment : segments) {
-    checks.push_back(pgsbayes::as_consistency(data[checks.size()].band, segment));
-    noise.push_back(segment["noise"]);
-  }
-  pgsbayes::parallel_for(data.size(), workers, [&](std::size_t s, std::size_t /*worker*/) {
-    data[s].blend_of.assign(noise[s].size(), -1);
-    for (std::size_t j = 0; j < noise[s].size(); ++j) {
-      if (std::isnan(data[s].z[j]) || noise[s][j] == 0) continue;
-      data[s].blend_of[j] = static_cast<std::int32_t>(data[s].blends.size());
-      data[s].blends.push_back(checks[s].blend(j));
+// R's positions as offsets, with -1 for NA.
+std::vector<std::int32_t> offsets_or_none(const Rcpp::IntegerVector& positions) {
+  std::vector<std::int32_t> offsets;
+  for (const int position : positions) offsets.push_back(position == NA_INTEGER ? -1 : position - 1);
+  return padded(std::move(offsets), -1);
+}
+
+std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists, const pgsbayes::Workers& workers) {
+  using Noise = pgsbayes::Evidence::Noise;
+  std::vector<pgsbayes::Region> regions;
+  std::vector<Noise> noises;
+  for (const Rcpp::List list : lists) {
+    pgsbayes::Region& region = regions.emplace_back();
+    region.index = offsets_or_none(list["index"]);
+    region.log_het = padded<float>(list["log_het"], 0);
+    for (const Rcpp::List block : Rcpp::List(list["studies"])) {
+      region.studies.push_back({pgsbayes::Evidence(pgsbayes::as_stored_band(block["band"]), block["z"]),
+                                offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
+      noises.push_back({pgsbayes::as_null_covariance(block), block["ridge"], block["precision"], block["ld_score"]});
     }
+  }
+  const std::size_t studies = regions.front().studies.size();
+  pgsbayes::parallel_for(noises.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
+    pgsbayes::Region::Study& study = regions[task / studies].studies[task % studies];
+    const Noise noise = std::move(noises[task]);
+    std::vector<bool> wanted(noise.ridge.size());
+    for (const std::int32_t row : study.row) {
+      if (row >= 0) wanted[row] = true;
+    }
+    study.evidence.prepare(noise, wanted);
   });
+  return regions;
+}
+
+pgsbayes::PriorForm as_prior_form(const Rcpp::List& prior, std::size_t studies) {
+  pgsbayes::PriorForm form{studies, prior["patterns"], prior["sizes"], prior["point_mass"], {}};
+  if (!Rf_isNull(prior["annotations"])) {
+    const Rcpp::List annotations = prior["annotations"];
+    form.annotations = {static_cast<std::size_t>(Rf_nrows(annotations["values"])),
+                        RAW(annotations["values"]), LOGICAL(annotations["known"]),
+                        annotations["centre"], annotations["step"]};
+  }
+  return form;
 }
 
 }  // namespace
 
-// Segments, prior and options are lists with the fields of their types in model/joint.h. A segment
-// also has `scale`, which turns u into a weight, and what as_consistency() takes.
+// `regions` and `prior` are as new_region() and new_joint_prior() make them. The effects of the
+// first studies are reported, times their `scales`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sample_joint(const Rcpp::List& segments, const Rcpp::List& prior,
+Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
+                            const Rcpp::NumericMatrix& error_correlation,
+                            const Rcpp::NumericVector& scales, int variants,
                             const Rcpp::List& options, const Rcpp::List& workers) {
-  std::vector<pgsbayes::Segment> data;
-  for (const Rcpp::List segment : segments) {
-    data.push_back({pgsbayes::as_band(segment["band"]), segment["z"], segment["unit"],
-                    segment["log_het"], segment["slack"]});
+  const pgsbayes::Workers team = pgsbayes::as_workers(workers);
+  const int studies = error_correlation.nrow(), draws = options["draws"];
+  pgsbayes::JointModel model{as_regions(regions, {team.threads, [&](double) { team.poll(0); }}),
+                             as_prior_form(prior, studies),
+                             {prior["mean"], prior["sd"], prior["pseudo_count"]},
+                             prior["start"], options["noise_sd"]};
+  for (int s = 0; s < studies; ++s) {
+    for (int t = 0; t < studies; ++t)
+      model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));
   }
-  add_blends(segments, data, pgsbayes::as_workers(workers));
-  pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
-      data,
-      {prior["share"], prior["variance"], prior["alpha"], prior["learn_shares"], prior["alphas"],
-       prior["alpha_log_prior"], prior["least_scale"]},
-      {options["panel_noise"], options["burn_in"], options["sweeps"], options["draws"],
-       options["seed"]},
-      pgsbayes::as_workers(workers));
 
-  using Rcpp::_;
-  Rcpp::List results(segments.size());
-  for (R_xlen_t s = 0; s < results.size(); ++s) {
-    const pgsbayes::SegmentPosterior part = std::move(posterior.segments[s]);
-    results[s] = Rcpp::List::create(
-        _["mean"] = part.mean, _["sd"] = part.sd, _["kappa"] = part.kappa,
-        _["inclusion"] = part.inclusion, _["positive"] = part.positive,
-        _["marginal"] = part.marginal,
-        _["draws"] = stored_draws(part, data[s].z, REAL(Rcpp::List(segments[s])["scale"])));
+  Rcpp::NumericVector kappa(variants), inclusion(variants), positive(variants), before(variants);
+  pgsbayes::PosteriorArrays out{{}, kappa.begin(), inclusion.begin(), positive.begin(), before.begin()};
+  Rcpp::List reported(scales.size());
+  for (R_xlen_t s = 0; s < scales.size(); ++s) {
+    Rcpp::NumericVector mean(variants), sd(variants), marginal(variants);
+    const int bytes = draws * static_cast<int>(pgsbayes::kDrawBytes);
+    auto stored = pgsbayes::large_vector<Rcpp::RawVector>(static_cast<std::size_t>(bytes) * variants);
+    stored.attr("dim") = Rcpp::IntegerVector{bytes, variants};
+    stored.attr("weight") = mean;
+    out.studies.push_back({scales[s], mean.begin(), sd.begin(), marginal.begin(), stored.begin()});
+    reported[s] = Rcpp::List::create(_["post_sd"] = sd, _["marginal"] = marginal, _["draws"] = stored);
+  }
+  const pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
+      model, {static_cast<std::size_t>(draws), options["tolerance"], options["seed"]}, out, team);
+
+  std::vector<double> explained, score, monte_carlo;
+  for (const pgsbayes::Variances& one : posterior.variances) {
+    explained.push_back(one.explained);
+    score.push_back(one.score);
+    monte_carlo.push_back(one.monte_carlo);
   }
   return Rcpp::List::create(
-      _["segments"] = results, _["share"] = posterior.prior.share,
-      _["variance"] = posterior.prior.variance, _["alpha"] = posterior.prior.alpha,
-      _["explained"] = posterior.explained, _["agreement"] = posterior.agreement);
+      _["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
+      _["prob_positive"] = positive, _["prior_inclusion"] = before,
+      _["parameters"] = posterior.parameters, _["prior_sd"] = posterior.prior_sd,
+      _["noise"] = posterior.noise, _["explained"] = explained, _["score"] = score, _["monte_carlo"] = monte_carlo,
+      _["sweeps"] = static_cast<double>(posterior.sweeps));
 }

@@ -37,10 +37,6 @@ StoredBand as_stored_band(const Rcpp::List& band) {
           static_cast<std::uint64_t>(Rcpp::as<double>(band["offset"]))};
 }
 
-Consistency as_consistency(const Band& band, const Rcpp::List& segment) {
-  return {band, segment["z"], segment["noise"], segment["tolerance"]};
-}
-
 Rcpp::List new_band(const BandShape& shape, std::int16_t*& values) {
   auto bytes = large_vector<Rcpp::RawVector>(shape.offset.back() * sizeof(std::int16_t));
   values = reinterpret_cast<std::int16_t*>(bytes.begin());
@@ -121,30 +117,4 @@ Rcpp::NumericMatrix cpp_panel_correlations(SEXP source, const Rcpp::IntegerVecto
 std::vector<float> cpp_taper(std::vector<float> distances) {
   std::transform(distances.begin(), distances.end(), distances.begin(), pgsbayes::taper_at);
   return distances;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sample_residuals(const Rcpp::List& segment, int stride) {
-  const pgsbayes::Band band = pgsbayes::as_band(segment["band"]);
-  const auto residuals = pgsbayes::as_consistency(band, segment).sample_residuals(stride);
-  return Rcpp::List::create(Rcpp::_["squared"] = residuals.squared,
-                            Rcpp::_["expected"] = residuals.expected,
-                            Rcpp::_["ld_score"] = residuals.ld_score);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_contradictions(const Rcpp::List& segments, double people,
-                              const Rcpp::List& workers) {
-  std::vector<pgsbayes::Band> bands;
-  std::vector<pgsbayes::Consistency> checks;
-  bands.reserve(segments.size());
-  for (const Rcpp::List segment : segments) {
-    bands.push_back(pgsbayes::as_band(segment["band"]));
-    checks.push_back(pgsbayes::as_consistency(bands.back(), segment));
-  }
-  std::vector<std::vector<bool>> found(checks.size());
-  pgsbayes::parallel_for(
-      checks.size(), pgsbayes::as_workers(workers),
-      [&](std::size_t s, std::size_t /*worker*/) { found[s] = checks[s].contradictions(people); });
-  return Rcpp::wrap(found);
 }

@@ -4,7 +4,6 @@
 
 #include "ancestry/call_matrix.h"
 #include "ld/band.h"
-#include "ld/consistency.h"
 #include "ld/stored_band.h"
 
 namespace pgsbayes {
@@ -22,8 +21,5 @@ StoredBand as_stored_band(const Rcpp::List& band);
 
 // Allocates such a list, and sets `values` to the start of its unwritten values.
 Rcpp::List new_band(const BandShape& shape, std::int16_t*& values);
-
-// From a segment's `z`, `noise` and `tolerance`.
-Consistency as_consistency(const Band& band, const Rcpp::List& segment);
 
 }  // namespace pgsbayes

@@ -2,309 +2,275 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <numeric>
+#include <utility>
 
+#include "model/conditional.h"
 #include "support/cpu.h"
+#include "model/knob.h"
 
 namespace pgsbayes {
 namespace {
 
-// One number for each component. The functions work in place, since passing wide vectors by value
-// has no fixed convention without AVX.
-using Floats = float __attribute__((vector_size(kComponents * sizeof(float))));
-using Ints = std::int32_t __attribute__((vector_size(kComponents * sizeof(float))));
+// Compiled for one study and for several, and for each kind of processor.
+template <std::size_t kMost>
+class Sweep {
+ public:
+  Sweep(const Target& target, Chain& chain, const Record& record)
+      : target_(target), region_(target.region), chain_(chain), record_(record), one_(target.prior) {}
 
-PGSBAYES_INLINE float total(const Floats& x) {
-  using Half = float __attribute__((vector_size(16)));
-  const Half pairs = Half{x[0], x[1], x[2], x[3]} + Half{x[4], x[5], x[6], x[7]};
-  return (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
-}
-
-// x = 1 / sqrt(x), by Newton's method from a guess that halves the exponent.
-PGSBAYES_INLINE void inverse_root(Floats& x) {
-  const Floats half = 0.5F * x;
-  x = reinterpret_cast<Floats>(0x5F3759DF - (reinterpret_cast<Ints>(x) >> 1));
-  x *= 1.5F - half * x * x;
-  x *= 1.5F - half * x * x;
-}
-
-// x = exp(x) to four digits, with x held to +-40 so that no product underflows.
-PGSBAYES_INLINE void exponential(Floats& x) {
-  const Ints sign = reinterpret_cast<Ints>(x) & INT32_MIN, size = reinterpret_cast<Ints>(x) ^ sign;
-  const Ints over = size > 0x42200000;  // the bits of 40
-  x = reinterpret_cast<Floats>(sign | (size & ~over) | (0x42200000 & over));
-  const Floats power = x * 1.44269504F + 127;
-  const Ints whole = __builtin_convertvector(power, Ints);
-  const Floats rest = power - __builtin_convertvector(whole, Floats);
-  x = reinterpret_cast<Floats>(whole << 23) *
-      (1 + rest * (0.6951786F + rest * (0.2261486F + rest * 0.0786728F)));
-}
-
-std::array<float, kHetBins> het_factors(float alpha) {
-  std::array<float, kHetBins> factors{};
-  for (std::size_t bin = 0; bin < kHetBins; ++bin)
-    factors[bin] = static_cast<float>(std::exp(alpha * bin_log_het(bin)));
-  return factors;
-}
-
-}  // namespace
-
-// The inner loop, compiled once for each kind of processor.
-struct Sweep {
-  Chain& chain;
-  const PriorState& prior;
-  const std::array<float, kHetBins>& by_bin;
-  Chain::Keep keep;
-
-  // Most variants have no effect and a small residual, and so a chance of an effect that is under
-  // this bound. Only that share of them needs a look, and then stands for the rest in the totals.
-  static constexpr float kQuiet = 4;
-  float share_of_looks() const {
-    if (prior.variance[0] > 0) return 1;
-    const float least = keep == Chain::Keep::kEverything ? 0.2F : 0.04F;
-    return std::clamp(std::exp(kQuiet / 2) * (1 - prior.share[0]) / prior.share[0], least, 1.0F);
+  // Most variants have no effect and a small residual, and so a chance of an effect that is under a
+  // cheap bound. Each is looked at with that chance, and then stands for the rest in the totals.
+  PGSBAYES_INLINE void run() {
+    const bool point_mass = target_.prior.form->point_mass;
+    const float least = !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? least_ : 0);
+    for (std::size_t first = 0; first < region_.size(); first += kLanes) {
+      Floats uniform, chance;
+      chain_.random.uniforms(uniform);
+      bound(first, least, chance);
+      for (unsigned left = lanes_where(uniform < chance); left != 0;) {
+        const auto lane = static_cast<unsigned>(__builtin_ctz(left));
+        if (update(first + lane, uniform[lane], std::max(1 / chance[lane], 1.0F)) && point_mass) {
+          bound(first, least, chance);
+          left = lanes_where(uniform < chance);
+        }
+        left &= ~1U << lane;
+      }
+    }
+    if (!point_mass) return;
+    for (const std::uint32_t j : large_) move(j);
   }
 
-  PGSBAYES_INLINE void run() const {
-    Floats share, variance;
-    std::memcpy(&share, prior.share.data(), sizeof share);
-    std::memcpy(&variance, prior.variance.data(), sizeof variance);
-    const Segment& segment = chain.segment_;
-    const float looks = share_of_looks();
-    chain.nonzero_.clear();
-    for (const std::uint32_t j : chain.in_play_) {
-      const float luck = chain.uniform(), trust = chain.trust_[j / kBandStep];
-      const float residual = segment.blended(j, chain.residual_.data()), self = segment.self(j);
-      const bool quiet = chain.effect_[j] == 0 && residual * residual * trust < kQuiet * self;
-      if (quiet && luck >= looks) continue;
+  void start() {
+    std::vector<std::pair<float, std::size_t>> order;
+    for (std::size_t j = 0; j < region_.size(); ++j) {
+      if (region_.index[j] >= 0 && observe(j) > 2 * kLarge) order.emplace_back(observe(j), j);
+    }
+    std::sort(order.rbegin(), order.rend());
+    for (const auto& [at_first, j] : order) {
+      if (observe(j) > at_first / 4) update(j, chain_.random.uniform(), 1);
+    }
+  }
 
-      const float diagonal = self + segment.slack[j];
-      const float estimate = (residual + self * chain.effect_[j]) / diagonal,
-                  precision = diagonal * trust;
-      const Floats signal = variance * (segment.unit[j] * by_bin[chain.bin_[j]] * precision);
-      Floats root = 1 + signal;
-      inverse_root(root);
-      const Floats left = root * root, kappa = signal * left;
-      Floats mass = (left[kComponents - 1] - left) * (0.5F * estimate * estimate * precision);
-      exponential(mass);
-      mass *= share * root;
-      const float sum = total(mass);
-      if (keep != Chain::Keep::kNothing) {
-        const float shrinkage = total(mass * kappa) / sum;
-        const float weight = quiet ? 1 / looks : 1;
-        chain.mean_totals_[j] += weight * shrinkage * estimate;
-        if (keep == Chain::Keep::kEverything)
-          add_details(chain.detail_totals_[j], weight, mass / sum, kappa, shrinkage, estimate,
-                      precision);
-      }
+ private:
+  using Effects = typename Conditional<kMost>::template Vector<float>;
+  static constexpr float kLarge = 12;  // as a chi-square
 
-      float pick = (1 - luck) * sum - mass[0];
-      if (pick < 0 && prior.variance[0] == 0) {
-        if (chain.effect_[j] != 0) chain.set_effect(j, 0);
+  PGSBAYES_INLINE std::size_t studies() const { return one_.studies(); }
+
+  // No Bayes factor exceeds exp(chi-square / 2).
+  PGSBAYES_INLINE void bound(std::size_t first, float least, Floats& chance) const {
+    std::array<Floats, kMost> standard;
+    for (std::size_t s = 0; s < studies(); ++s) {
+      const Region::Study& study = region_.studies[s];
+      const float* residuals = chain_.residuals[s].data();
+      if (kMost == 1) {
+        Ints blend;
+        std::memcpy(&blend, &study.evidence.blend_of[first], sizeof blend);
+        load(residuals + first, standard[s]);
+        for (unsigned left = lanes_where(blend >= 0); left != 0; left &= left - 1) {
+          const int lane = __builtin_ctz(left);
+          standard[s][lane] = study.evidence.blended(first + lane, residuals);
+        }
+        load(&study.evidence.gain[first], chance);
+        standard[s] *= chance;
         continue;
       }
-      std::size_t k = 0;
-      while (pick >= 0 && k + 1 < kComponents) pick -= mass[++k];
-      chain.component_[j] = static_cast<std::uint8_t>(k);
-      chain.nonzero_.push_back(j);
-      const float shrinkage = signal[k] / (1 + signal[k]);
-      chain.set_effect(j, shrinkage * estimate + chain.draw_width_ *
-                                                     std::sqrt(shrinkage / precision) *
-                                                     chain.normal_(chain.random_));
-    }
-  }
-
-  PGSBAYES_INLINE static void add_details(Chain::Details& totals, float weight,
-                                          const Floats& chance, const Floats& kappa,
-                                          float shrinkage, float estimate, float precision) {
-    const Floats nonzero = reinterpret_cast<Floats>(reinterpret_cast<Ints>(chance) & (kappa > 0));
-    const Floats gap = (kappa - shrinkage) * estimate;
-    const double mean = static_cast<double>(shrinkage) * estimate;
-    totals.mean += weight * mean;
-    totals.square += weight * (mean * mean + total(chance * gap * gap) + shrinkage / precision);
-    totals.kappa += weight * shrinkage;
-    totals.inclusion += weight * total(nonzero);
-    // A logistic curve in x and x^3 is within 0.0002 of the normal distribution function.
-    Floats x = kappa * precision + 1e-20F, inverse = x;
-    inverse_root(inverse);
-    x *= inverse * estimate;
-    x *= -1.5976F - 0.070566F * x * x;
-    exponential(x);
-    totals.positive += weight * total(nonzero / (1 + x));
-  }
-};
-
-namespace {
-PGSBAYES_AVX2 void sweep_avx2(const Sweep& sweep) { sweep.run(); }
-}  // namespace
-
-Chain::Chain(const Segment& segment, double panel_noise, std::seed_seq& seed)
-    : segment_(segment),
-      panel_noise_(panel_noise),
-      random_(seed),
-      bin_(segment.z.size()),
-      component_(segment.z.size()),
-      effect_(segment.band.shape.padded_size()),
-      residual_(effect_.size()),
-      trust_(effect_.size() / kBandStep, 1),
-      mean_totals_(segment.z.size()),
-      detail_totals_(segment.z.size()) {
-  for (std::uint32_t j = 0; j < segment.z.size(); ++j) {
-    if (std::isnan(segment.z[j])) continue;
-    in_play_.push_back(j);
-    residual_[j] = segment.z[j];
-    const double bin =
-        std::round((segment.log_het[j] - bin_log_het(0)) / (bin_log_het(1) - bin_log_het(0)));
-    bin_[j] = static_cast<std::uint8_t>(std::clamp<double>(bin, 0, kHetBins - 1));
-  }
-}
-
-void Chain::set_effect(std::size_t j, float value) {
-  segment_.band.add_column(j, effect_[j] - value, residual_.data());
-  effect_[j] = value;
-}
-
-void Chain::start(const PriorState& prior) {
-  constexpr float kClear = 5;
-  const auto size = [&](std::uint32_t j) {
-    return std::abs(segment_.blended(j, residual_.data()));
-  };
-  std::vector<std::pair<float, std::uint32_t>> order;
-  for (const std::uint32_t j : in_play_) {
-    if (size(j) > kClear) order.emplace_back(size(j), j);
-  }
-  std::sort(order.rbegin(), order.rend());
-  for (const auto& [at_first, j] : order) {
-    if (size(j) < std::max(kClear, at_first / 2)) continue;
-    const float widest = prior.variance.back() * segment_.unit[j];
-    component_[j] = kComponents - 1;
-    nonzero_.push_back(j);
-    set_effect(j, segment_.blended(j, residual_.data()) * widest / (1 + widest));
-  }
-}
-
-// An error e in the correlation with variant k adds e * u[k] to a residual. So its variance is 1
-// plus the panel's noise times u'Ru nearby, weighed by three nested boxes. 2u'z - u'Ru stands in
-// for u'Ru: they agree where u fits, and wild draws cannot inflate it and so excuse themselves.
-void Chain::measure_noise() {
-  if (panel_noise_ == 0) return;
-  struct Box {
-    double reach, height;
-  };
-  constexpr std::array<Box, 3> kBoxes{{{0.25, 0.35}, {0.5, 0.35}, {0.9, 0.2}}};
-  std::vector<double> before(trust_.size() + 1);
-  for (const std::uint32_t j : nonzero_)
-    before[j / kBandStep + 1] += effect_[j] * (segment_.z[j] + residual_[j]);
-  std::partial_sum(before.begin(), before.end(), before.begin());
-  const BandShape& shape = segment_.band.shape;
-  for (std::size_t step = 0; step < trust_.size(); ++step) {
-    const std::size_t first = shape.first[step * kBandStep] / kBandStep,
-                      end = shape.end[step * kBandStep] / kBandStep;
-    // At a chromosome's end the band is cut short, so the other side shows the window's length.
-    const auto window = static_cast<double>(std::max(step - first, end - step));
-    const double left = first == 0 ? window : static_cast<double>(step - first);
-    const double right = end == trust_.size() ? window : static_cast<double>(end - step);
-    double nearby = 0;
-    for (const Box& box : kBoxes) {
-      const std::size_t from = step - std::min(step, static_cast<std::size_t>(box.reach * left));
-      const std::size_t to =
-          std::min(trust_.size(), step + 1 + static_cast<std::size_t>(box.reach * right));
-      nearby += box.height * (before[to] - before[from]);
-    }
-    trust_[step] = static_cast<float>(1 / (1 + panel_noise_ * std::max(nearby, 0.0)));
-  }
-}
-
-// Drawing one effect at a time cannot pass a large effect to a variant in strong LD with it. These
-// Metropolis steps propose just that.
-void Chain::move_large_effects(const std::array<float, kHetBins>& by_bin, const PriorState& prior) {
-  constexpr float kLarge = 3;
-  constexpr int kTries = 16;
-  for (std::uint32_t& entry : nonzero_) {
-    const std::uint32_t home = entry;
-    if (std::abs(effect_[home]) < kLarge) continue;
-    const float size = effect_[home], trust = trust_[home / kBandStep];
-    const auto log_density = [&](std::size_t k, float effect) {
-      const float variance = prior.variance[component_[home]] * segment_.unit[k] * by_bin[bin_[k]];
-      float link = segment_.band.at(home, k);
-      if (const Blend* blend = segment_.blend(k)) {
-        link = 0;
-        for (std::size_t i = 0; i <= kPartners; ++i)
-          link += blend->weight[i] * segment_.band.at(home, blend->variant[i]);
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const std::int32_t row = study.row[first + lane];
+        standard[s][lane] =
+            row < 0 ? 0 : study.evidence.gain[row] * study.evidence.blended(row, residuals);
       }
-      const float residual = segment_.blended(k, residual_.data()) + link * size;
-      return trust * effect * (residual - (segment_.self(k) + segment_.slack[k]) * effect / 2) -
-             (std::log(variance) + effect * effect / variance) / 2;
-    };
+    }
+    chance = Floats{};
+    for (std::size_t s = 0; s < studies(); ++s) {
+      for (std::size_t t = 0; t < studies(); ++t)
+        chance += standard[s] * standard[t] * (target_.error_precision.back()[s][t] / 2);
+    }
+    exponential(chance);
+    Floats odds, has_effect;
+    load(&target_.variants.odds[first], odds);
+    load(&chain_.has_effect[first], has_effect);
+    chance = chance * odds * (boost_ * target_.prior.total_odds) + has_effect;
+    raise_to(chance, __builtin_convertvector(odds > 0, Floats) * -least);
+  }
+
+  // Sets the likelihood of a variant's effects, as if those of `without` were zero, and returns its
+  // chi-square.
+  PGSBAYES_INLINE float observe(std::size_t j, std::size_t without) {
+    Effects standard{}, slope{};
+    unsigned present = 0;
+    for (std::size_t s = 0; s < studies(); ++s) {
+      const Region::Study& study = region_.studies[s];
+      const std::int32_t row = study.row[j];
+      if (row < 0) continue;
+      present |= 1U << s;
+      const float removed = chain_.effects[without * studies() + s] * study.unit[without];
+      const float link = j == without ? study.evidence.self[row] : this->link(s, row, without);
+      standard[s] = study.evidence.gain[row] *
+                    (study.evidence.blended(row, chain_.residuals[s].data()) + link * removed);
+      slope[s] = study.evidence.slope[row] * study.unit[j];
+    }
+    const StudyMatrix& precision = target_.error_precision[present];
+    float chi_square = 0;
+    for (std::size_t s = 0; s < studies(); ++s) {
+      float sum = 0;
+      for (std::size_t t = 0; t < studies(); ++t) {
+        sum += precision[s][t] * standard[t];
+        one_.information[s][t] = slope[s] * precision[s][t] * slope[t];
+      }
+      one_.score[s] = slope[s] * sum;
+      chi_square += standard[s] * sum;
+    }
+    return chi_square;
+  }
+  PGSBAYES_INLINE float observe(std::size_t j) { return observe(j, j); }
+
+  // The weight of a variant's effect in the blend at `row`.
+  float link(std::size_t s, std::size_t row, std::size_t variant) const {
+    const Evidence& evidence = region_.studies[s].evidence;
+    const std::int32_t from = region_.studies[s].row[variant];
+    if (from < 0) return 0;
+    if (evidence.blend_of[row] < 0) return target_.bands[s]->at(from, row);
+    const Combination& blend = evidence.blends[evidence.blend_of[row]];
+    float sum = 0;
+    for (std::size_t a = 0; a < kLanes; ++a)
+      sum += blend.weight[a] * target_.bands[s]->at(from, blend.variant[a]);
+    return sum;
+  }
+
+  PGSBAYES_INLINE void solve(std::size_t j) {
+    one_.solve(target_.variants.odds[j], target_.variants.variance[j]);
+  }
+
+  // Returns whether any residual has changed.
+  PGSBAYES_INLINE bool update(std::size_t j, float uniform, float weight) {
+    const float chi_square = observe(j);
+    solve(j);
+    if (record_.totals != nullptr) add_totals(j, weight);
+    if (record_.gradient != nullptr) add_gradient(j, weight);
+    const bool included = uniform < one_.inclusion() || !target_.prior.form->point_mass;
+    if (!included && chain_.has_effect[j] == 0) return false;
+    Effects effects{};
+    if (included) one_.draw(uniform, chain_.random, effects);
+    set(j, effects, included);
+    if (included && chi_square > kLarge) large_.push_back(static_cast<std::uint32_t>(j));
+    return true;
+  }
+
+  PGSBAYES_INLINE void set(std::size_t j, const Effects& effects, bool included) {
+    for (std::size_t s = 0; s < studies(); ++s) {
+      const Region::Study& study = region_.studies[s];
+      float& effect = chain_.effects[j * studies() + s];
+      if (study.row[j] >= 0 && effect != effects[s]) {
+        target_.bands[s]->add_column(study.row[j], (effect - effects[s]) * study.unit[j],
+                                     chain_.residuals[s].data());
+      }
+      effect = effects[s];
+    }
+    chain_.has_effect[j] = included ? 1 : 0;
+  }
+
+  // Drawing one effect at a time cannot pass a large effect to a variant in strong LD with it.
+  // These Metropolis steps propose just that, with the effect's value integrated out.
+  PGSBAYES_INLINE void move(std::size_t home) {
+    const float least = observe(home) / 2;
+    solve(home);
+    float log_odds = one_.log_odds();
     std::size_t at = home;
-    float effect = size, density = log_density(home, size);
-    for (int attempt = 0; attempt < kTries; ++attempt) {
+    for (int attempt = 0; attempt < tries_; ++attempt) {
       // Steps are symmetric, and of lengths up to 8, 32, 128 or 256.
-      const std::uint64_t bits = random_();
+      const std::uint64_t bits = chain_.random.bits();
       const std::size_t length = 1 + ((bits >> 8U) & 0xFFU & ((8U << (2 * (bits & 3U))) - 1));
       const std::size_t k = (bits & 4U) != 0 ? at + length : at - length;
-      if (k >= segment_.z.size() || std::isnan(segment_.z[k]) || (effect_[k] != 0 && k != home))
-        continue;
-      const float r = segment_.band.at(at, k);
-      if (std::abs(r) < 0.5F) continue;
-      const float moved = r > 0 ? effect : -effect, reached = log_density(k, moved);
-      if (uniform() >= std::exp(std::min(reached - density, 0.0F))) continue;
+      if (k >= region_.size() || region_.index[k] < 0) continue;
+      if ((chain_.has_effect[k] != 0 && k != home) || observe(k, home) < least) continue;
+      solve(k);
+      const float reached = one_.log_odds();
+      if (std::log(chain_.random.uniform()) >= reached - log_odds) continue;
       at = k;
-      effect = moved;
-      density = reached;
+      log_odds = reached;
     }
-    if (at == home && effect == size) continue;
-    component_[at] = component_[home];
-    set_effect(home, 0);
-    set_effect(at, effect);
-    entry = static_cast<std::uint32_t>(at);
+    if (at == home) return;
+    observe(at, home);
+    solve(at);
+    Effects effects{};
+    one_.draw(chain_.random.uniform() * one_.inclusion(), chain_.random, effects);
+    set(home, Effects{}, false);
+    set(at, effects, true);
   }
+
+  PGSBAYES_INLINE void add_totals(std::size_t j, float weight) {
+    Totals& totals = *record_.totals;
+    for (std::size_t s = 0; s < studies(); ++s)
+      totals.mean[j * studies() + s] += weight * one_.mean(s);
+    if (!record_.details) return;
+    typename Conditional<kMost>::Details details;
+    one_.describe(details);
+    for (std::size_t s = 0; s < studies(); ++s) {
+      const double mean = one_.mean(s);
+      totals.moments[j * studies() + s].first += weight * mean;
+      totals.moments[j * studies() + s].second += weight * (mean * mean + details.variance[s]);
+    }
+    totals.first_study[j].kappa += weight * details.kappa;
+    totals.first_study[j].inclusion += weight * details.inclusion;
+    totals.first_study[j].positive += weight * details.positive;
+  }
+
+  PGSBAYES_INLINE void add_gradient(std::size_t j, float weight) {
+    const PriorForm& form = *target_.prior.form;
+    const Annotations& annotations = form.annotations;
+    float* out = record_.gradient->one.data();
+    const float by_odds = one_.gradient(target_.variants.odds[j], region_.log_het[j], out);
+    out += form.coefficients();
+    if (const std::uint8_t* bytes = annotations.of(region_.index[j])) {
+      std::size_t a = 0;
+      for (Floats values, centre, step; a + kLanes <= annotations.count; a += kLanes) {
+        widen(bytes + a, values);
+        load(&annotations.centre[a], centre);
+        load(&annotations.step[a], step);
+        store((values - centre) * step * by_odds, out + a);
+      }
+      for (; a < annotations.count; ++a)
+        out[a] = (static_cast<float>(bytes[a]) - annotations.centre[a]) * annotations.step[a] * by_odds;
+    } else {
+      std::fill_n(out, annotations.count, 0.0F);
+    }
+    record_.gradient->add(weight, chain_.random.uniform());
+  }
+
+  const Target& target_;
+  const Region& region_;
+  Chain& chain_;
+  const Record& record_;
+  Conditional<kMost> one_;
+  std::vector<std::uint32_t> large_;
+  float least_ = knob("LEAST", 0.1), boost_ = knob("BOOST", 1);
+  int tries_ = knob("TRIES", 16);
+};
+
+template <std::size_t kMost>
+PGSBAYES_AVX2 void sweep_avx2(const Target& target, Chain& chain, const Record& record) {
+  Sweep<kMost>(target, chain, record).run();
 }
 
-void Chain::sweep(const PriorState& prior, Keep keep) {
-  measure_noise();
-  const std::array<float, kHetBins> by_bin = het_factors(prior.alpha);
-  const Sweep job{*this, prior, by_bin, keep};
-  if (simd() == Simd::kPortable) {
-    job.run();
-  } else {
-    sweep_avx2(job);
-  }
-  if (prior.variance[0] == 0) move_large_effects(by_bin, prior);
+template <std::size_t kMost>
+void sweep_with(const Target& target, Chain& chain, const Record& record) {
+  if (simd() == Simd::kPortable) return Sweep<kMost>(target, chain, record).run();
+  sweep_avx2<kMost>(target, chain, record);
 }
 
-void Chain::solve_mean(const PriorState& prior, std::size_t sweeps) {
-  draw_width_ = 0;
-  for (const std::uint32_t j : in_play_)
-    set_effect(j, static_cast<float>(mean_totals_[j] / static_cast<double>(sweeps)));
-  for (std::size_t step = 0; step < sweeps / 10; ++step) sweep(prior, Keep::kNothing);
-  for (const std::uint32_t j : in_play_) mean_totals_[j] = effect_[j] * static_cast<double>(sweeps);
+}  // namespace
+
+Chain::Chain(const Region& region, Random random)
+    : random(random), effects(region.size() * region.studies.size()), has_effect(region.size()) {
+  for (const Region::Study& study : region.studies) residuals.push_back(study.evidence.z);
 }
 
-void Chain::rescale(float factor) {
-  for (const std::uint32_t j : in_play_) {
-    effect_[j] *= factor;
-    residual_[j] = segment_.z[j] - factor * (segment_.z[j] - residual_[j]);
-  }
-}
+void start(const Target& target, Chain& chain) { Sweep<kMaxStudies>(target, chain, {}).start(); }
 
-EffectCounts Chain::count(const PriorState& prior) const {
-  EffectCounts counts;
-  counts.members[0] = static_cast<double>(in_play_.size());
-  for (const std::uint32_t j : nonzero_) {
-    const double effect = effect_[j];
-    const double z = segment_.blended(j, segment_.z.data()), trust = trust_[j / kBandStep];
-    counts.members[0] -= 1;
-    counts.members[component_[j]] += 1;
-    counts.nonzero[bin_[j]] += 1;
-    counts.squares[bin_[j]] += effect * effect / (prior.variance[component_[j]] * segment_.unit[j]);
-    counts.uz += trust * effect * z;
-    counts.uru +=
-        trust * effect * (z - segment_.blended(j, residual_.data()) + segment_.slack[j] * effect);
-    counts.explained += effect * (segment_.z[j] - residual_[j]);
-  }
-  return counts;
+void sweep(const Target& target, Chain& chain, const Record& record) {
+  if (target.region.studies.size() == 1) return sweep_with<1>(target, chain, record);
+  sweep_with<kMaxStudies>(target, chain, record);
 }
 
 }  // namespace pgsbayes

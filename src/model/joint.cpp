@@ -2,159 +2,179 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "model/chain.h"
-#include "model/prior_sampler.h"
+#include "model/posterior.h"
+#include "support/armadillo.h"
+#include "model/knob.h"
 
 namespace pgsbayes {
 namespace {
 
-constexpr std::size_t kChains = 2;
+// The prior takes full steps, then ever smaller ones, which average out their noise.
+#define kFullSteps static_cast<std::size_t>(knob("FULL", 20))
+#define kSteps static_cast<std::size_t>(knob("STEPS", 32))
+#define kSweepsPerStep static_cast<std::size_t>(knob("PER", 2))
 
-void add_counts(const EffectCounts& part, EffectCounts& total) {
-  const auto add = [](const auto& from, auto& to) {
-    std::transform(from.begin(), from.end(), to.begin(), to.begin(), std::plus<>());
-  };
-  add(part.members, total.members);
-  add(part.nonzero, total.nonzero);
-  add(part.squares, total.squares);
-  total.uz += part.uz;
-  total.uru += part.uru;
-  total.explained += part.explained;
+constexpr double kOtherUnits = 1.3;
+
+std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation, const std::vector<double>& noise) {
+  const std::size_t studies = noise.size();
+  std::vector<StudyMatrix> precisions(std::size_t{1} << studies);
+  for (std::size_t present = 0; present < precisions.size(); ++present) {
+    arma::mat part(studies, studies, arma::fill::eye);
+    for (std::size_t s = 0; s < studies; ++s) {
+      for (std::size_t t = 0; t < s; ++t) {
+        if ((present >> s & present >> t & 1U) != 0) part(s, t) = part(t, s) = correlation[s][t];
+      }
+    }
+    part = arma::inv_sympd(part);
+    for (std::size_t s = 0; s < studies; ++s) {
+      for (std::size_t t = 0; t < studies; ++t) precisions[present][s][t] = static_cast<float>(part(s, t) / std::sqrt(noise[s] * noise[t]));
+    }
+  }
+  return precisions;
 }
 
-// Given the prior, segments are independent: each pair of a segment and a chain is a task.
 class Sampler {
  public:
-  Sampler(const std::vector<Segment>& segments, const JointPrior& prior,
-          const SamplerOptions& options)
-      : segments_(segments), options_(options), counts_(kChains * segments.size()) {
-    for (std::uint32_t c = 0; c < kChains; ++c) {
-      std::seed_seq seed{options.seed, c};
-      priors_.emplace_back(prior, seed);
-    }
-    for (std::uint32_t task = 0; task < counts_.size(); ++task) {
-      std::seed_seq seed{options.seed, task, 0U};
-      chains_.emplace_back(segments[task / kChains], options.panel_noise, seed);
-      chains_.back().start(priors_[task % kChains].state());
-    }
-    result_.prior.share.resize(prior.share.size());
-    result_.prior.variance.resize(prior.share.size());
-    result_.segments.resize(segments.size());
-    for (std::size_t s = 0; s < segments.size(); ++s)
-      result_.segments[s].draws.resize(segments[s].z.size() * kChains * options.draws);
+  Sampler(const JointModel& model, const SamplerOptions& options, const Workers& workers)
+      : model_(model),
+        options_(options),
+        workers_(workers),
+        learner_(model.form, model.hyperprior, model.start),
+        prior_(model.form, model.start),
+        variants_(model.regions.size()),
+        noise_(model.form.studies, 1) {
+    for (std::uint32_t task = 0; task < kChains * model.regions.size(); ++task)
+      chains_.emplace_back(model.regions[task / kChains], Random(options.seed, task));
   }
 
-  JointPosterior run(const Workers& workers) {
-    const std::size_t sweeps = options_.burn_in + options_.sweeps;
-    for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
-      const double done = static_cast<double>(sweep) / static_cast<double>(sweeps);
-      parallel_for(chains_.size(), {workers.threads, [&](double) { workers.poll(done); }},
-                   [&](std::size_t task, std::size_t /*worker*/) { advance(task, sweep); });
-      for (std::size_t c = 0; c < kChains; ++c) update_prior(c, sweep);
-    }
-    result_.agreement = agreement(workers);
-    if (result_.prior.share.size() == 1) {
-      const PriorState mean_prior = as_state(result_.prior);
+  void learn() {
+    for (std::size_t step = 0; step < kSteps; ++step) {
+      const Workers workers = stage(static_cast<double>(step) / kSteps / 3, 1.0 / kSteps / 3);
+      set_prior(workers);
+      Gradient sum(model_.form.parameters());
+      std::vector<Gradient> parts(chains_.size(), sum);
       parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
-        chains_[task].solve_mean(mean_prior, options_.sweeps);
+        visit(task / kChains, [&](const Target& target) {
+          if (step == 0) start(target, chains_[task]);
+          for (std::size_t k = 1; k < kSweepsPerStep; ++k) sweep(target, chains_[task], {});
+          sweep(target, chains_[task], {&parts[task]});
+        });
       });
+      for (const Gradient& part : parts) sum.add(part);
+      const double late = step < kFullSteps ? 0 : static_cast<double>(step + 1 - kFullSteps);
+      learner_.step(sum, kChains, knob("GAIN", 1) * 2 / (2 + late));
+      if (step >= 2) learn_noise(knob("NGAIN", 1) * 2 / (2 + late));
     }
-    parallel_for(segments_.size(), workers,
-                 [&](std::size_t s, std::size_t /*worker*/) { summarise(s); });
-    return std::move(result_);
+  }
+
+  JointPosterior sample(PosteriorArrays out) {
+    const Workers workers = stage(1.0 / 3, 2.0 / 3);
+    set_prior(stage(1.0 / 3, 0));
+    convert_units(out);
+    std::vector<RegionSummary> summaries(model_.regions.size());
+    parallel_for(summaries.size(), workers, [&](std::size_t r, std::size_t /*worker*/) {
+      visit(r, [&](const Target& target) {
+        summaries[r] = sample_region(target, &chains_[kChains * r], options_, out);
+      });
+    });
+    JointPosterior result{learner_.parameters(), learner_.prior_sd(), noise_,
+                          std::vector<Variances>(model_.form.studies)};
+    for (const RegionSummary& summary : summaries) {
+      for (std::size_t s = 0; s < result.variances.size(); ++s)
+        result.variances[s] += summary.variances[s];
+      result.sweeps = std::max(result.sweeps, summary.sweeps);
+    }
+    return result;
   }
 
  private:
-  void advance(std::size_t task, std::size_t sweep) {
-    Chain& chain = chains_[task];
-    const PriorState& prior = priors_[task % kChains].state();
-    const std::size_t thinning = options_.sweeps / options_.draws;
-    if (factors_[task % kChains] != 1) chain.rescale(factors_[task % kChains]);
+  Workers stage(double done, double share) const {
+    return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
+  }
 
-    if (sweep < options_.burn_in) {
-      chain.sweep(prior, Chain::Keep::kNothing);
-    } else if ((sweep - options_.burn_in + 1) % thinning != 0) {
-      chain.sweep(prior, Chain::Keep::kMean);
-    } else {
-      chain.sweep(prior, Chain::Keep::kEverything);
-      keep_draw(task, (sweep - options_.burn_in) / thinning);
+  // Given a draw of the effects, the residuals have the variance of the errors.
+  void learn_noise(double gain) {
+    for (std::size_t s = 0; s < noise_.size(); ++s) {
+      if (model_.noise_sd[s] == 0) continue;
+      Evidence::Squares sum;
+      for (std::size_t task = 0; task < chains_.size(); ++task)
+        model_.regions[task / kChains].studies[s].evidence.add_squares(chains_[task].residuals[s], sum);
+      const double data = sum.expected / kChains / 2, prior = std::pow(model_.noise_sd[s], -2);
+      const double found = std::log(sum.found / sum.expected), now = std::log(noise_[s]);
+      noise_[s] *= std::exp(gain * (data * found / (data + prior) - now));
     }
-    counts_[task] = chain.count(prior);
   }
 
-  void keep_draw(std::size_t task, std::size_t draw) {
-    const std::size_t size = segments_[task / kChains].z.size();
-    float* out = result_.segments[task / kChains].draws.data() +
-                 (task % kChains * options_.draws + draw) * size;
-    for (std::size_t j = 0; j < size; ++j) out[j] = chains_[task].effect(j);
+  // Effects that spread far more or less widely than the first study's are in other units.
+  void convert_units(PosteriorArrays& out) const {
+    const StudyMatrix& factor = prior_.factors.front();
+    for (std::size_t s = 1; s < out.studies.size(); ++s) {
+      const double sd = std::sqrt(std::inner_product(factor[s].begin(), factor[s].end(), factor[s].begin(), 0.0));
+      const double converted = out.studies[0].scale * factor[0][0] / sd;
+      if (std::abs(std::log(converted / out.studies[s].scale)) > std::log(kOtherUnits))
+        out.studies[s].scale = converted;
+    }
   }
 
-  void update_prior(std::size_t chain, std::size_t sweep) {
-    EffectCounts total;
-    for (std::size_t task = chain; task < counts_.size(); task += kChains)
-      add_counts(counts_[task], total);
-    factors_[chain] = priors_[chain].update(total, 4 * sweep < 3 * options_.burn_in ? 2 : 0);
-    if (sweep < options_.burn_in) return;
-    const double weight = 1 / static_cast<double>(kChains * options_.sweeps);
-    priors_[chain].add_to(result_.prior, weight);
-    result_.explained += weight * total.explained;
-  }
-
-  // The correlation of the chains' scores is a'Rb / sqrt(a'Ra b'Rb), for their means a and b.
-  double agreement(const Workers& workers) const {
-    std::vector<std::array<double, kChains>> products(chains_.size());
-    parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
-      const std::vector<float> implied =
-          segments_[task / kChains].band.times(chains_[task].mean_totals());
-      for (std::size_t c = 0; c < kChains; ++c) {
-        const std::vector<double>& other = chains_[task - task % kChains + c].mean_totals();
-        products[task][c] = std::inner_product(other.begin(), other.end(), implied.begin(), 0.0);
-      }
+  void set_prior(const Workers& workers) {
+    prior_ = Prior(model_.form, learner_.parameters());
+    precisions_ = error_precisions(model_.error_correlation, noise_);
+    const Workers unseen{workers.threads, [&](double) { workers.poll(0); }};
+    parallel_for(variants_.size(), unseen, [&](std::size_t r, std::size_t /*worker*/) {
+      variants_[r].update(prior_, model_.regions[r]);
     });
-    double aa = 0, ab = 0, bb = 0;
-    for (std::size_t task = 0; task < products.size(); task += kChains) {
-      aa += products[task][0];
-      ab += products[task][1];
-      bb += products[task + 1][1];
+    double odds = 0, known = 0;
+    for (const VariantPriors& part : variants_) {
+      odds += part.known_odds;
+      known += part.known;
     }
-    return aa * bb > 0 ? ab / std::sqrt(aa * bb) : 1;
+    for (std::size_t r = 0; r < variants_.size() && known > 0; ++r)
+      variants_[r].fill_unknown(prior_, model_.regions[r], static_cast<float>(odds / known));
   }
 
-  void summarise(std::size_t s) {
-    const Chain &one = chains_[kChains * s], &two = chains_[kChains * s + 1];
-    const auto sweeps = static_cast<double>(kChains * options_.sweeps),
-               draws = static_cast<double>(kChains * options_.draws);
-    SegmentPosterior& out = result_.segments[s];
-    for (std::size_t j = 0; j < segments_[s].z.size(); ++j) {
-      out.mean.push_back((one.mean_totals()[j] + two.mean_totals()[j]) / sweeps);
-      const Chain::Details &x = one.detail_totals()[j], &y = two.detail_totals()[j];
-      out.sd.push_back(std::sqrt(
-          std::max(0.0, (x.square + y.square) / draws - std::pow((x.mean + y.mean) / draws, 2))));
-      out.kappa.push_back(std::min(1.0, (x.kappa + y.kappa) / draws));
-      out.inclusion.push_back(std::min(1.0, (x.inclusion + y.inclusion) / draws));
-      out.positive.push_back(std::min(1.0, (x.positive + y.positive) / draws));
+  // LD that is on disk is held only for the visit.
+  template <typename Work>
+  void visit(std::size_t r, const Work& work) const {
+    const Region& region = model_.regions[r];
+    std::vector<decltype(region.studies[0].evidence.band.load())> loaded;
+    std::vector<const Band*> bands;
+    loaded.reserve(region.studies.size());
+    for (const Region::Study& study : region.studies) {
+      loaded.push_back(study.evidence.band.load());
+      bands.push_back(&loaded.back().band());
     }
-    const std::vector<float> marginal = segments_[s].band.times(out.mean);
-    out.marginal.assign(marginal.begin(), marginal.end());
+    work(Target{region, bands, prior_, variants_[r], precisions_});
   }
 
-  const std::vector<Segment>& segments_;
-  SamplerOptions options_;
-  std::vector<PriorSampler> priors_;
+  const JointModel& model_;
+  const SamplerOptions& options_;
+  const Workers& workers_;
+  Learner learner_;
+  Prior prior_;
+  std::vector<VariantPriors> variants_;
+  std::vector<double> noise_;
+  std::vector<StudyMatrix> precisions_;
   std::vector<Chain> chains_;
-  std::vector<EffectCounts> counts_;
-  std::array<float, kChains> factors_{1, 1};
-  JointPosterior result_;
 };
 
 }  // namespace
 
-JointPosterior sample_joint(const std::vector<Segment>& segments, const JointPrior& prior,
-                            const SamplerOptions& options, const Workers& workers) {
-  return Sampler(segments, prior, options).run(workers);
+Variances& Variances::operator+=(const Variances& other) {
+  explained += other.explained;
+  score += other.score;
+  monte_carlo += other.monte_carlo;
+  return *this;
+}
+
+JointPosterior sample_joint(const JointModel& model, const SamplerOptions& options,
+                            const PosteriorArrays& out, const Workers& workers) {
+  Sampler sampler(model, options, workers);
+  sampler.learn();
+  return sampler.sample(out);
 }
 
 }  // namespace pgsbayes

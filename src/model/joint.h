@@ -4,67 +4,56 @@
 #include <cstdint>
 #include <vector>
 
-#include "ld/band.h"
-#include "ld/consistency.h"
-#include "support/pages.h"
+#include "model/evidence.h"
+#include "model/learning.h"
+#include "model/prior.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
 
-// The joint model is z ~ N(Ru, R), where u is each effect over its standard error.
-
-// One chromosome's data. z is NaN for a variant that is not in play.
-struct Segment {
-  Band band;
-  std::vector<float> z;
-  std::vector<float> unit;     // the prior variance of u for each unit of a component, at alpha = 0
-  std::vector<float> log_het;  // centred
-  std::vector<float> slack;    // added to the diagonal of R
-  // A variant with a smaller sample is judged by a blend of residuals, and not by its own alone.
-  std::vector<Blend> blends = {};
-  std::vector<std::int32_t> blend_of = {};  // -1 for none
-
-  const Blend* blend(std::size_t j) const {
-    return blend_of[j] < 0 ? nullptr : &blends[blend_of[j]];
-  }
-  float blended(std::size_t j, const float* values) const {
-    return blend_of[j] < 0 ? values[j] : blend(j)->of(values);
-  }
-  float self(std::size_t j) const { return blend_of[j] < 0 ? 1 : blend(j)->self; }
-};
-
-// The sampler handles this many components at once, the point mass included.
-constexpr std::size_t kComponents = 8;
-
-struct JointPrior {
-  std::vector<double> share, variance;  // in ascending order of variance
-  double alpha = 0;
-  bool learn_shares = false;
-  // The evenly spaced values that alpha may take, and their log prior. None if it is fixed.
-  std::vector<double> alphas, alpha_log_prior;
-  double least_scale = 0;  // if above 0, a factor on all variances is learned, down to this
+struct JointModel {
+  std::vector<Region> regions;
+  PriorForm form;
+  Hyperprior hyperprior;
+  std::vector<double> start;  // of the prior's parameters
+  std::vector<double> noise_sd;  // of the log of a factor on each study's error variances
+  StudyMatrix error_correlation{};
 };
 
 struct SamplerOptions {
-  double panel_noise;                  // the variance of the error in one correlation
-  std::size_t burn_in, sweeps, draws;  // for each chain
+  std::size_t draws;  // an even number
+  double tolerance;   // the share of a score's variance that may be Monte Carlo error
   std::uint32_t seed;
 };
 
-// Posterior summaries of u, for each variant of a segment.
-struct SegmentPosterior {
-  std::vector<double> mean, sd, kappa, inclusion, positive, marginal;
-  AlignedVector<float> draws;  // one draw of all variants after another
+// Where the posterior is written, by Region::index.
+struct PosteriorArrays {
+  struct Study {
+    double scale;  // what turns an effect into a weight
+    double *mean, *sd, *marginal;
+    std::uint8_t* draws;  // less the mean, as model/draws.h stores them
+  };
+  std::vector<Study> studies;  // the first few
+  double *kappa, *inclusion, *positive, *prior_inclusion;
+};
+
+// Sums over the variants, of one study's u.
+struct Variances {
+  double explained = 0;    // the posterior mean of u'Ru
+  double score = 0;        // the same of the posterior mean
+  double monte_carlo = 0;  // the part of that which is Monte Carlo error
+
+  Variances& operator+=(const Variances& other);
 };
 
 struct JointPosterior {
-  std::vector<SegmentPosterior> segments;
-  JointPrior prior;      // with the posterior means of what was learned
-  double explained = 0;  // the posterior mean of u'Ru
-  double agreement = 1;  // the correlation between the two chains' scores
+  std::vector<double> parameters, prior_sd, noise;
+  std::vector<Variances> variances;  // for each study
+  std::size_t sweeps = 0;            // the most that any region took, after the prior was learned
 };
 
-JointPosterior sample_joint(const std::vector<Segment>& segments, const JointPrior& prior,
-                            const SamplerOptions& options, const Workers& workers);
+// Learns the prior from all regions together, then samples each until its scores have converged.
+JointPosterior sample_joint(const JointModel& model, const SamplerOptions& options,
+                            const PosteriorArrays& out, const Workers& workers);
 
 }  // namespace pgsbayes

@@ -1,0 +1,96 @@
+# The errors of a GWAS and its LD, estimated from a sample of `contrasts`: each z less its
+# prediction from its partners in LD. The variance of a sound one is linear in these:
+# * `scale`, the variance of a z where there is no effect. Genomic control lowers it.
+# * `unshared`, the part of a smaller sample's noise that neighbours do not share.
+# * `panel` and `misfit`, the noise that the LD's errors add: for rare alleles, and for all.
+# * `signal` and `leak`, for the effects that the partners fail to cancel: small ones, and peaks.
+# * `doubt`, the weight of a variant's own doubt.
+# `shares` are those of sound, reversed and outlying variants.
+estimate_errors <- function(contrasts, fixed_scale) {
+  terms <- contrasts$terms
+  squares <- contrasts$value^2
+  scale <- if (fixed_scale) 1 else starting_scale(squares, terms[, "scale"])
+  errors <- c(scale = 1, unshared = 0.5, panel = 1, misfit = 0, signal = 0, leak = 0, doubt = 0) * scale
+  # Weak priors, which decide only where the variants are few or uncorrelated.
+  centre <- replace(errors, "scale", 1)
+  spread <- c(if (fixed_scale) 1e-6 else 0.2, 0.3, 1, 0.03, 100, 1, 1)
+  shares <- state_counts / sum(state_counts)
+  for (step in 1:10) {
+    variance <- pmax(drop(terms %*% errors), scale * terms[, "panel"] / 2)
+    states <- cpp_infer_states(contrasts, variance, shares)
+    shares <- proportions(rowSums(states) + state_counts)
+    # Nearly perfect partners would otherwise outweigh all the rest.
+    weight <- sqrt(states[1, ] / 2) / (variance + 0.02 * scale)
+    sd <- spread * errors[["scale"]]
+    errors <- nonnegative_fit(
+      rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
+    )
+    scale <- errors[["scale"]] <- max(errors[["scale"]], scale / 2)
+  }
+  c(as.list(errors), list(shares = shares, variance = variance))
+}
+
+# Prior counts of sound, reversed and outlying variants.
+state_counts <- c(200, 0.2, 0.2)
+
+starting_scale <- function(squares, variance) {
+  clear <- variance > 0.05
+  typical <- stats::median(squares[clear] / variance[clear]) / stats::qchisq(0.5, 1)
+  if (sum(clear) >= 20 && typical > 0) typical else 1
+}
+
+# Huber's second proposal: the squares, cut at three SDs, and raised to have the same mean.
+winsorised <- function(squares, variance, cut = 9) {
+  pmin(squares, cut * variance) / (stats::pchisq(cut, 3) + cut * stats::pchisq(cut, 1, lower.tail = FALSE))
+}
+
+# Least squares, dropping the most negative coefficient until none is left.
+nonnegative_fit <- function(x, y) {
+  cross <- crossprod(x)
+  target <- drop(crossprod(x, y))
+  unit <- 1 / sqrt(diag(cross))
+  kept <- seq_along(target)
+  repeat {
+    found <- solve(stats::cov2cor(cross)[kept, kept], (target * unit)[kept], tol = 0)
+    if (all(found >= 0) || length(kept) == 1) break
+    kept <- kept[-which.min(found)]
+  }
+  replace(0 * target, kept, pmax(found, 0) * unit[kept])
+}
+
+# Studies that share people share errors, which shows in their contrasts at the same variants.
+error_correlations <- function(evidence) {
+  correlation <- diag(length(evidence))
+  for (s in seq_along(evidence)[-1]) {
+    for (t in seq_len(s - 1)) {
+      correlation[s, t] <- correlation[t, s] <- error_correlation(evidence[[t]], evidence[[s]])
+    }
+  }
+  # Even one study given twice leaves the matrix invertible.
+  parts <- eigen(correlation, symmetric = TRUE)
+  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 0.02) * t(parts$vectors)))
+}
+
+error_correlation <- function(one, other) {
+  contrasts <- one$contrasts
+  at <- match(one$columns$united[contrasts$rows], other$columns$united, incomparables = NA)
+  sign <- sign(one$columns$scale[contrasts$rows] * other$columns$scale[at])
+  theirs <- colSums(contrasts$weights * other$columns$z[at] * sign)
+  known <- which(!is.na(theirs))
+  if (length(known) < 100) {
+    return(0)
+  }
+  variance <- one$errors$variance[known]
+  standard <- function(x) {
+    x <- x[known] / sqrt(variance)
+    pmin(pmax(x, -3 * stats::mad(x)), 3 * stats::mad(x))
+  }
+  x <- standard(contrasts$value)
+  y <- standard(theirs)
+  # The second column takes up the signal that the studies share.
+  design <- cbind(contrasts$terms[known, "scale"] + contrasts$terms[known, "panel"], contrasts$terms[known, "signal"]) / variance
+  inverse <- solve(crossprod(design) + diag(c(0, 1e-3)))
+  sampling <- (inverse %*% crossprod(design, cbind(x * y, x^2, y^2)))[1, ]
+  clear <- sampling[1]^2 > 9 * inverse[1, 1] * stats::var(x * y) && all(sampling[-1] > 0)
+  if (clear) max(min(sampling[1] / sqrt(sampling[2] * sampling[3]), 1), -1) else 0
+}

@@ -1,0 +1,119 @@
+# Keeps the rows of a study that the cohort has.
+restrict_to_cohort <- function(study, source, options) {
+  study <- restrict_study(study, source, options$ambiguous)
+  check_shared(study, source, "the genotypes")
+  check_signal_kept(study, "the genotypes lack", options$min_overlap)
+  study
+}
+
+# Keeps the rows that an ld_source() has. The study's `match` is then to that.
+restrict_to_ld <- function(study, source, ambiguous) {
+  if (is.null(source$variants)) {
+    variant <- unnamed_variants(study$table, source$size)
+    study$match <- list(variant = variant, swapped = logical(length(variant)))
+    return(study)
+  }
+  in_play <- study$status == "used"
+  found <- restrict_study(study, source$variants, ambiguous, source$frequencies)
+  check_shared(found, source$variants, "the LD panel", in_play)
+  # With no sign of another strand, a matrix loses no variant.
+  one_strand <- source$kind == "matrix" && ambiguous == "infer" &&
+    !any(startsWith(found$match$status, "flipped"))
+  if (one_strand && any(found$status == "ambiguous")) {
+    return(restrict_to_ld(study, source, "keep"))
+  }
+  found$status[in_play & found$status == "absent"] <- "not_in_panel"
+  found
+}
+
+# A matrix without names has the GWAS's variants in order, with those that the reader left out.
+unnamed_variants <- function(table, size) {
+  skipped <- attr(table, "variant_log")$skipped$row
+  if (nrow(table) + length(skipped) != size) {
+    abort(
+      "The correlation matrix has ", count_of(size, "variant"), " and the GWAS has ",
+      format_count(nrow(table) + length(skipped)),
+      ". Say which they are with `ld_reference(x, variants = )`."
+    )
+  }
+  setdiff(seq_len(size), skipped)
+}
+
+# `in_play` marks the rows that the study had before it met this source.
+check_shared <- function(study, source, label, in_play = rep(TRUE, length(study$status))) {
+  sizes <- c(sum(in_play), source_dim(source)[2])
+  shared <- sum(study$status == "used")
+  if (shared < 0.2 * min(sizes) || shared == 0) {
+    abort(
+      capitalised(study$label), " and ", label, " share only ", count_of(shared, "variant"),
+      ", of ", format_count(sizes[1]), " and ", format_count(sizes[2]), ".\n",
+      likely_cause(study$table, study$match, source, as.numeric(in_play)),
+      class = "pgsbayes_overlap"
+    )
+  }
+}
+
+capitalised <- function(text) paste0(upper_case(substr(text, 1, 1)), substring(text, 2))
+
+# A variant that is left out is tagged by those kept around it, so signal is lost only where a
+# megabase has none of them. A z counts by how far it stands out from chance.
+check_signal_kept <- function(study, cause, min_overlap) {
+  table <- study$table
+  kept <- study$status == "used"
+  if (all(kept) || all_missing(table$pos) || all_missing(table$chr)) {
+    return(invisible())
+  }
+  chromosomes <- distinct_values(table$chr)
+  stretch <- data.table::chmatch(table$chr, chromosomes) * 4096L + table$pos %/% 1000000L
+  lost <- which(tabulate(stretch[kept], max(stretch, 1L, na.rm = TRUE))[stretch] == 0)
+  signal <- if (length(lost) > 0) pmax((table$beta / table$se)^2 - 4, 0)
+  share <- sum(signal[lost]) / sum(signal)
+  if (!isTRUE(share > 1 - min_overlap)) {
+    return(invisible())
+  }
+  whole <- setdiff(table$chr[lost], table$chr[kept])
+  abort(
+    format_percent(share), " of the signal in ", study$label, " lies in regions that ", cause,
+    if (length(whole) > 0) paste0(", with all of chromosome ", first_few(whole, 24)),
+    ". Check that no file is missing or cut short. To fit the rest alone, lower `min_overlap`.",
+    class = "pgsbayes_overlap"
+  )
+}
+
+# The variants of the trait's studies, each once, in the order and with the effect allele of the
+# first study that has it. For each study, `related` ones too, this gives each variant's `row` in
+# its table, its `variant` in its LD source, and the `sign` by which the allele counted there is the
+# effect allele. Studies meet through their LD sources, so they need no IDs or build in common.
+unite_studies <- function(studies, sources, related) {
+  rows <- lapply(studies, function(study) which(study$status == "used"))
+  places <- rep(list(list(variant = integer(), sign = numeric())), length(studies))
+  for (s in which(!related)) {
+    match <- studies[[s]]$match
+    new <- rows[[s]][!match$variant[rows[[s]]] %in% places[[s]]$variant]
+    own <- list(variant = match$variant[new], sign = 1 - 2 * match$swapped[new])
+    for (t in seq_along(studies)) {
+      found <- place_in_source(own, sources[[s]], sources[[t]])
+      found$variant[found$variant %in% places[[t]]$variant] <- NA
+      places[[t]] <- Map(c, places[[t]], found)
+    }
+  }
+  Map(function(place, study, rows, source) {
+    row_of <- replace(rep(NA_integer_, source$size), study$match$variant[rows], rows)
+    c(place, list(row = row_of[place$variant]))
+  }, places, studies, rows, sources)
+}
+
+place_in_source <- function(place, from, to) {
+  if (identical(from, to) || length(place$variant) == 0) {
+    return(place)
+  }
+  if (is.null(from$variants) || is.null(to$variants)) {
+    abort("With several GWAS, say which variants a matrix has: `ld_reference(x, variants = )`.")
+  }
+  # Frequencies differ between ancestries, so they cannot settle a strand.
+  variants <- source_variants(from$variants, place$variant, variant_columns)
+  match <- unmatch_duplicates(
+    align_variants(variants, to$variants, "infer", function(rows) NA_real_ * rows), variants
+  )
+  list(variant = match$variant, sign = place$sign * (1 - 2 * match$swapped))
+}

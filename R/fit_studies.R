@@ -1,0 +1,119 @@
+# A row for each study of a sampled fit, as summary() gives it.
+describe_studies <- function(evidence, related, sampled) {
+  each <- function(f) vapply(evidence, f, 0, USE.NAMES = FALSE)
+  n <- each(function(one) {
+    people <- people_measured(one$study$table)[one$columns$row]
+    stats::quantile(evenly(people %||% NA_real_, 1e4), 0.9, na.rm = TRUE, names = FALSE)
+  })
+  z_variance <- each(function(one) one$errors$scale) * sampled$noise
+  data.frame(
+    study = names(evidence) %||% "gwas", related = related,
+    variants = each(function(one) sum(!is.na(one$columns$z))), n = n,
+    # Genomic control overstates the standard errors, and with them the trait's variance.
+    heritability = sampled$explained / n / pmin(z_variance, 1), z_variance = z_variance,
+    panel_people = each(function(one) one$people), misfit = each(function(one) one$errors$misfit),
+    contradicting = each(function(one) sum(endsWith(one$study$status, "contradicts_panel"))),
+    freq_agreement = each(frequency_agreement),
+    freq_reversed = each(function(one) one$study$freq_reversed) == 1,
+    reliability = sampled$score / sampled$explained,
+    convergence = 1 - sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10),
+    row.names = NULL
+  )
+}
+
+frequency_agreement <- function(evidence) {
+  rows <- evenly(which(!is.na(evidence$columns$row + evidence$columns$panel_freq)), 1e4)
+  row <- evidence$columns$row[rows]
+  own <- abs(evidence$study$own_freq[row] - evidence$study$match$swapped[row])
+  if (sum(!is.na(own)) < 10) {
+    return(NA_real_)
+  }
+  suppressWarnings(stats::cor(own, evidence$columns$panel_freq[rows], use = "complete.obs"))
+}
+
+add_study_records <- function(fit, studies, effects, errors) {
+  fit$studies <- studies
+  if (nrow(studies) > 1) {
+    dimnames(effects) <- dimnames(errors) <- rep(list(studies$study), 2)
+    fit$correlations <- list(effects = effects, errors = errors)
+    others <- stats::setNames(effects[1, -1], paste0("correlation_", studies$study[-1]))
+    fit$coefficients <- c(fit$coefficients, others)
+  }
+  fit
+}
+
+# Effects cannot explain a negative variance, or more than all the z values and their noise hold.
+check_bounded <- function(evidence, sampled) {
+  for (s in seq_along(evidence)) {
+    most <- sum(evidence[[s]]$columns$z^2 + 10, na.rm = TRUE)
+    if (!isTRUE(sampled$score[s] > -1 && sampled$score[s] < most && sampled$explained[s] > -1)) {
+      blame(evidence[[s]]$study, "The fit diverged: the LD does not describe this GWAS.")
+    }
+  }
+}
+
+# The heritability of a rare disease can pass 1 on the scale of a sample that is half cases.
+max_heritability <- 2
+
+# Stops a fit that cannot be right, and names the study at fault.
+check_studies <- function(evidence, fit) {
+  studies <- fit$studies
+  for (s in seq_along(evidence)) {
+    study <- evidence[[s]]$study
+    if (isTRUE(studies$heritability[s] > max_heritability)) {
+      abort(
+        study_prefix(study), "The effects imply a heritability of ",
+        signif(studies$heritability[s], 2), ", which is impossible. The standard errors or the ",
+        "sample size are too small: check their columns, or give `n`.",
+        class = "pgsbayes_heritability"
+      )
+    }
+  }
+  own <- which(!studies$related)
+  if (length(own) > 1) check_directions(evidence[own], fit$correlations$effects[own, own])
+}
+
+check_directions <- function(evidence, correlation) {
+  opposed <- colSums(correlation < -0.3)
+  if (any(opposed > 0)) {
+    worst <- max(which(opposed == max(opposed)))
+    other <- which.min(correlation[worst, ])
+    abort(
+      "The effects of ", evidence[[worst]]$study$label, " run against those of ",
+      evidence[[other]]$study$label, ": they correlate at ", signif(correlation[worst, other], 2),
+      ". One of them names the wrong effect allele, or codes the trait the other way round. Mend ",
+      "it with `columns =`, or pass another trait as `related`.",
+      class = "pgsbayes_study_mismatch"
+    )
+  }
+}
+
+# For each of the trait's studies, the frequencies of the `fitted` variants' effect alleles in its
+# people. A variant that neither a study nor its panel has is taken not to vary there.
+ancestry_frequencies <- function(evidence, fitted) {
+  freq <- lapply(evidence, function(one) one$freq[fitted])
+  elsewhere <- round(do.call(first_known, unname(freq)))
+  lapply(freq, function(own) if (all_missing(own)) own else first_known(own, elsewhere))
+}
+
+# Populations closer than this Fst cannot be told apart in one person, and share their weights.
+least_fst <- 0.01
+
+# The weights of each study whose ancestry no earlier one has, by the `draw` column of the first.
+other_ancestries <- function(sampled, freq, studies) {
+  kept <- 1
+  for (s in seq_along(freq)[-1]) {
+    if (isTRUE(all(vapply(freq[kept], fst, 0, freq[[s]]) > least_fst))) kept <- c(kept, s)
+  }
+  if (length(kept) == 1) {
+    return(NULL)
+  }
+  parts <- Map(function(one, freq) c(one, list(freq = freq)), sampled[kept[-1]], freq[kept[-1]])
+  stats::setNames(parts, studies$study[kept[-1]])
+}
+
+# Hudson's, over the variants that vary in both.
+fst <- function(one, other) {
+  at <- evenly(which(heterozygosity(one) * heterozygosity(other) > 0), 1e5)
+  sum((one[at] - other[at])^2) / sum(one[at] + other[at] - 2 * one[at] * other[at])
+}

@@ -1,0 +1,52 @@
+#include "model/evidence.h"
+
+#include <algorithm>
+#include <cmath>
+#include "model/knob.h"
+
+namespace pgsbayes {
+
+void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
+  const auto& [covariance, ridge, precision, ld_score] = found;
+  // Less noise than this joins the ridge, which costs no time.
+  constexpr float kWorthBlending = 0.02F;
+  const double power = knob("POWER", 1);
+  const auto loaded = band.load();
+  const Partners partners(loaded.band(), covariance);
+  const std::size_t padded = loaded.band().shape.padded_size();
+  z.resize(padded);
+  self.assign(padded, 1);
+  for (std::vector<float>* column : {&gain, &slope, &mismatch, &per_square}) column->assign(padded, 0);
+  blend_of.assign(padded, -1);
+  for (std::size_t j = 0; j < wanted.size(); ++j) {
+    if (!wanted[j]) continue;
+    const float noise = covariance.noise[j] + covariance.shortfall[j];
+    float diagonal = 1 + noise;
+    if (noise > ridge[j] + kWorthBlending) {
+      blend_of[j] = static_cast<std::int32_t>(blends.size());
+      blends.push_back(partners.blend(j, ridge[j], self[j]));
+      self[j] = std::max(self[j], 0.0F);
+      diagonal = self[j] + ridge[j];
+    }
+    gain[j] = std::sqrt(precision[j] / diagonal);
+    slope[j] = gain[j] * diagonal;
+    mismatch[j] = std::min(noise, 1.0F);
+    if (std::isinf(noise)) continue;
+    const float weight = std::pow(ld_score[j], -(float)power) / ((1 + noise) * (1 + noise));
+    per_square[j] = weight * precision[j] / (1 + noise);
+    independent += weight;
+  }
+}
+
+void Evidence::add_squares(const std::vector<float>& residuals, Squares& sum) const {
+  Floats squares{}, residual, weight;
+  for (std::size_t j = 0; j < residuals.size(); j += kLanes) {
+    load(&residuals[j], residual);
+    load(&per_square[j], weight);
+    squares += weight * residual * residual;
+  }
+  sum.found += total(squares);
+  sum.expected += independent;
+}
+
+}  // namespace pgsbayes

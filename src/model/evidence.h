@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "ld/band.h"
+#include "ld/stored_band.h"
+#include "model/partners.h"
+
+namespace pgsbayes {
+
+// What one GWAS says of one block, by the rows of its band: z ~ N(Ru, R / precision), with a ridge
+// on R. A z with noise beyond the ridge is replaced by a blend of its own and its partners'.
+struct Evidence {
+  Evidence(StoredBand band, std::vector<float> z) : band(std::move(band)), z(std::move(z)) {}
+
+  StoredBand band;
+  // These are padded to the band's step.
+  std::vector<float> z;
+  std::vector<float> self;      // the weight of a variant's own effect in its blend
+  std::vector<float> gain;      // what gives its blended residual a variance of 1
+  std::vector<float> slope;     // the mean of that for each unit of its own effect
+  std::vector<float> mismatch;  // the variance by which a cohort may differ from R at this variant
+  std::vector<float> per_square;
+  double independent = 0;  // the sum of one over the LD scores
+  std::vector<std::int32_t> blend_of;  // -1 for none
+  std::vector<Combination> blends;
+
+  // What the screen found. The covariance has the whole noise of each z, the ridge included.
+  struct Noise {
+    NullCovariance covariance;
+    std::vector<float> ridge, precision, ld_score;
+  };
+  // Only the `wanted` rows are made.
+  void prepare(const Noise& found, const std::vector<bool>& wanted);
+
+  // The sum of the squared residuals over their variances, and what it should be. A variant counts
+  // for one over its LD score, as its neighbours say much the same.
+  struct Squares {
+    double found = 0, expected = 0;
+  };
+  void add_squares(const std::vector<float>& residuals, Squares& sum) const;
+
+  PGSBAYES_INLINE float blended(std::size_t row, const float* values) const {
+    return blend_of[row] < 0 ? values[row] : blends[blend_of[row]].of(values);
+  }
+};
+
+// The variants of one chromosome in all studies. With one study they are its band's rows.
+struct Region {
+  struct Study {
+    Evidence evidence;
+    std::vector<std::int32_t> row;  // of each variant in the band, or -1
+    std::vector<float> unit;        // u for an effect of 1
+  };
+  std::vector<Study> studies;
+  // These, and each study's `row` and `unit`, are padded to whole lanes.
+  std::vector<std::int32_t> index;  // of each variant among all that are fitted, or -1
+  std::vector<float> log_het;       // centred
+
+  std::size_t size() const { return index.size(); }
+};
+
+}  // namespace pgsbayes

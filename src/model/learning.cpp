@@ -1,0 +1,48 @@
+#include "model/learning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "support/armadillo.h"
+#include "model/knob.h"
+
+namespace pgsbayes {
+
+void Gradient::add(const Gradient& other) {
+  std::transform(sum_.begin(), sum_.end(), other.sum_.begin(), sum_.begin(), std::plus<>());
+  std::transform(outer_.begin(), outer_.end(), other.outer_.begin(), outer_.begin(), std::plus<>());
+}
+
+void Learner::step(const Gradient& gradient, double chains, double gain) {
+  std::vector<std::size_t> free;
+  for (std::size_t a = 0; a < parameters_.size(); ++a) {
+    if (hyperprior_.sd[a] > 0) free.push_back(a);
+  }
+  if (free.empty()) return;
+  arma::vec slope(free.size());
+  arma::mat curvature(free.size(), free.size());
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const std::size_t a = free[i];
+    for (std::size_t k = 0; k < free.size(); ++k)
+      curvature(i, k) = gradient.outer(a, free[k]) / chains;
+    const double precision = 1 / (hyperprior_.sd[a] * hyperprior_.sd[a]);
+    const double pseudo_count = a < form_.alpha() ? hyperprior_.pseudo_count : 0;
+    slope(i) = gradient.sum(a) / chains + pseudo_count -
+               precision * (parameters_[a] - hyperprior_.mean[a]);
+    // Adding the slope's size keeps each step under about 1, however flat the likelihood is.
+    curvature(i, i) += precision + pseudo_count + std::abs(slope(i));
+  }
+  arma::mat covariance;
+  if (!curvature.is_finite() || !arma::inv_sympd(covariance, curvature)) return;
+  const arma::vec step = covariance * slope;
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    const std::size_t a = free[i];
+    parameters_[a] += gain * step(i);
+    // Each annotation's own ridge (MacKay 1995) shrinks a useless one away and spares a strong one.
+    if (a >= form_.coefficients())
+      hyperprior_.sd[a] = std::sqrt(knob("ARDM", 1) * parameters_[a] * parameters_[a] + covariance(i, i) + knob("ARD", 0.01));
+  }
+}
+
+}  // namespace pgsbayes
