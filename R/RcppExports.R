@@ -197,6 +197,10 @@ cpp_row_totals <- function(weight, marginal, rows) {
     .Call(`_pgsbayes_cpp_row_totals`, weight, marginal, rows)
 }
 
+cpp_share_above <- function(effect, freq, light) {
+    .Call(`_pgsbayes_cpp_share_above`, effect, freq, light)
+}
+
 cpp_checksums <- function(weight, ids) {
     .Call(`_pgsbayes_cpp_checksums`, weight, ids)
 }

@@ -7,8 +7,8 @@
 judge_missing_calls <- function(jobs, cohort, min_overlap) {
   open <- which(vapply(jobs, \(job) min_overlap > 0 && any(job$tally$n_missing > 0), NA))
   checks <- Filter(length, lapply(open, function(k) {
-    check <- new_missing_check(k, jobs[[k]], min_overlap)
-    if (could_exceed(check)) check
+    allowed <- allowed_loss(jobs[[k]], min_overlap)
+    if (could_exceed(jobs[[k]], allowed)) new_missing_check(k, jobs[[k]], allowed)
   }))
   checks <- measure_losses(checks, jobs, cohort, sample_size = 1000)
   close <- vapply(checks, is_too_close, NA)
@@ -28,33 +28,33 @@ judge_missing_calls <- function(jobs, cohort, min_overlap) {
 # For the job at place `k`: `load` is the share of its variance at each of the `rows` that have
 # missing calls. Each person is `allowed` to lose so much, and has `lost` so much by a sample in
 # which a light row stands for `step`, or exactly if that is 0.
-new_missing_check <- function(k, job, min_overlap) {
-  set <- job$sets$main
+new_missing_check <- function(k, job, allowed) {
   n_missing <- job$tally$n_missing
-  load <- squared_effects(set$weight, set$by_dosage) * heterozygosity(job$tally$rows$freq)
+  load <- effect_sizes(job$sets$main)^2 * heterozygosity(job$tally$rows$freq)
   rows <- which(job$tally$rows$called < length(n_missing) & load > 0)
-  allowed <- allowed_loss(
-    n_missing, sum(!is.na(load)), job$overlap - min_overlap, has_interval = !is.null(set$post_sd)
-  )
   list(
-    job = k, n_missing = n_missing, allowed = allowed + 1e-9, rows = rows,
+    job = k, n_missing = n_missing, allowed = allowed, rows = rows,
     load = load[rows] * (job$overlap / sum(load, na.rm = TRUE)), lost = NULL, step = NULL
   )
 }
 
 # A few calls are filled as they are by every tool, unless they carry most of the score. Even then
 # `n_missing` shows the loss in a score of a few variants. An interval shows any but a heavy one.
-allowed_loss <- function(n_missing, variants, spare, has_interval, few = 10) {
-  allowed <- ifelse(n_missing < few, max(spare, 0.5), spare)
+allowed_loss <- function(job, min_overlap, few = 10) {
+  n_missing <- job$tally$n_missing
+  variants <- length(job$match$variant) - length(which_na(job$match$variant))
+  has_interval <- !is.null(job$sets$main$post_sd)
+  spare <- job$overlap - min_overlap + 1e-9
   shown <- if (variants < few) max(variants, 2) else has_interval * max(few, variants / 10)
+  allowed <- replace(rep(spare, length(n_missing)), n_missing < few, max(spare, 0.5 + 1e-9))
   replace(allowed, n_missing < shown, Inf)
 }
 
 # For any `light` load, m missing calls take at most m times that, plus all that lies above it.
-could_exceed <- function(check) {
-  light <- min(check$allowed / check$n_missing, 2) / 2
-  at_most <- check$n_missing * light + sum(check$load[check$load > light] - light)
-  any(pmin(at_most, sum(check$load)) > check$allowed)
+could_exceed <- function(job, allowed) {
+  light <- min(allowed / job$tally$n_missing, 2) / 2
+  above <- cpp_share_above(effect_sizes(job$sets$main), job$tally$rows$freq, light)
+  any(job$tally$n_missing > 0 & job$tally$n_missing * light + above > allowed)
 }
 
 # Within three standard errors of the limit. A sampled loss has a variance of up to `step` times it.

@@ -51,7 +51,7 @@ chromosome_shortfall <- function(job, load, most = 0.01) {
 }
 
 variance_shares <- function(job) {
-  load <- squared_effects(job$weights[["weight"]], job$sets$main$by_dosage)
+  load <- effect_sizes(job$sets$main, job$weights[["weight"]])^2
   freq <- first_known(job$given_freq, job$own_freq)
   if (!is.null(freq) && !all(is.na(freq)) && !is_per_sd(job$weights)) {
     load <- load * fill_with_mean(heterozygosity(freq))
@@ -62,8 +62,10 @@ variance_shares <- function(job) {
   load / sum(load)
 }
 
-squared_effects <- function(weight, by_dosage) {
-  if (is.null(by_dosage)) weight^2 else pmax(weight^2, (by_dosage[2, ] - by_dosage[1, ])^2)
+# Up to sign, what one copy adds at each row.
+effect_sizes <- function(set, weight = set$weight) {
+  values <- set$by_dosage
+  if (is.null(values)) weight else pmax(abs(weight), abs(values[2, ] - values[1, ]))
 }
 
 # After the sums: rows with no frequency were left out, since they could not be centred, or since

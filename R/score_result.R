@@ -50,7 +50,7 @@ score_result <- function(job, scored, dosage_field) {
   }
   scoring$individual_share <- errors$individual_share %||% NA_real_
   known <- function(x) if (!is.null(x)) replace(x, job$unscored, NA)
-  unread <- sum(job$match$status == "no_call" & is.na(job$tally$rows$called))
+  unread <- sum(job$match$status[which_na(job$tally$rows$called)] == "no_call")
   columns <- score_columns(
     known(job$tally$sums$main$score), known(errors$sd), job$level, job$tally$n_missing + unread
   )

@@ -605,6 +605,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_share_above
+double cpp_share_above(const Rcpp::NumericVector& effect, const Rcpp::NumericVector& freq, double light);
+RcppExport SEXP _pgsbayes_cpp_share_above(SEXP effectSEXP, SEXP freqSEXP, SEXP lightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type effect(effectSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type freq(freqSEXP);
+    Rcpp::traits::input_parameter< double >::type light(lightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_share_above(effect, freq, light));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_checksums
 Rcpp::NumericVector cpp_checksums(const Rcpp::NumericVector& weight, SEXP ids);
 RcppExport SEXP _pgsbayes_cpp_checksums(SEXP weightSEXP, SEXP idsSEXP) {
@@ -986,6 +998,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_fit_shares", (DL_FUNC) &_pgsbayes_cpp_fit_shares, 5},
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 4},
     {"_pgsbayes_cpp_row_totals", (DL_FUNC) &_pgsbayes_cpp_row_totals, 3},
+    {"_pgsbayes_cpp_share_above", (DL_FUNC) &_pgsbayes_cpp_share_above, 3},
     {"_pgsbayes_cpp_checksums", (DL_FUNC) &_pgsbayes_cpp_checksums, 2},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},

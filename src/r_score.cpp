@@ -136,6 +136,23 @@ Rcpp::List cpp_row_totals(const Rcpp::NumericVector& weight, const Rcpp::Numeric
                             Rcpp::_["cohort_variance"] = cohort_variance);
 }
 
+// The share of a score's variance that lies above the share `light` at each row, in total.
+// [[Rcpp::export(rng = false)]]
+double cpp_share_above(const Rcpp::NumericVector& effect, const Rcpp::NumericVector& freq,
+                       double light) {
+  const double *effects = effect.begin(), *freqs = freq.begin();
+  const auto total_above = [&, size = effect.size()](double least) {
+    double total = 0;
+    for (R_xlen_t row = 0; row < size; ++row) {
+      const double excess = freqs[row] * (1 - freqs[row]) * effects[row] * effects[row] - least;
+      if (excess > 0) total += excess;
+    }
+    return total;
+  };
+  const double all = total_above(0);
+  return all > 0 ? total_above(light * all) / all : 0;
+}
+
 // Two numbers that tell one score from another, whatever the order of its rows, and hardly change
 // when its weights are rounded. The second follows which IDs are the heavy ones, or is NA.
 // [[Rcpp::export(rng = false)]]
@@ -148,7 +165,7 @@ Rcpp::NumericVector cpp_checksums(const Rcpp::NumericVector& weight, SEXP ids) {
   }
   double hashes = 0, squares = 0;
   for (R_xlen_t row = 0, size = Rf_isString(ids) ? weight.size() : 0; row < size; ++row) {
-    const double excess = std::abs(weight[row]) - largest / 4;
+    const double excess = std::abs(weight[row]) - largest / 2;
     if (!(excess > 0) || STRING_ELT(ids, row) == NA_STRING) continue;
     std::uint64_t hash = 0;
     for (const char* c = CHAR(STRING_ELT(ids, row)); *c != 0; ++c) {
