@@ -1,18 +1,20 @@
 #' File formats for summary statistics and weights
 #'
 #' What [read_sumstats()] and [read_scorefile()] accept, and the rules by which they read it.
-#' Columns are recognised by name, in any order, letter case and punctuation, so a table need not
-#' come from one of the tools below. `columns =` overrides any choice.
+#' Columns are recognised by name, in any order, letter case and punctuation, and with a number or
+#' a qualifier, as in `[1]CHROM` or `Beta (SD units)`. So a table need not come from one of the
+#' tools below. `columns =` overrides any choice.
 #'
 #' @section GWAS tools:
 #' | layout | effect allele | particulars |
 #' | --- | --- | --- |
-#' | GWAS-SSF | `effect_allele` | 0-based positions are shifted if `FILE-meta.yaml` declares them |
+#' | GWAS-SSF | `effect_allele` | 25 is MT; positions are shifted if `FILE-meta.yaml` says 0-based |
 #' | older GWAS Catalog | `effect_allele` | the `hm_` columns stand in if the authors' are empty |
 #' | GWAS-VCF | `ALT` | `ES`, `SE`, `EZ`, `LP`, `AF`, `SS`, `NC`, `SI`; cases from `##SAMPLE` |
 #' | PLINK 1 | `A1` | additive rows only; SE from `STAT` or `CHISQ`; `.qassoc` has no allele |
-#' | PLINK 2 | `A1` | the other allele is `REF` or `ALT` by row; `ERRCODE` marks failed fits |
+#' | PLINK 2 | `A1` | the other allele is the omitted one; `UNFINISHED` fits are kept |
 #' | REGENIE | `ALLELE1` | `GENPOS` is the position; `TEST_FAIL` marks failed fits |
+#' | REGENIE `--htp` | `Alt` | the estimate and SE in `Info`; additive rows only |
 #' | SAIGE | `Allele2` | `Tstat` is not a z value |
 #' | BOLT-LMM | `ALLELE1` | `BP` is the position |
 #' | fastGWA, GCTA `.ma`, MTAG | `A1` | `CONVERGE` marks failed fits |
@@ -25,12 +27,13 @@
 #' | LDSC | `A1` | z and n only; a `FRQ` that never passes 0.5 is a minor allele frequency |
 #' | PGC | `A1` | cases and controls from the names `FRQ_A_n` and `FRQ_U_n`; `Neff_half` doubled |
 #' | FinnGen | `alt` | `maf` in early releases is the frequency of `alt` |
-#' | Neale lab | ALT in `variant` | `minor_AF` is turned to the effect allele |
+#' | Neale lab | ALT in `variant` | the frequency comes from `minor_AF` or `AC` |
+#' | MVP | `ea` | SE from `ci`; `r2` is the imputation quality |
 #' | Pan-UKB | `alt` | choose an ancestry; older files' p-values are natural logs |
 #' | LDpred | `REF` | |
 #'
-#' Linear models of a binary trait (BOLT-LMM, Neale lab) give effects on the 0/1 scale, and these
-#' are not converted to log odds ratios.
+#' Linear models of a binary trait (BOLT-LMM, Neale lab) give effects, and so scores, on the 0/1
+#' scale. The result's `trait` attribute says `"linear"`.
 #'
 #' @section The effect allele:
 #' The first rule that applies decides, and the message names it.
@@ -54,14 +57,15 @@
 #'
 #' Bases are put in upper case, and the codes 1 to 4 become A, C, G and T. Other labels, such as 1/2
 #' or D/d, stay as they are. Positions, and a missing other allele, are taken from IDs that hold
-#' them. An rsID is preferred to other IDs, which fill its gaps.
+#' them. An rsID is preferred to other IDs, which fill its gaps. One cell may hold a position
+#' (`chr1:1,234`), an interval (`1.1-1.3`), or two values under a header such as `EA/NEA`,
+#' `Beta (SE)` or `OR (95% CI)`.
 #'
 #' @section Effects, errors and sample sizes:
-#' * Odds and hazard ratios become logs. An SE beside one is that of the log, unless the p-values
-#'   show otherwise. A "beta" that is positive and centred on 1 is refused, unless the p-values bear
-#'   it out.
+#' * Odds and hazard ratios become logs.
 #' * A missing SE comes from a 95% interval, z, chi-square or two-sided p-value, in that order, by
 #'   the normal distribution. P-values are read as logs, so `1e-500` is exact.
+#' * A direction of `+` or `-` and a p-value give z.
 #' * With only z and n, `se` is 1 / sqrt(2f(1 - f)(n + z^2)) and `beta` is z times `se`, in standard
 #'   deviations of the trait. Without a frequency f, rows are marked `per_sd`, and the frequencies
 #'   of the genotypes convert them later.
@@ -70,20 +74,44 @@
 #'   pooled. A "MAF" that often passes 0.5 is the frequency of the effect allele.
 #' * Rare and low-confidence variants are read. [read_sumstats()] lists the rows that are not.
 #'
+#' @section A table that contradicts itself:
+#' The columns are held against one another before any row is left out, in files and data frames
+#' alike. The message says what was changed, and an error names the `columns =` that settles it.
+#'
+#' | what is found | what happens |
+#' | --- | --- |
+#' | ratios under `beta` or `weight`, or logs under `OR` | converted if other columns show it, else an error |
+#' | the ratio's own SE under `SE`, or the log's under `OR_se` | converted if the tests show it |
+#' | SE, interval, z and p differ by more than genomic control could | an SE that another column bears out wins, else an error |
+#' | the effect, ratio, z and direction differ in sign | an error |
+#' | SEs of log odds that the sample size rules out | n is dropped if the tests bear out the SEs, else an error |
+#' | an effective size that is half of what the counts and SEs give | doubled |
+#'
+#' The smallest p-values may be written as 0, as `<0.0001` or as a floor. If such a row has no SE,
+#' it gets one from its frequency and sample size, on the scale of the other rows. Where that cannot
+#' be done, and these rows hold over 5% of the signal, the table is refused. So is one that loses a
+#' quarter of its signal to other faults.
+#'
 #' @section Scoring files:
 #' | layout | particulars |
 #' | --- | --- |
 #' | PGS Catalog 1 and 2 | `effect_weight`, else the log of `OR` or `HR`; `dosage_0_weight` to 2 |
 #' | harmonised | both sets of positions are kept; `hm_rsID` and `hm_inferOtherAllele` fill gaps |
+#' | the Catalog's combined files | a score for each `accession`; `effect_type` marks dominant and recessive |
 #' | PLINK `--score` | an ID, an allele and one or more weights, with or without a header |
 #' | PRS-CS | chromosome, ID, position, effect allele, other allele and weight, with no header |
-#' | others | a column such as `weight`, `beta` or `A1Effect` |
+#' | LDAK | the columns after `Centre`, less the samplings; `Centre` gives the frequency |
+#' | GCTB, SBayesRC | `A1Effect` or `BETA` |
+#' | LDpred2 | a column such as `beta_auto`, in place of the GWAS's `beta` |
+#' | others | a column such as `weight` or `beta` |
 #'
-#' Weights that look like ratios become logs if `weight_type` is OR or HR, stay if it says beta or
-#' log, and are otherwise refused. A weight that is not a number is an error.
+#' Weights that look like ratios become logs if `weight_type` is OR or HR, and stay if it says beta
+#' or log. A weight that is not a number is an error.
 #'
 #' @section Text:
-#' Files are UTF-8 or ASCII, and plain, gzip, bgzip or zstd. These all give the same result:
+#' Files are UTF-8 or UTF-16 text, plain or in gzip, bgzip, zstd, bzip2, xz or zip. A compressed
+#' file is unpacked into R's temporary folder, which `TMPDIR` sets. Save a workbook as CSV. These
+#' all give the same result, in any locale:
 #'
 #' * tabs, commas, semicolons, bars or runs of spaces, which may differ between header and rows;
 #' * decimal commas, thousands separators in positions and counts, and percentages;
@@ -93,8 +121,8 @@
 #' Missing values are empty fields, `.`, `NA`, `#NA`, `N/A`, `NaN`, `NULL` and the like.
 #'
 #' A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
-#' column of which over 5% is not numbers, or over half is out of range. A plain file that was cut
-#' in or after the last field of a row looks whole; a Catalog file's own count of rows exposes it.
+#' column of which over 5% is not numbers, or over half is out of range, and a plain file that shows
+#' a cut: in its last row, or against a Catalog file's own count of rows.
 #'
 #' @name file_formats
 #' @aliases dialects

@@ -20,7 +20,10 @@ read_people <- function(path, outcome, id) {
   columns <- load_columns(table_of_files(list(file)), seq_len(file$width), rep(TRUE, file$width))
   if (length(columns[[1]]) == 0) abort(file$label, " has no rows below a header.")
   is_id <- lower_case(file$names) %in% c(id_names, lower_case(id))
-  decimal <- certain_decimal_mark(Filter(is_numeric_sample, file$sample[!is_id]))
+  # A row of units below the header is nobody's.
+  if (any(is_id) && all(is.na(vapply(columns[is_id], `[`, "", 1)))) columns <- lapply(columns, `[`, -1)
+  sample <- lapply(columns[!is_id], function(x) as_text(utils::head(x, 200)))
+  decimal <- certain_decimal_mark(Filter(is_numeric_sample, sample))
   typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_cells(text, decimal)
   list2DF(stats::setNames(Map(typed, columns, is_id), file$names))
 }
@@ -57,12 +60,30 @@ spelled_out <- function(ids) {
   replace(ids, short, id_text(as.double(ids[short])))
 }
 
+date_pattern <- "^([0-9]{4}([-/.][0-9]{1,2}){2}|[0-9]{1,2}[-/. ]([0-9]{1,2}|[a-z]{3,9})[-/. ][0-9]{4})$"
+
+# NULL unless the dates can be read in just one way, which 01/02/2020 alone cannot.
+as_dates <- function(text) {
+  if (!all(is.na(text) | matches(date_pattern, text))) {
+    return(NULL)
+  }
+  plain <- gsub("[-/. ]", "-", lower_case(text))
+  named <- grepl("[a-z]", plain)
+  month <- match(sub(".*-([a-z]{3}).*", "\\1", plain[named]), lower_case(month.abb))
+  plain[named] <- paste0(sub("-.*", "-", plain[named]), month, sub(".*-", "-", plain[named]))
+  year_first <- any(grepl("^[0-9]{4}", plain))
+  formats <- if (year_first) "%Y-%m-%d" else c("%d-%m-%Y", if (!any(named)) "%m-%d-%Y")
+  readings <- lapply(formats, function(format) as.Date(plain, format))
+  readings <- unique(Filter(function(dates) identical(which_na(dates), which_na(text)), readings))
+  if (length(readings) == 1) readings[[1]]
+}
+
 # Dates, numbers, or else text.
 typed_cells <- function(text, decimal) {
   first <- stats::na.omit(text[seq_len(min(length(text), 200))])
-  if (length(first) > 0 && all(matches("^[0-9]{4}-[0-9]{2}-[0-9]{2}$", first))) {
-    dates <- as.Date(text, "%Y-%m-%d")
-    return(if (identical(which_na(dates), which_na(text))) dates else text)
+  dates <- if (length(first) > 0 && all(matches(date_pattern, first))) as_dates(text)
+  if (!is.null(dates)) {
+    return(dates)
   }
   decimal <- decimal %||% decimal_by_size(evenly(text, 2000))
   as_numbers <- function(x) as_number(x, decimal %||% ".", count = !is.null(decimal))

@@ -8,10 +8,10 @@
 #' @param columns A named character vector that overrides the choice of columns, such as
 #'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
 #'   `effect_allele`, `other_allele`, `weight` (once or several times), `odds_ratio` (or
-#'   `hazard_ratio`), `post_sd` and `freq`.
+#'   `hazard_ratio`), `post_sd`, `freq`, `effect_type` and `score_name`.
 #' @return A data frame of `id`, `chr`, `pos`, `effect_allele`, `other_allele` and `weight`, or a
-#'   named list of them if the file has several weight columns. These columns follow where the file
-#'   has them:
+#'   named list of them if the file has several scores. These columns follow where the file has
+#'   them:
 #'
 #'   | column | meaning |
 #'   | --- | --- |
@@ -26,7 +26,7 @@
 #'
 #'   Unscorable rows stay in the table, so that they count against the overlap that [pgs_score()]
 #'   requires. [variant_log()] lists the rows that were left out, as `missing_weight`,
-#'   `not_a_variant`, `unreadable_number` or `impossible_value`.
+#'   `not_a_variant`, `covariate`, `unreadable_number` or `impossible_value`.
 #' @examples
 #' file <- tempfile()
 #' writeLines(c(

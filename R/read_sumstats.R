@@ -3,13 +3,13 @@
 #' Reads the output of a GWAS tool or a consortium as it was downloaded, finds the effect allele,
 #' and brings the estimates to one form. [file_formats] lists the layouts and the rules.
 #'
-#' @param file The path of a plain, gzip, bgzip or zstd file; several paths, such as one for each
+#' @param file The path of a text file, which may be compressed; several paths, such as one for each
 #'   chromosome; or a data frame.
 #' @param columns A named character vector that overrides the choice of columns, such as
 #'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
 #'   `effect_allele`, `other_allele`, `beta`, `odds_ratio` (or `hazard_ratio`), `z`, `se`,
-#'   `ci_lower`, `ci_upper`, `p`, `log10_p` (of either sign), `n`, `n_cases`, `n_controls`, `freq`,
-#'   `maf`, `info`, `test` and `trait`.
+#'   `ci_lower`, `ci_upper`, `chisq`, `p`, `log10_p` (of either sign), `log_p`, `direction`, `n`,
+#'   `n_cases`, `n_controls`, `freq`, `maf`, `info`, `test` and `trait`.
 #' @param n The sample size, in place of the file's: one number, or `c(cases = , controls = )`.
 #' @return A data frame of the usable rows, in file order: `id`, `chr`, `pos`, `effect_allele`,
 #'   `other_allele`, `beta`, `se`, `n` and `freq` (of the effect allele), with `NA` for what the
@@ -25,19 +25,22 @@
 #'   | `ref_allele` | the reference genome's allele |
 #'   | `alt_chr`, `alt_pos` | the position in a second genome build |
 #'
+#'   `attr(, "trait")` is a list of the effects' `scale` (`"log_odds"`, `"log_hazard"` or
+#'   `"linear"`) and the numbers of `cases` and `controls`, each `NA` if the file does not tell.
+#'
 #'   [variant_log()] gives each row of the input one status:
 #'
 #'   | status | meaning |
 #'   | --- | --- |
 #'   | `used` | read |
 #'   | `covariate` | the row of a covariate, or of a test other than the additive one |
-#'   | `failed_fit` | the tool reported an error, or no convergence |
+#'   | `failed_fit` | the tool reported that the fit failed |
 #'   | `missing_effect`, `missing_se`, `missing_allele` | absent, and not derivable |
 #'   | `unreadable_number` | text where a number belongs |
-#'   | `impossible_value` | such as a negative SE, or a frequency or p-value above 1 |
+#'   | `impossible_value` | such as a negative SE, or a large z beside a large p-value |
 #'   | `same_alleles`, `multiallelic` | the alleles are equal, or the effect allele is a list |
 #'   | `duplicate` | repeats an earlier row's variant and estimate |
-#'   | `conflicting_duplicate` | one of several different estimates for one variant |
+#'   | `conflicting_duplicate` | another estimate for the variant is at least as precise |
 #' @examples
 #' file <- tempfile()
 #' writeLines(c(
@@ -163,7 +166,7 @@ read_estimates <- function(fields, layout, table, n, reconcile) {
   read_p_values(out, fields, layout)
   if (fields$has("per_sd")) out$per_sd <- fields$flag("per_sd") %in% TRUE
   read_effects(out, fields, layout, reconcile)
-  if (reconcile) settle_sample_sizes(out, fields, !is.null(n))
+  if (reconcile) settle_sample_sizes(out, fields, layout, !is.null(n))
   drop_bad_effects(out, fields)
   if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")
   if (fields$has("low_confidence")) out$low_confidence <- fields$flag("low_confidence") %in% TRUE

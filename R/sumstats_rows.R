@@ -22,7 +22,7 @@ drop_other_tests <- function(fields) {
 }
 
 failure_tests <- list(
-  error = function(x) !is.na(x),
+  error = function(x) !is.na(x) & !is_unfinished(x),
   extra = function(x) matches("TEST_FAIL", x),
   converged = function(x) matches("^(0|false|no)$", x)
 )
@@ -31,6 +31,19 @@ drop_failed_fits <- function(fields) {
   for (role in Filter(fields$has, names(failure_tests))) {
     fields$drop(which_values(fields$raw(role), failure_tests[[role]]), "failed_fit")
   }
+  rows <- if (fields$has("error")) which_values(fields$raw("error"), is_unfinished)
+  if (length(rows) > 0) fields$drop(rows[!has_sound_test(rows, fields)], "failed_fit")
+}
+
+# PLINK 2 says this of fits that miss its test of convergence by rounding alone, which can be a
+# fifth of them. They stay if they have an estimate that agrees with its p-value.
+is_unfinished <- function(x) matches("^UNFINISHED$", x)
+
+has_sound_test <- function(rows, fields) {
+  get <- function(role) if (fields$has(role)) as_number(fields$raw(role)[rows], fields$decimal)
+  z <- abs((get("beta") %||% suppressWarnings(log(get("odds_ratio") %||% NA))) / (get("se") %||% NA))
+  stated <- z_of_log_p(suppressWarnings(log(get("p") %||% NA)))
+  is.finite(z) & !(is.finite(stated) & abs(z - stated) > 0.5)
 }
 
 refuse_several_traits <- function(fields) {

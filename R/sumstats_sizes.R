@@ -70,7 +70,7 @@ implied_variance <- function(out, fields) {
 }
 
 # Holds the sample sizes against the counts and the SEs.
-settle_sample_sizes <- function(out, fields, n_given) {
+settle_sample_sizes <- function(out, fields, layout, n_given) {
   if (is.null(out$n)) {
     return(invisible())
   }
@@ -81,7 +81,8 @@ settle_sample_sizes <- function(out, fields, n_given) {
   variance <- implied_variance(out, fields)
   times <- sqrt(variance$value / 4)
   too_large <- variance$exact && !is.null(out$groups) && isTRUE(times > 4)
-  contradicts <- isTRUE(out$of_ratio) && variance$rows >= least_witnesses &&
+  of_odds <- identical(stated_scale(out, fields, layout), "log_odds")
+  contradicts <- of_odds && variance$rows >= least_witnesses &&
     !any(out$per_sd) && (times < 1 / 3 || too_large)
   if (contradicts && isTRUE(out$se_borne_out) && !n_given) {
     out$n <- out$groups <- NULL
@@ -90,7 +91,7 @@ settle_sample_sizes <- function(out, fields, n_given) {
     refuse_columns(
       fields$label, " contradicts itself: its standard errors are ", format_number(times, 2),
       " times those of a log odds ratio at its sample size. Name the right SE with ",
-      columns_hint("se", "..."), ", give the right `n =`, or pass `columns = c(n = NA)`."
+      columns_hint("se", "..."), ", give the right `n =`, or pass NA for the sample sizes in `columns =`."
     )
   }
 }
@@ -114,11 +115,13 @@ new_trait <- function(scale = NA_character_, cases = NA_real_, controls = NA_rea
 
 describe_trait <- function(out, fields, layout, hazard_chosen) {
   typical <- function(x) round(stats::median(evenly(as.double(x), 10000), na.rm = TRUE))
-  scale <- if (hazard_chosen) "log_hazard" else effect_scale(out, fields, layout)
+  scale <- if (hazard_chosen) "log_hazard" else stated_scale(out, fields, layout)
+  scale <- scale %||% scale_by_errors(out, fields)
   new_trait(scale, typical(out$groups$cases), typical(out$groups$controls))
 }
 
-effect_scale <- function(out, fields, layout) {
+# NULL if neither the names nor the tool tell.
+stated_scale <- function(out, fields, layout) {
   if (is.null(out$effect_role)) {
     return(NA_character_)
   }
@@ -131,7 +134,7 @@ effect_scale <- function(out, fields, layout) {
   } else if (out$of_ratio || says("or|odds.?(ratio)?")) {
     "log_odds"
   } else {
-    layout$dialect$scale %||% scale_by_errors(out, fields)
+    layout$dialect$scale
   }
 }
 

@@ -43,6 +43,7 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
       drop(bad, "unreadable_number")
     }
     if (length(bad) > 0) values[bad] <- NA
+    if (!store$complete && roles[[role]][k] == length(table$header)) refuse_cut_number(values, table)
     values
   }
 
@@ -76,6 +77,17 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
     number = number, bounded = bounded, drop = drop, dropped = function() dropped,
     sampled = sampled, peek = peek, release = store$release
   )
+}
+
+# People do leave out the last line end. But so does a cut, which makes 1.5 of 1.5e-05.
+refuse_cut_number <- function(values, table) {
+  rows <- length(values)
+  if (rows > 20 && isTRUE(abs(values[rows]) > 10 * max(abs(values[-rows]), 0, na.rm = TRUE))) {
+    abort(
+      table$label, " seems truncated: it has no last line end, and its last number, ",
+      format_number(values[rows]), ", is far above all the others. Download it again, or end the line."
+    )
+  }
 }
 
 refuse_repeated_names <- function(table, roles) {

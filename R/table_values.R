@@ -65,6 +65,9 @@ as_number <- function(x, decimal = ".", count = FALSE) {
     return(if (anyNA(x)) replace(x, is.nan(x), NA) else x)
   }
   text <- valid_text(as_text(x))
+  # Nothing but thousands are marked twice.
+  twice <- function(mark) any(grepl(sprintf("^\\d+[%1$s]\\d{3}[%1$s]\\d{3}$", mark), evenly(text, 200)))
+  if (count && twice(decimal)) decimal <- setdiff(c(".", ","), decimal)
   numbers <- suppressWarnings(as.double(if (decimal == ",") chartr(",.", ".,", text) else text))
   odd <- which(is.na(numbers) & !is.na(text))
   if (length(odd) > 0) numbers[odd] <- odd_numbers(text[odd], decimal, count)
@@ -87,6 +90,7 @@ no_number <- "^[-+]?(#(DIV/0!|VALUE!|NULL!|NAME[?]|NUM!|REF!)|1[.]#(IND|[QS]NAN)
 
 plain_number <- function(text, decimal, count = FALSE) {
   text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
+  text <- chartr("\uff10-\uff19\uff0e\uff0d", "0-9.-", text)
   text <- sub("\\h*[x\u00d7*]\\h*10\\^?(?=[-+])", "e", text, perl = TRUE)
   # RVTESTS writes all:cases:controls.
   text <- sub("^([^:]+):[^:]+:[^:]+$", "\\1", text)

@@ -3,8 +3,7 @@
 #
 #   Rscript read.R [rows = 1e7] [folder = tempdir()]
 #
-# read_sumstats() makes the R string of an ID when it is first used; `seconds_with_ids` adds the
-# time to use them all. fread() needs the R.utils package to read gzip.
+# fread() needs the R.utils package to read gzip.
 arguments <- commandArgs(trailingOnly = TRUE)
 rows <- as.numeric(c(arguments, "1e7")[1])
 file <- file.path(c(arguments[-1], tempdir())[1], sprintf("gwas-%.0f.tsv.gz", rows))
@@ -38,12 +37,12 @@ measure <- function(call) {
     heap <- sum(gc()[, 2])
     seconds <- system.time(result <- .(call))[["elapsed"]]
     memory <- c(megabytes("VmHWM"), sum(gc()[, 2]) - heap)
-    cat(seconds, memory, seconds + system.time(anyNA(result$id))[["elapsed"]], "\n")
+    cat(seconds, memory, "\n")
   })
   script <- tempfile(fileext = ".R")
   writeLines(deparse(code), script)
   output <- system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE)
-  figures <- c("seconds", "peak_mb", "result_mb", "seconds_with_ids")
+  figures <- c("seconds", "peak_mb", "result_mb")
   stats::setNames(scan(text = output, quiet = TRUE), figures)
 }
 

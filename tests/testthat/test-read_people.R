@@ -32,3 +32,13 @@ test_that("a column name in another encoding stops nothing", {
   data <- stats::setNames(data.frame(1, 2, 3), c("ID", "caf\xe9", "BMI"))
   expect_equal(c(id_column(data, "1"), people_column(data, "bmi", "outcome")), c(1, 3))
 })
+
+test_that("dates are read in any order that they themselves settle, and units are no row", {
+  born <- function(...) people_of("id,bmi,born", ",kg/m2,", paste0("a,1,", c(...)))$born
+  dates <- as.Date(c("1970-01-03", "1981-12-25"))
+  expect_equal(born("03/01/1970", "25/12/1981"), dates)
+  expect_equal(born("1/3/1970", "12/25/1981"), dates)
+  expect_equal(born("3 Jan 1970", "25 December 1981"), dates)
+  expect_equal(born("1970/01/03", "1981/12/25"), dates)
+  expect_equal(born("03.01.1970", "05.12.1981"), c("03.01.1970", "05.12.1981"))
+})

@@ -5,6 +5,8 @@ test_that("numbers are read as people write them", {
   expect_identical(as_number(factor(c("2.5", "7"))), c(2.5, 7))
   expect_true(all(is.nan(as_number(c("abc", "0,5", "1,234")))))
   expect_identical(as_number("1,234", count = TRUE), 1234)
+  expect_identical(as_number(c("1.234.567", "2.345"), count = TRUE), c(1234567, 2345))
+  expect_identical(as_number("\uff0d\uff12\uff0e\uff15"), -2.5)
   expect_identical(as_number(c("1.234", "503,000"), ",", count = TRUE), c(1234, 503))
 })
 
