@@ -78,14 +78,14 @@
 #' The columns are held against one another before any row is left out, in files and data frames
 #' alike. The message says what was changed, and an error names the `columns =` that settles it.
 #'
-#' | what is found | what happens |
-#' | --- | --- |
-#' | ratios under `beta` or `weight`, or logs under `OR` | converted if other columns show it, else an error |
-#' | the ratio's own SE under `SE`, or the log's under `OR_se` | converted if the tests show it |
-#' | SE, interval, z and p differ by more than genomic control could | an SE that another column bears out wins, else an error |
-#' | the effect, ratio, z and direction differ in sign | an error |
-#' | SEs of log odds that the sample size rules out | n is dropped if the tests bear out the SEs, else an error |
-#' | an effective size that is half of what the counts and SEs give | doubled |
+#' * Ratios under `beta` or `weight`, and logs under `OR`, are converted if the other columns show
+#'   it. If only the values do, that is an error.
+#' * The ratio's own SE under `SE`, or the log's under `OR_se`, is converted if the tests show it.
+#' * Where the SE, interval, z and p differ by more than genomic control could explain, an SE that
+#'   another column bears out wins. If there is none, that is an error.
+#' * An effect, ratio, z or direction with the opposite sign to the others is an error.
+#' * A sample size that the SEs of log odds rule out is an error, or is passed over if the tests
+#'   bear out the SEs. An effective size that the counts and SEs show to be a half is doubled.
 #'
 #' The smallest p-values may be written as 0, as `<0.0001` or as a floor. If such a row has no SE,
 #' it gets one from its frequency and sample size, on the scale of the other rows. Where that cannot
@@ -97,7 +97,7 @@
 #' | --- | --- |
 #' | PGS Catalog 1 and 2 | `effect_weight`, else the log of `OR` or `HR`; `dosage_0_weight` to 2 |
 #' | harmonised | both sets of positions are kept; `hm_rsID` and `hm_inferOtherAllele` fill gaps |
-#' | the Catalog's combined files | a score for each `accession`; `effect_type` marks dominant and recessive |
+#' | combined | a score for each `accession`; `effect_type` marks dominant and recessive weights |
 #' | PLINK `--score` | an ID, an allele and one or more weights, with or without a header |
 #' | PRS-CS | chromosome, ID, position, effect allele, other allele and weight, with no header |
 #' | LDAK | the columns after `Centre`, less the samplings; `Centre` gives the frequency |

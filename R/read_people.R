@@ -21,7 +21,8 @@ read_people <- function(path, outcome, id) {
   if (length(columns[[1]]) == 0) abort(file$label, " has no rows below a header.")
   is_id <- lower_case(file$names) %in% c(id_names, lower_case(id))
   # A row of units below the header is nobody's.
-  if (any(is_id) && all(is.na(vapply(columns[is_id], `[`, "", 1)))) columns <- lapply(columns, `[`, -1)
+  first_ids <- vapply(columns[is_id], `[`, "", 1)
+  if (all_missing(first_ids)) columns <- lapply(columns, `[`, -1)
   sample <- lapply(columns[!is_id], function(x) as_text(utils::head(x, 200)))
   decimal <- certain_decimal_mark(Filter(is_numeric_sample, sample))
   typed <- function(text, is_id) if (is_id) spelled_out(text) else typed_cells(text, decimal)
@@ -60,7 +61,9 @@ spelled_out <- function(ids) {
   replace(ids, short, id_text(as.double(ids[short])))
 }
 
-date_pattern <- "^([0-9]{4}([-/.][0-9]{1,2}){2}|[0-9]{1,2}[-/. ]([0-9]{1,2}|[a-z]{3,9})[-/. ][0-9]{4})$"
+date_pattern <- paste0(
+  "^([0-9]{4}([-/.][0-9]{1,2}){2}|", "[0-9]{1,2}[-/. ]([0-9]{1,2}|[a-z]{3,9})[-/. ][0-9]{4})$"
+)
 
 # NULL unless the dates can be read in just one way, which 01/02/2020 alone cannot.
 as_dates <- function(text) {

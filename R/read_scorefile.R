@@ -100,8 +100,9 @@ split_by_score <- function(table, layout) {
   table$comments <- grep("weight_type", table$comments, value = TRUE)
   groups <- split(seq_along(names), factor(names, unique(names)))
   Map(function(rows, name) {
-    part <- list(data = list2DF(lapply(columns, `[`, rows)), label = paste0(table$label, " (", name, ")"))
-    c(part, table[setdiff(names(table), c("data", "label", "files"))])
+    part <- table[setdiff(names(table), c("data", "label", "files"))]
+    part$label <- paste0(table$label, " (", name, ")")
+    c(part, list(data = list2DF(lapply(columns, `[`, rows))))
   }, groups, names(groups))
 }
 
@@ -233,17 +234,6 @@ finish_score <- function(out, fields) {
   unscorable <- sum(!is.na(table[["unscorable"]]))
   if (unscorable > 0) summary <- paste(summary, format_count(unscorable), "cannot be scored.")
   list(table = table, summary = summary, note = out$notes)
-}
-
-# Rows that are left out here are not there to count against the overlap of a score.
-judge_lost_weights <- function(weight, fields) {
-  dropped <- dropped_rows(fields)
-  lost <- dropped$row[dropped$status %in% c("impossible_value", "unreadable_number")]
-  lost <- lost[is.finite(weight[lost])]
-  if (length(lost) > 0) {
-    share <- sum(weight[lost]^2) / sum(weight[lost]^2, weight[-dropped$row]^2)
-    if (isTRUE(share > most_signal_lost)) refuse_loss(fields, lost[which.max(abs(weight[lost]))], share)
-  }
 }
 
 # Reads "#variants_number=77" of format 2, and "# Number of Variants = 77" of format 1.

@@ -170,7 +170,7 @@ read_estimates <- function(fields, layout, table, n, reconcile) {
   drop_bad_effects(out, fields)
   if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")
   if (fields$has("low_confidence")) out$low_confidence <- fields$flag("low_confidence") %in% TRUE
-  judge_lost_signal(out, fields)
+  judge_lost_estimates(out, fields)
   drop_duplicates(out, fields)
   out
 }

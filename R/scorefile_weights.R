@@ -42,39 +42,40 @@ fitted_keys <- paste(
 
 find_weights <- function(table, layout) {
   roles <- layout$roles
-  keys <- layout$keys
   if (any(c("weight", "odds_ratio") %in% layout$chosen, all(dosage_roles %in% names(roles)))) {
     return(roles[["weight"]])
   }
-  spare <- setdiff(which(!grepl(paste0("^(", not_weight_keys, ")$"), keys, perl = TRUE)), unlist(roles))
+  known <- grepl(paste0("^(", not_weight_keys, ")$"), layout$keys, perl = TRUE)
+  spare <- setdiff(which(!known), unlist(roles))
   spare <- Filter(function(j) is_numeric_sample(table$sample[[j]]), spare)
-  named <- c(roles[["weight"]], roles[["beta"]])
-  is_gwas <- any(c("z", "p", "se", "n_effective") %in% names(roles))
-  fitted <- spare[grepl(fitted_keys, keys[spare], perl = TRUE)]
-  beside_gwas <- length(roles[["weight"]]) == 0 && (is_gwas || "beta" %in% keys)
-  if (beside_gwas && length(fitted) > 0) {
-    return(fitted)
-  }
-  # Columns with no role are scores: all of them in PLINK's layout, and in any other those that
-  # are named like the weight, or all if none is known.
-  plink <- setequal(c(1, 2, named, spare), seq_along(table$names))
-  if (all(plink, length(spare) > 0, spare > 2, keys != "effectweight") || is_ldak(layout)) {
-    return(sort(c(named, spare)))
-  }
-  if (length(named) > 0) {
-    alike <- spare[startsWith(keys[spare], keys[named[1]])]
-    return(c(named[1], if (!is_gwas) alike))
-  }
-  if ("odds_ratio" %in% names(roles)) {
-    return(NULL)
-  }
-  if (length(spare) == 0 || is_gwas) {
+  found <- weights_among(spare, layout)
+  if (length(found) == 0 && !"odds_ratio" %in% names(roles)) {
     refuse_columns(
       table$label, " has no column that is known as a weight. It has: ",
       first_few(table$names, 60), ". Name it with ", columns_hint("weight", "..."), "."
     )
   }
-  spare
+  if (length(found) > 0) found
+}
+
+# The `spare` columns hold numbers and have no role. All are scores in PLINK's and LDAK's layouts.
+# In any other, those that are named like the weight are, or all if none is known.
+weights_among <- function(spare, layout) {
+  has <- function(roles) any(roles %in% names(layout$roles))
+  keys <- layout$keys
+  named <- c(layout$roles[["weight"]], layout$roles[["beta"]])
+  is_gwas <- has(c("z", "p", "se", "n_effective"))
+  fitted <- spare[grepl(fitted_keys, keys[spare], perl = TRUE)]
+  plink <- setequal(c(1, 2, named, spare), seq_along(keys))
+  if (all(length(fitted) > 0, !has("weight"), any(is_gwas, "beta" %in% keys))) {
+    fitted
+  } else if (all(length(spare) > 0, plink | is_ldak(layout), spare > 2, keys != "effectweight")) {
+    sort(c(named, spare))
+  } else if (length(named) > 0) {
+    c(named[1], spare[startsWith(keys[spare], keys[named[1]]) & !is_gwas])
+  } else if (!any(is_gwas, has("odds_ratio"))) {
+    spare
+  }
 }
 
 is_ldak <- function(layout) identical(layout$dialect$name, "LDAK")
@@ -83,10 +84,11 @@ read_weights <- function(out, fields, layout, table, k) {
   weight <- if (fields$has("weight")) fields$number("weight", k, unreadable = "stop")
   if (!is.null(weight) && !all_missing(weight)) {
     name <- fields$name("weight", k)
-    scale <- if ("weight" %in% layout$chosen) "effect" else weight_scale(weight, fields, table, name)
+    as_given <- "weight" %in% layout$chosen
+    scale <- if (as_given) "effect" else weight_scale(weight, fields, table, name)
     out$notes <- paste0("weight: ", if (scale == "ratio") "log of ", name)
     if (scale == "ratio") weight <- suppressWarnings(log(weight))
-    if (fields$count("weight") == 1 && !"weight" %in% layout$chosen) {
+    if (fields$count("weight") == 1 && !as_given) {
       refuse_opposite_signs(weight, fields, name, "odds_ratio")
     }
   }
@@ -137,10 +139,12 @@ read_effect_types <- function(out, fields) {
   }
   known <- paste(c(kinds, "^(is_)?add|^beta|^(log|ln)|^[oh]r$"), collapse = "|")
   other <- which_values(types, function(x) !is.na(x) & !matches(known, x))
-  if (role == "effect_type" && length(other) > 0) {
-    abort(
+  # A column with none of these words says something else, such as a variant's consequence.
+  if (role == "effect_type" && length(other) > 0 && length(other) < sum(!is.na(types))) {
+    refuse_columns(
       fields$label, " has '", valid_text(types[other[1]]), "' in its column ", fields$name(role),
-      ", in data row ", other[1], ". A weight can be additive, dominant or recessive."
+      ", in data row ", other[1], ". A weight can be additive, dominant or recessive. Mend it, or ",
+      "pass `columns = c(effect_type = NA)` to take all as additive."
     )
   }
 }

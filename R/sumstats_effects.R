@@ -42,7 +42,6 @@ effects_of <- function(values, role, out, fields, layout) {
   values
 }
 
-# Each row takes its SE from the best source that has one.
 read_errors <- function(out, fields, reconcile) {
   sources <- error_sources(fields)
   if (length(sources) == 0) {
@@ -54,6 +53,12 @@ read_errors <- function(out, fields, reconcile) {
   }
   if (out$of_ratio) sources <- scale_ratio_errors(sources, out, fields)
   if (reconcile) sources <- sound_sources(sources, out, fields)
+  fill_errors(out, sources, fields)
+  recover_errors(out)
+}
+
+# Each row takes its SE from the best source that has one.
+fill_errors <- function(out, sources, fields) {
   no_effect <- which_na(out$beta)
   se <- note <- NULL
   gaps <- function() if (is.null(se)) fields$rows else length(setdiff(which_na(se), no_effect))
@@ -71,7 +76,6 @@ read_errors <- function(out, fields, reconcile) {
   }
   add_note(out, "SE: ", note)
   out$se <- se
-  recover_errors(out)
 }
 
 # Genomic control is often applied to the p-values alone, and moves z by up to this factor.
@@ -160,10 +164,9 @@ recover_errors <- function(out) {
   rows <- out$p_limit$rows[open]
   known <- evenly(which(abs(out$beta / out$se) > 1 & out$se > 0), 10000)
   freq <- fill_missing(out$freq, out$maf)
-  factor <- function(x, at) if (is.null(x) || all_missing(x)) 1 else x[at]
-  spread <- function(at) {
-    rep_len(1 / sqrt(factor(out$n, at) * factor(if (!is.null(freq)) heterozygosity(freq), at)), length(at))
-  }
+  factors <- list(out$n, if (!is.null(freq)) heterozygosity(freq))
+  factors <- Filter(function(x) !all_missing(x %||% NA), factors)
+  spread <- function(at) 1 / sqrt(Reduce(`*`, lapply(factors, `[`, at), rep(1, length(at))))
   logs <- log(out$se[known] / spread(known))
   logs <- logs[is.finite(logs)]
   if (length(logs) < 10 || diff(stats::quantile(logs, c(0.1, 0.9))) > log(1.3)) {
@@ -189,7 +192,9 @@ effects_from_z <- function(out, fields) {
     add_note(out, "effect: ", name, " times ", fields$name("se"))
   } else {
     if (all(is.na(out$n))) {
-      refuse_columns(fields$label, " has z values but no effects, so it needs the sample size. Pass `n =`.")
+      refuse_columns(
+        fields$label, " has z values but no effects, so it needs the sample size. Pass `n =`."
+      )
     }
     add_note(out, "effect: from ", name, " and the sample size")
     freq <- fill_missing(out$freq, out$maf) %||% rep(NA_real_, fields$rows)

@@ -40,9 +40,12 @@ drop_failed_fits <- function(fields) {
 is_unfinished <- function(x) matches("^UNFINISHED$", x)
 
 has_sound_test <- function(rows, fields) {
-  get <- function(role) if (fields$has(role)) as_number(fields$raw(role)[rows], fields$decimal)
-  z <- abs((get("beta") %||% suppressWarnings(log(get("odds_ratio") %||% NA))) / (get("se") %||% NA))
-  stated <- z_of_log_p(suppressWarnings(log(get("p") %||% NA)))
+  get <- function(role) {
+    if (fields$has(role)) as_number(fields$raw(role)[rows], fields$decimal) else NA_real_
+  }
+  log_of <- function(role) suppressWarnings(log(get(role)))
+  z <- abs(if (fields$has("beta")) get("beta") else log_of("odds_ratio")) / get("se")
+  stated <- z_of_log_p(log_of("p"))
   is.finite(z) & !(is.finite(stated) & abs(z - stated) > 0.5)
 }
 
@@ -82,7 +85,7 @@ drop_bad_effects <- function(out, fields) {
 }
 
 # Of rows that repeat a variant and its estimate, the first stays. Where one ID has estimates that
-# differ, the most precise stays, or none if they tie: a choice would depend on the order of the rows.
+# differ, the most precise stays, or none if they tie: a choice would depend on the rows' order.
 drop_duplicates <- function(out, fields) {
   rows <- setdiff(repeated_sites(out, fields$rows), dropped_rows(fields)$row)
   if (length(rows) < 2) {
@@ -138,35 +141,4 @@ repeated_sites <- function(out, rows) {
   ids <- if (length(unplaced) > 0) out$id[unplaced]
   named <- if (length(ids) > 0) unplaced[!is.na(ids) & ids %in% ids[duplicated(ids)]]
   sort(c(placed[!is.na(out$pos[placed])], named))
-}
-
-# The rows that are left out must not take the signal with them. A row's signal is what its z^2 has
-# above 4, of which chance gives little. That of a p-value at its limit is only the least it can be,
-# so less of it may be lost.
-judge_lost_signal <- function(out, fields) {
-  dropped <- dropped_rows(fields)
-  lost <- dropped$row[!dropped$status %in% c("covariate", "failed_fit")]
-  signal <- function(z) sum(pmax(z[is.finite(z)]^2 - 4, 0))
-  capped <- which(out$p_limit$rows %in% lost)
-  at_limit <- signal(z_of_log_p(out$p_limit$log_p[capped]))
-  lost <- setdiff(lost, out$p_limit$rows)
-  z <- out$beta[lost] / out$se[lost]
-  if (!is.null(out$log_p)) z <- fill_missing(z_of_log_p(out$log_p[lost]), z)
-  if (at_limit + signal(z) == 0) {
-    return(invisible())
-  }
-  total <- signal((out$beta / out$se)[-dropped$row]) + at_limit + signal(z)
-  if (at_limit > 0.05 * total) {
-    abort(
-      fields$label, " has ", count_of(length(capped), "p-value"), " given only as 0 or as a limit, ",
-      "as in data row ", min(out$p_limit$rows[capped]), ", and nothing else to give their standard ",
-      "errors. These are the strongest variants, with at least ", format_percent(at_limit / total),
-      " of the signal. Add exact p-values, SEs or z values; beside effects, allele frequencies and ",
-      "sample sizes will do."
-    )
-  }
-  # A loss of less than one significant variant, or in step with the number of rows, is by chance.
-  if (signal(z) > 25 && signal(z) / total > most_signal_lost + length(lost) / fields$rows) {
-    refuse_loss(fields, lost[which.max(abs(z))], signal(z) / total)
-  }
 }

@@ -78,22 +78,30 @@ settle_sample_sizes <- function(out, fields, layout, n_given) {
     out$n <- ifelse(is.na(as_number(fields$raw("n_effective"), fields$decimal, TRUE)), 1, 2) * out$n
     add_note(out, "n: twice ", fields$name("n_effective"), ", which the counts show to be a half")
   }
-  variance <- implied_variance(out, fields)
-  times <- sqrt(variance$value / 4)
-  too_large <- variance$exact && !is.null(out$groups) && isTRUE(times > 4)
-  of_odds <- identical(stated_scale(out, fields, layout), "log_odds")
-  contradicts <- of_odds && variance$rows >= least_witnesses &&
-    !any(out$per_sd) && (times < 1 / 3 || too_large)
-  if (contradicts && isTRUE(out$se_borne_out) && !n_given) {
-    out$n <- out$groups <- NULL
-    add_note(out, "sample sizes passed over, as the other columns contradict them")
-  } else if (contradicts) {
+  times <- if (identical(stated_scale(out, fields, layout), "log_odds")) odd_errors(out, fields)
+  if (is.null(times)) {
+    return(invisible())
+  }
+  if (n_given || !isTRUE(out$se_borne_out)) {
     refuse_columns(
       fields$label, " contradicts itself: its standard errors are ", format_number(times, 2),
       " times those of a log odds ratio at its sample size. Name the right SE with ",
-      columns_hint("se", "..."), ", give the right `n =`, or pass NA for the sample sizes in `columns =`."
+      columns_hint("se", "..."), ", give the right `n =`, or pass NA for the sample sizes in ",
+      "`columns =`."
     )
   }
+  out$n <- out$groups <- NULL
+  add_note(out, "sample sizes passed over, as the other columns contradict them")
+}
+
+# The SEs over those that log odds have at the sample size, if that is more than poor imputation or
+# proxy cases could explain. Few cases make SEs large, so only the counts can show them too large.
+odd_errors <- function(out, fields) {
+  variance <- implied_variance(out, fields)
+  times <- sqrt(variance$value / 4)
+  most <- if (variance$exact && !is.null(out$groups)) 4 else Inf
+  tells <- variance$rows >= least_witnesses && !any(out$per_sd)
+  if (tells && (times < 1 / 3 || times > most)) times
 }
 
 # A sum of the cohorts' effective sizes may be well below that of the pooled counts. But half of it

@@ -39,7 +39,7 @@ source_name <- function(source, fields) {
   paste(vapply(source$roles, fields$name, ""), collapse = " and ")
 }
 
-# Each source's SEs in the sampled rows. A test with p above 0.5 is too coarsely rounded to give one.
+# Each source's SEs in the sampled rows. A p above 0.5 is too coarsely rounded to give one.
 sampled_errors <- function(sources, beta, fields, log_p) {
   Map(function(source, test) {
     se <- source$se(beta, fields$peek, log_p)

@@ -10,12 +10,10 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
   measures <- intersect(number_roles[!is_count(number_roles)], names(roles))
   decimal <- decimal_mark(table$sample[unlist(roles[measures])])
   from_file <- is.null(table$data)
-  # Only weights and positions often have a use for more than their best column.
-  first <- Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1))
-  if (!needs_packed(layout)) first$packed <- NULL
   numbers <- setdiff(unlist(roles[names(roles) %in% number_roles]), roles$packed)
-  store <- open_store(table, unlist(first[!names(first) %in% later]), numbers, decimal)
+  store <- open_store(table, first_columns(roles, layout, later), numbers, decimal)
   sampled <- evenly(seq_len(store$rows), 10000)
+  cut_column <- length(table$header)[!store$complete]
   dropped <- list()
   drop <- function(rows, reason) {
     if (length(rows) > 0) dropped[[length(dropped) + 1]] <<- list(rows = rows, reason = reason)
@@ -32,26 +30,19 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
   number <- function(role, k = 1, unreadable = "drop") {
     values <- as_number(raw(role, k), decimal, is_count(role))
     bad <- if (anyNA(values)) which(is.nan(values))
-    if (length(bad) > 0 && unreadable != "ignore") {
-      if (unreadable == "stop" || length(bad) > max(1, 0.05 * store$rows)) {
-        abort(
-          table$label, " has text that is not a number in its column ", name(role, k), ": '",
-          valid_text(as.character(raw(role, k)[bad[1]])), "' in data row ", bad[1],
-          if (length(bad) > 1) paste(", and", format_count(length(bad) - 1), "more"), "."
-        )
-      }
-      drop(bad, "unreadable_number")
+    if (length(bad) > 0) {
+      most <- switch(unreadable, drop = max(1, 0.05 * store$rows), ignore = Inf, stop = 0)
+      if (length(bad) > most) refuse_text(table, name(role, k), raw(role, k), bad)
+      if (unreadable == "drop") drop(bad, "unreadable_number")
+      values[bad] <- NA
     }
-    if (length(bad) > 0) values[bad] <- NA
-    if (!store$complete && roles[[role]][k] == length(table$header)) refuse_cut_number(values, table)
+    if (roles[[role]][k] %in% cut_column) refuse_cut_number(values, table)
     values
   }
 
   peek <- function(role) {
-    if (!role %in% names(roles)) {
-      return(rep(NA_real_, length(sampled)))
-    }
-    as_number(raw(role)[sampled], decimal, is_count(role))
+    cells <- if (role %in% names(roles)) raw(role)[sampled] else rep(NA, length(sampled))
+    as_number(cells, decimal, is_count(role))
   }
 
   # A column that is mostly out of range has been taken for something that it is not.
@@ -79,13 +70,28 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
   )
 }
 
+# Only weights and positions often have a use for more than their best column.
+first_columns <- function(roles, layout, later) {
+  roles <- roles[!names(roles) %in% c(later, if (!needs_packed(layout)) "packed")]
+  unlist(Map(utils::head, roles, ifelse(names(roles) %in% c("weight", "pos"), Inf, 1)))
+}
+
+refuse_text <- function(table, name, cells, rows) {
+  abort(
+    table$label, " has text that is not a number in its column ", name, ": '",
+    valid_text(as.character(cells[rows[1]])), "' in data row ", rows[1],
+    if (length(rows) > 1) paste(", and", format_count(length(rows) - 1), "more"), "."
+  )
+}
+
 # People do leave out the last line end. But so does a cut, which makes 1.5 of 1.5e-05.
 refuse_cut_number <- function(values, table) {
   rows <- length(values)
   if (rows > 20 && isTRUE(abs(values[rows]) > 10 * max(abs(values[-rows]), 0, na.rm = TRUE))) {
     abort(
       table$label, " seems truncated: it has no last line end, and its last number, ",
-      format_number(values[rows]), ", is far above all the others. Download it again, or end the line."
+      format_number(values[rows]), ", is far above all the others. Download it again, or end ",
+      "the line."
     )
   }
 }

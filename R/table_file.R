@@ -46,7 +46,7 @@ has_named_rows <- function(x) {
 }
 
 # Adds its shape to a result of open_text(). `find_shape` takes the first lines and the label: see
-# table_header.R. `padding` counts the empty fields that end each row, and `state` is read_fields()'s.
+# table_header.R. `padding` counts the empty fields that end each row. `state` is read_fields()'s.
 inspect_file <- function(text, find_shape, comment_mark = "#", missing = missing_words) {
   head <- read_head(text, comment_mark)
   refuse_non_table(head$text[nzchar(head$text)], text$label)

@@ -22,7 +22,8 @@ counted_frequency <- function(fields, layout) {
     freq <- (counts[[2]] / 2 + counts[[3]]) / Reduce(`+`, counts)
     if (identical(layout$effect_role, "allele_b")) freq else 1 - freq
   } else if (all(fields$has(c("allele_count", "n")))) {
-    freq <- fields$bounded("allele_count", 0, 1, fields$number("allele_count") / fields$number("n") / 2)
+    freq <- fields$number("allele_count") / fields$number("n") / 2
+    freq <- fields$bounded("allele_count", 0, 1, freq)
     if (identical(layout$effect_role, "alt")) freq else 1 - freq
   } else if (fields$has("mean_dosage") && any(fields$peek("mean_dosage") != 0, na.rm = TRUE)) {
     freq <- fields$bounded("mean_dosage", 0, 2) / 2

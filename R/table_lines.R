@@ -28,7 +28,9 @@ is_comment <- function(lines, marks) {
   if (any(marked)) marked & !begins(c("#NA", "#N/A", '"#NA', '"#N/A')) else marked
 }
 
-delimiter_pattern <- function(delimiter) paste0("[", if (nzchar(delimiter)) delimiter else " \t", "]")
+delimiter_pattern <- function(delimiter) {
+  paste0("[", if (nzchar(delimiter)) delimiter else " \t", "]")
+}
 
 opening_quote <- function(delimiter) {
   padding <- switch(delimiter, "\t" = " *", " " = "", "[ \t]*")

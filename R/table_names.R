@@ -58,7 +58,8 @@ column_roles <- c(
     pos = c(
       "(chr)?bp|basepair(location|position)?|(pos|position)bp|bppos(ition)?",
       "pos|position|(chr|chrom|chromosome|phys|physical|snp|genomic)pos(ition)?|ps",
-      either_order("(pos|position|bp)", build_word), "(pos|position|bp)(19|37|38)", "beg|begin|genpos"
+      either_order("(pos|position|bp)", build_word), "(pos|position|bp)(19|37|38)",
+      "beg|begin|genpos"
     ),
     alt_chr = "altchr|hmchr(om)?", alt_pos = "altpos|hmpos", alt_reversed = "altreversed"
   ),
@@ -84,7 +85,7 @@ column_roles <- c(
       p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
       "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
     ),
-    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|pvalueneglog10"),
+    log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|", p_word, "(neg|minus)?log10"),
     log_p = "naturallogp",
     n = c(
       "n|ss|obsct|nobs|samplesize|n(um)?samples?|(total|tot)(n|samplesize)|ntot(al)?|nsum",
@@ -138,6 +139,8 @@ special_keys <- c(n_miss = "nmissing", log_p = "naturallogp", "rs#" = "rsid")
 
 column_key <- function(names) {
   names <- without_number(lower_case(trimws(valid_text(names))))
+  # Any other letter beyond ASCII must not leave the rest to spell a known name.
+  names <- gsub("(?![a-z])\\p{L}", "q", gsub("\u03b2", "beta", names), perl = TRUE)
   # read.table() turns #CHROM into X.CHROM.
   keys <- gsub("^x[.]|[^a-z0-9]", "", names, perl = TRUE)
   special <- names %in% names(special_keys)
@@ -150,15 +153,22 @@ without_number <- function(names) {
 }
 
 # A name such as "P (corrected)" has the role of its first part, if no other column has a claim to
-# that and the brackets do not make it another quantity.
+# that and the brackets do not make it another quantity. Of "A2 (effect)" the brackets decide.
 unqualified_keys <- function(names, keys) {
-  bare <- column_key(without_brackets(names))
-  role <- pattern_roles[match_keys(keys)]
-  another <- "[([].*(het|stud|cohort|case|control|other|fdr|miss|adj|cm\\b|[mk]b\\b|%|non)"
-  open <- is.na(role) & nzchar(keys) & bare != keys & !matches(another, names)
-  claim <- replace(rep(NA, length(keys)), open, pattern_roles[match_keys(bare[open])])
+  role_of_key <- function(keys) pattern_roles[match_keys(keys)]
+  role <- role_of_key(keys)
+  open <- which(is.na(role) & nzchar(keys) & without_brackets(names) != names)
+  bare <- column_key(without_brackets(names[open]))
+  note <- sub("^.+?[(\\[]", "", valid_text(names[open]), perl = TRUE)
+  another <- "het|stud|cohort|case|control|other|non|fdr|miss|adj|cm\\b|[mk]b\\b|%|log.?10|-log"
+  bare[matches(another, note) | grepl(paste0("^", freq_word, "$"), bare)] <- ""
+  sides <- c("effect_allele", "other_allele")
+  is_label <- role_of(without_brackets(names[open])) %in% setdiff(names(allele_words), sides)
+  said <- sub("(allele)?$", "allele", column_key(note))
+  bare[is_label] <- ifelse(role_of_key(said) %in% sides, said, "")[is_label]
+  claim <- role_of_key(bare)
   alone <- !is.na(claim) & !claim %in% c(role, claim[duplicated(claim)])
-  replace(keys, alone, bare[alone])
+  replace(keys, open[alone], bare[alone])
 }
 
 without_brackets <- function(names) sub("(?<=.)[(\\[].*", "", valid_text(names), perl = TRUE)

@@ -110,10 +110,11 @@ read_fields <- function(file, fields, text, decimal) {
 has_other_lines <- function(cells, file, padding) {
   read <- which(lengths(cells) > 0)
   empty <- Reduce(function(rows, x) rows[is.na(x[rows])], cells[read], which(is.na(cells[[1]])))
-  holds_name <- function(j) is.character(cells[[j]]) && any(cells[[j]] == file$names[j], na.rm = TRUE)
+  text <- Filter(function(j) is.character(cells[[j]]), read)
+  holds_name <- function(j) any(cells[[j]] == file$names[j], na.rm = TRUE)
   length(empty) > 0 || !all(is.na(unlist(cells[padding]))) ||
-    is.character(cells[[1]]) && any(is_comment(cells[[1]], file$comment_mark)) ||
-    nzchar(file$header) && any(vapply(utils::head(read, 3), holds_name, NA))
+    1 %in% text && any(is_comment(cells[[1]], file$comment_mark)) ||
+    any(vapply(utils::head(text, 3), holds_name, NA))
 }
 
 # The cells, or else what is wrong. fread() passes over first lines that do not suit it, so the rows
@@ -176,9 +177,9 @@ format_values <- function(formats, samples, keys, text, file) {
   for (k in which(!is.na(layouts))) {
     rows <- groups[[k]]
     # The keys stand first as a row of full width, since a sample may leave out its last values.
+    lines <- c(gsub("[^:]+", ".", layouts[k]), data.table::fcoalesce(samples[rows], "."), "")
     values <- strict_fread(
-      text = c(gsub("[^:]+", ".", layouts[k]), replace(samples[rows], is.na(samples[rows]), "."), ""),
-      sep = ":", dec = ".", quote = "", fill = TRUE, na.strings = c("", file$missing),
+      text = lines, sep = ":", dec = ".", quote = "", fill = TRUE, na.strings = c("", file$missing),
       colClasses = if (any(text) || length(layouts) > 1) "character", tmpdir = file$scratch
     )
     if (is.character(values) || nrow(values) != length(rows) + 1) {

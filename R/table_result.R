@@ -16,26 +16,14 @@ finish_table <- function(out, fields, always, optional) {
   with_log(result, new_log(result, "used", if (!is.null(kept)) list2DF(skipped)))
 }
 
-most_signal_lost <- 0.25
-
-# `row` is the strongest of those that cannot be read.
-refuse_loss <- function(fields, row, share) {
-  dropped <- dropped_rows(fields)
-  abort(
-    fields$label, " has ", format_percent(share), " of its signal in rows that cannot be used, such ",
-    "as data row ", row, " (", chartr("_", " ", dropped$status[match(row, dropped$row)]), "). Mend ",
-    "them, or remove them to do without. ", summarise_reading(fields)
-  )
-}
-
 # data.table changes columns in place, so a result shares none with its input or with itself. If
 # they are `fresh`, only the latter can be.
 with_own_columns <- function(table, fresh = FALSE) {
   shared <- !fresh | duplicated(vapply(table, data.table::address, ""))
   copy <- replace(as.list(table), shared, lapply(.subset(table, shared), data.table::copy))
-  attributes(copy) <- attributes(table)
-  attr(copy, "row.names") <- .row_names_info(table, 0L)
-  copy
+  kept <- attributes(table)
+  kept$row.names <- .row_names_info(table, 0L)
+  `attributes<-`(copy, kept)
 }
 
 # A status for every row, which summarise_statuses() takes, would cost a tenth of the reading time.

@@ -14,21 +14,20 @@ settle_scale <- function(x, named, fields, name, role, log_p = peek_log_p(fields
   }
   other <- setdiff(c("effect", "ratio"), named)
   gaps <- scale_gaps(x[fields$sampled], fields, log_p, named)
-  fits <- function(scale) isTRUE(gaps[[scale]]$size < 0.15)
-  if (fits(named)) {
+  size <- vapply(gaps, function(gap) gap$size %||% NA_real_, 0)
+  if (isTRUE(size[[named]] < 0.15)) {
     return(named)
   }
-  overruled <- fits(other) && !isTRUE(gaps[[named]]$size < 0.3)
+  overruled <- isTRUE(size[[other]] < 0.15) && !isTRUE(size[[named]] < 0.3)
   if (overruled && gaps[[other]]$rows >= least_witnesses) {
     return(other)
   }
-  if (!is.null(stated)) {
-    return(stated)
-  }
-  if (named == "effect" && (overruled || looks_like_ratios(x))) {
-    refuse_ratios(fields$label, name, role)
-  }
-  if (named == "ratio" && (overruled || looks_like_logs(x))) refuse_logs(fields$label, name, role)
+  stated %||% scale_unless_belied(x, named, overruled, fields$label, name, role)
+}
+
+scale_unless_belied <- function(x, named, doubted, label, name, role) {
+  if (named == "effect" && (doubted || looks_like_ratios(x))) refuse_ratios(label, name, role)
+  if (named == "ratio" && (doubted || looks_like_logs(x))) refuse_logs(label, name, role)
   named
 }
 
@@ -89,10 +88,10 @@ looks_like_logs <- function(x) {
 # A few values such as -9 may be codes.
 all_positive <- function(x) isTRUE(mean(evenly(x, 10000) < 0, na.rm = TRUE) <= 0.01)
 
-refuse_ratios <- function(label, name, role, reader = NULL) {
+refuse_ratios <- function(label, name, role) {
   refuse_columns(
     label, " seems to have odds ratios in its column ", name, ": the values are positive and ",
-    "centred on 1. Pass ", columns_hint("odds_ratio", name), reader, " to take their logs, or ",
+    "centred on 1. Pass ", columns_hint("odds_ratio", name), " to take their logs, or ",
     columns_hint(role, name), " to use them as they are."
   )
 }

@@ -18,7 +18,8 @@ open_store <- function(table, first, numbers, decimal) {
   list(
     rows = if (from_file) length(loaded[[first[1]]]) else nrow(table$data),
     complete = all(vapply(table$files, function(file) file$state$plain$complete, NA)),
-    column = column, spelled = function(j) if (is_text(column(j))) column(j) else load(j, TRUE)[[1]],
+    column = column,
+    spelled = function(j) if (is_text(column(j))) column(j) else load(j, TRUE)[[1]],
     release = function() loaded <<- NULL
   )
 }

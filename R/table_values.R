@@ -66,8 +66,8 @@ as_number <- function(x, decimal = ".", count = FALSE) {
   }
   text <- valid_text(as_text(x))
   # Nothing but thousands are marked twice.
-  twice <- function(mark) any(grepl(sprintf("^\\d+[%1$s]\\d{3}[%1$s]\\d{3}$", mark), evenly(text, 200)))
-  if (count && twice(decimal)) decimal <- setdiff(c(".", ","), decimal)
+  twice <- sprintf("^\\d+[%1$s]\\d{3}[%1$s]\\d{3}$", decimal)
+  if (count && any(grepl(twice, evenly(text, 200)))) decimal <- setdiff(c(".", ","), decimal)
   numbers <- suppressWarnings(as.double(if (decimal == ",") chartr(",.", ".,", text) else text))
   odd <- which(is.na(numbers) & !is.na(text))
   if (length(odd) > 0) numbers[odd] <- odd_numbers(text[odd], decimal, count)

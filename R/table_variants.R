@@ -1,7 +1,9 @@
 # The columns that say which variant a row is about, for both readers. They are gathered in an
 # environment, so that replacing one frees the old.
 
-variant_text_roles <- c("id", "chr", "alt_chr", "alt_reversed", "provisional_ref", "inferred_allele")
+variant_text_roles <- c(
+  "id", "chr", "alt_chr", "alt_reversed", "provisional_ref", "inferred_allele"
+)
 variant_number_roles <- c("pos", "alt_pos")
 
 read_variants <- function(fields, layout) {

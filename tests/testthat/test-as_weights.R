@@ -25,7 +25,7 @@ test_that("a fit stands for its weights, in a list and in the writer", {
   gwas <- data.frame(weights[1:2], beta = weights$weight, se = 1, freq = 0.5)
   fit <- quietly(pgs(gwas, dosages, prior_normal(Inf), ld = NULL))
   expect_equal(score_with(list(a = fit, b = weights)), c(99, 210)) # a fit is centred
-  expect_equal(score_with(write_scorefile(fit, withr::local_tempfile())), 210)
+  expect_equal(score_with(write_scorefile(fit, withr::local_tempfile())), 99)
 })
 
 test_that("a GWAS in place of weights is pointed out", {

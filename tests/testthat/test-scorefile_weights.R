@@ -61,8 +61,8 @@ test_that("what other tools write beside their weights is not scored", {
     sbayesrc = c("SNP A1 BETA PIP BETAlast", "rs1 G 0.1 0.9 0.3"),
     sbayesrc = c("SNP A1 BETA SE PIP BETAlast", "rs1 G 0.1 0.01 0.9 0.3"),
     gctb = c(
-      "Index Name Chrom Position A1 A2 A1Frq A1Effect SE VarExplained PEP Pi1 Pi2 PIP GelmanRubin_R",
-      "1 rs1 1 100 G A 0.3 0.1 0.2 1e-4 0.5 0.1 0.9 0.9 1.01"
+      "Index Name Chrom Position A1 A2 A1Frq A1Effect SE VarExplained PEP Pi1 PIP GelmanRubin_R",
+      "1 rs1 1 100 G A 0.3 0.1 0.2 1e-4 0.5 0.1 0.9 1.01"
     ),
     ldpred2 = c(
       "chr pos a0 a1 rsid beta beta_se n_eff _NUM_ID_.ss af_UKBB ld _NUM_ID_ beta_auto postp_est",
@@ -76,7 +76,8 @@ test_that("what other tools write beside their weights is not scored", {
     expect_false(any(grepl("GWAS estimates", said)))
   }
   expect_equal(score_of(layouts$ldak)$freq, 0.3)
-  expect_named(score_of("Predictor A1 A2 Centre Effect1 Effect2", "rs1 G A 1 2 3"), c("Effect1", "Effect2"))
+  two <- score_of("Predictor A1 A2 Centre Effect1 Effect2", "rs1 G A 1 2 3")
+  expect_named(two, c("Effect1", "Effect2"))
   for (lines in layouts[4:5]) expect_refusal(sumstats_of(lines), "fitted, not GWAS estimates")
 })
 

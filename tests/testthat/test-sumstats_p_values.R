@@ -3,7 +3,8 @@ gwas_with_hits <- function() {
   n <- sample(8000:20000, 1000)
   se <- 3 / sqrt(2 * freq * (1 - freq) * n)
   z <- c(runif(20, 9, 30), rnorm(980))
-  data.frame(id = paste0("rs", 1:1000), ea = "A", beta = z * se, se, p = 2 * pnorm(-abs(z)), n, freq)
+  p <- 2 * pnorm(-abs(z))
+  data.frame(id = paste0("rs", 1:1000), ea = "A", beta = z * se, se, p, n, freq)
 }
 
 limited <- function(p) {
@@ -24,7 +25,7 @@ test_that("p-values at a limit get their SEs from n and the frequency, or are re
       expect_refusal(read_sumstats(input, c(freq = NA)), "p-values given only as 0 or as a limit")
     }
     expect_equal(quietly(read_sumstats(table))$se, truth$se)
-    signs <- data.frame(table[c("id", "ea", "p", "n")], direction = ifelse(truth$beta > 0, "+", "-"))
+    signs <- data.frame(table[c("id", "ea", "p", "n")], direction = sign(truth$beta))
     expect_refusal(read_sumstats(signs), "p-values given only")
   }
 })
@@ -32,9 +33,9 @@ test_that("p-values at a limit get their SEs from n and the frequency, or are re
 test_that("rows may be lost at random, but not for their strength", {
   set.seed(2)
   table <- gwas_with_hits()
-  without_se <- function(rows) replace(table, "ea", list(replace(table$ea, rows, NA)))
-  expect_equal(nrow(quietly(read_sumstats(without_se(seq(2, 1000, 3))))), 667)
-  expect_refusal(read_sumstats(without_se(1:15)), "of its signal.*missing allele")
+  without_allele <- function(rows) replace(table, "ea", list(replace(table$ea, rows, NA)))
+  expect_equal(nrow(quietly(read_sumstats(without_allele(seq(2, 1000, 3))))), 667)
+  expect_refusal(read_sumstats(without_allele(1:15)), "of its signal.*missing allele")
   weights <- data.frame(id = letters, ea = "A", weight = c(9, rep(0.1, 25)), pos = c(-1, 2:26))
   expect_refusal(read_scorefile(weights), "of its signal.*data row 1 ")
 })

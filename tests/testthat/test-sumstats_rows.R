@@ -77,6 +77,7 @@ test_that("of different estimates for one variant the most precise stays, in any
 })
 
 test_that("PLINK 2's unfinished fits stay if they have an estimate", {
-  rows <- c("a A 1.1 0.05 0.057 UNFINISHED", "b A NA NA NA UNFINISHED", "c A 1.2 0.1 0.07 SEPARATION")
-  expect_equal(statuses(sumstats_of("ID EA OR SE P ERRCODE", rows)), c("used", rep("failed_fit", 2)))
+  rows <- c("a A 1.1 0.05 0.057 UNFINISHED", "b A NA NA NA UNFINISHED", "c A 1 1 1 SEPARATION")
+  gwas <- sumstats_of("ID EA OR SE P ERRCODE", rows)
+  expect_equal(statuses(gwas), c("used", rep("failed_fit", 2)))
 })

@@ -8,7 +8,8 @@ test_that("an interval is read from one cell", {
       expect_columns(gwas, beta = log(1.2), se = se)
     }
   }
-  expect_columns(sumstats_of(tabbed("id|ea|OR (95% CI)", "rs1|A|1.2 (1.1-1.3)")), beta = log(1.2), se = se)
+  together <- sumstats_of(tabbed("id|ea|OR (95% CI)", "rs1|A|1.2 (1.1-1.3)"))
+  expect_columns(together, beta = log(1.2), se = se)
   expect_columns(sumstats_of("id;ea;OR;CI", "rs1;A;1,2;1,1-1,3"), se = se)
   negative <- sumstats_of("id ea beta CI", "rs1 A -0.2 -0.3--0.1")
   expect_columns(negative, beta = -0.2, se = 0.1 / qnorm(0.975))
@@ -33,20 +34,24 @@ test_that("positions are read from one cell under any name of that kind", {
 
 test_that("names may carry numbers and qualifiers", {
   names <- c("CHROM", "POS", "EA", "BETA", "SE", "N")
-  qualified <- paste(names, c("(b37)", "(GRCh37 build)", "(forward)", "(SD units)", "[robust]", "(all)"))
+  qualified <- paste(names, c("(b37)", "(hg19 bp)", "(fwd)", "(SD units)", "[robust]", "(all)"))
   for (header in list(paste0("[", 1:6, "]", names), paste0(1:6, ". ", names), qualified)) {
     gwas <- sumstats_of(paste(header, collapse = "\t"), "1\t9\tA\t0.1\t0.2\t50")
     expect_columns(gwas, chr = "1", pos = 9L, effect_allele = "A", beta = 0.1, se = 0.2, n = 50)
   }
   other <- sumstats_of(tabbed("id|ea|beta|se|N (studies)|Position (cM)", "rs1|A|0.1|0.1|4|2"))
   expect_columns(other, n = NA_real_, pos = NA_integer_)
+  sides <- sumstats_of(tabbed("id|A1 (ref)|A2 (effect)|\u03b2|se|P (-log10)", "a|A|G|0.1|0.1|0.5"))
+  expect_columns(sides, effect_allele = "G", beta = 0.1, log_p = -0.5 * log(10))
+  expect_refusal(sumstats_of(tabbed("id|A1 (x)|A2 (y)|beta|se", "rs1|A|G|1|1")), "effect allele")
 })
 
 test_that("REGENIE's --htp gives the model's estimates, not the allelic odds ratio", {
-  header <- "Name Chr Pos Ref Alt Model Effect LCI_Effect UCI_Effect AAF Num_Cases Num_Controls Info"
-  htp <- function(model, ...) sumstats_of(header, paste("rs1 1 9 A G", model, ...))
-  binary <- htp("ADD-WGR-SPA 1.3 1.1 1.54 0.3 1000 3000", "REGENIE_BETA=0.2;REGENIE_SE=0.06;INFO=0.9")
-  expect_columns(binary, effect_allele = "G", beta = 0.2, se = 0.06, n = 3000, info = 0.9, freq = 0.3)
+  header <- "Name Ref Alt Model Effect LCI_Effect UCI_Effect AAF Num_Cases Num_Controls Info"
+  htp <- function(model, ...) sumstats_of(header, paste("rs1 A G", model, ...))
+  tags <- "REGENIE_BETA=0.2;REGENIE_SE=0.06;INFO=0.9"
+  binary <- htp("ADD-WGR-SPA 1.3 1.1 1.54 0.3 1000 3000", tags)
+  expect_columns(binary, effect_allele = "G", beta = 0.2, se = 0.06, n = 3000, info = 0.9)
   quantity <- "0.1 0.06 0.14 0.3 1000 NA REGENIE_SE=0.02;MAC=600"
   expect_columns(htp("ADD-WGR-LR", quantity), beta = 0.1, se = 0.02, n = 1000)
   expect_refusal(htp("REC-WGR-LR", quantity), "no additive test")

@@ -71,16 +71,18 @@ test_that("SEs that contradict the tests give way to a third column, or are refu
     table <- estimates(rows)
     limits <- with(table, list(L95 = b - qnorm(0.975) * se, U95 = b + qnorm(0.975) * se))
     for (wrong in with(table, list(se / 10, se^2, 3.92 * se))) {
-      expect_refusal(read_sumstats(replace(table, "se", wrong)), "contradicts itself.*p = NA")
-      expect_equal(quietly(read_sumstats(replace(table, "se", wrong), c(se = NA)))$se, table$se)
-      expect_equal(quietly(read_sumstats(data.frame(replace(table, "se", wrong), limits)))$se, table$se)
+      odd <- replace(table, "se", wrong)
+      expect_refusal(read_sumstats(odd), "contradicts itself.*p = NA")
+      expect_equal(quietly(read_sumstats(odd, c(se = NA)))$se, table$se)
+      expect_equal(quietly(read_sumstats(data.frame(odd, limits)))$se, table$se)
     }
     gwas <- quietly(read_sumstats(transform(table, z = b / se, p = 0.3)))
     expect_columns(gwas, se = table$se)
     expect_null(gwas$log_p)
     controlled <- transform(table, p = 2 * pnorm(-abs(b / se) / sqrt(2)))
     expect_equal(quietly(read_sumstats(controlled))$se, table$se)
-    expect_refusal(read_sumstats(transform(table[-3:-4], z = (table$b / table$se)^2, n = 99)), "contradicts")
+    squared <- transform(table[-3:-4], z = (table$b / table$se)^2, n = 99)
+    expect_refusal(read_sumstats(squared), "contradicts")
     of_log <- transform(table[-3:-4], OR = exp(3 * table$b), OR_se = 3 * table$se)
     expect_equal(quietly(read_sumstats(of_log))$se, 3 * table$se)
   }

@@ -63,7 +63,7 @@ test_that("the Neale lab's first round is read, with frequencies from its counts
 })
 
 test_that("a harmonised GWAS keeps both builds, whichever estimates it has", {
-  header <- "hm_chrom hm_pos hm_effect_allele hm_beta chromosome base_pair_location effect_allele beta se"
+  header <- "hm_chrom hm_pos hm_effect_allele hm_beta chromosome position effect_allele beta se"
   for (own in c("A 0.1", "NA NA")) {
     expect_columns(sumstats_of(header, paste("1 25 A 0.1 1 10", own, 1)), pos = 10L, alt_pos = 25L)
   }
