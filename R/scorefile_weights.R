@@ -137,10 +137,8 @@ read_effect_types <- function(out, fields) {
     rows <- which_values(types, function(x) matches(kinds[[flag]], x))
     if (length(rows) > 0) out[[flag]] <- replace(out[[flag]] %||% logical(fields$rows), rows, TRUE)
   }
-  known <- paste(c(kinds, "^(is_)?add|^beta|^(log|ln)|^[oh]r$"), collapse = "|")
-  other <- which_values(types, function(x) !is.na(x) & !matches(known, x))
-  # A column with none of these words says something else, such as a variant's consequence.
-  if (role == "effect_type" && length(other) > 0 && length(other) < sum(!is.na(types))) {
+  other <- which_values(types, function(x) !is.na(x) & !matches(effect_type_words, x))
+  if (role == "effect_type" && length(other) > 0) {
     refuse_columns(
       fields$label, " has '", valid_text(types[other[1]]), "' in its column ", fields$name(role),
       ", in data row ", other[1], ". A weight can be additive, dominant or recessive. Mend it, or ",

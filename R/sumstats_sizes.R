@@ -133,7 +133,8 @@ stated_scale <- function(out, fields, layout) {
   if (is.null(out$effect_role)) {
     return(NA_character_)
   }
-  names <- vapply(Filter(fields$has, c(out$effect_role, "se", "odds_ratio")), fields$name, "")
+  filled <- Filter(function(role) any(!is.na(fields$peek(role))), c("se", "odds_ratio"))
+  names <- vapply(c(out$effect_role, filled), fields$name, "")
   says <- function(words) any(matches(paste0("(^|[^a-z]|log|ln)(", words, ")($|[^a-z])"), names))
   if (says("hr|hazard.?(ratio)?")) {
     "log_hazard"

@@ -66,6 +66,8 @@ assign_roles <- function(keys, dialect) {
   split(best_first, role[best_first])
 }
 
+effect_type_words <- "^(is_)?(add|dom|rec)|^(beta|log|ln)|^[oh]r$"
+
 # A column named "effect" may hold a variant's consequence, or the direction in each study.
 without_words <- function(roles, sample) {
   has_words <- function(j) {
@@ -75,6 +77,8 @@ without_words <- function(roles, sample) {
   for (role in intersect(c("beta", "weight", "info"), names(roles))) {
     roles[[role]] <- Filter(Negate(has_words), roles[[role]])
   }
+  is_type <- function(j) any(matches(effect_type_words, as_text(sample[[j]])))
+  roles$effect_type <- Filter(is_type, roles[["effect_type"]])
   # METAL's direction has a sign for each study.
   is_sign <- function(j) {
     values <- setdiff(as_text(sample[[j]]), c(NA, "?", "0"))

@@ -157,6 +157,8 @@ without_number <- function(names) {
 unqualified_keys <- function(names, keys) {
   role_of_key <- function(keys) pattern_roles[match_keys(keys)]
   role <- role_of_key(keys)
+  # Its key would make "A2 (effect)" the effect of A2.
+  role[grepl("^beta_", role) & matches("[([] *effect", names)] <- NA
   open <- which(is.na(role) & nzchar(keys) & without_brackets(names) != names)
   bare <- column_key(without_brackets(names[open]))
   note <- sub("^.+?[(\\[]", "", valid_text(names[open]), perl = TRUE)

@@ -6,18 +6,20 @@
 \title{File formats for summary statistics and weights}
 \description{
 What \code{\link[=read_sumstats]{read_sumstats()}} and \code{\link[=read_scorefile]{read_scorefile()}} accept, and the rules by which they read it.
-Columns are recognised by name, in any order, letter case and punctuation, so a table need not
-come from one of the tools below. \verb{columns =} overrides any choice.
+Columns are recognised by name, in any order, letter case and punctuation, and with a number or
+a qualifier, as in \verb{[1]CHROM} or \verb{Beta (SD units)}. So a table need not come from one of the
+tools below. \verb{columns =} overrides any choice.
 }
 \section{GWAS tools}{
 \tabular{lll}{
    layout \tab effect allele \tab particulars \cr
-   GWAS-SSF \tab \code{effect_allele} \tab 0-based positions are shifted if \code{FILE-meta.yaml} declares them \cr
+   GWAS-SSF \tab \code{effect_allele} \tab 25 is MT; positions are shifted if \code{FILE-meta.yaml} says 0-based \cr
    older GWAS Catalog \tab \code{effect_allele} \tab the \code{hm_} columns stand in if the authors' are empty \cr
    GWAS-VCF \tab \code{ALT} \tab \code{ES}, \code{SE}, \code{EZ}, \code{LP}, \code{AF}, \code{SS}, \code{NC}, \code{SI}; cases from \verb{##SAMPLE} \cr
    PLINK 1 \tab \code{A1} \tab additive rows only; SE from \code{STAT} or \code{CHISQ}; \code{.qassoc} has no allele \cr
-   PLINK 2 \tab \code{A1} \tab the other allele is \code{REF} or \code{ALT} by row; \code{ERRCODE} marks failed fits \cr
+   PLINK 2 \tab \code{A1} \tab the other allele is the omitted one; \code{UNFINISHED} fits are kept \cr
    REGENIE \tab \code{ALLELE1} \tab \code{GENPOS} is the position; \code{TEST_FAIL} marks failed fits \cr
+   REGENIE \code{--htp} \tab \code{Alt} \tab the estimate and SE in \code{Info}; additive rows only \cr
    SAIGE \tab \code{Allele2} \tab \code{Tstat} is not a z value \cr
    BOLT-LMM \tab \code{ALLELE1} \tab \code{BP} is the position \cr
    fastGWA, GCTA \code{.ma}, MTAG \tab \code{A1} \tab \code{CONVERGE} marks failed fits \cr
@@ -30,14 +32,15 @@ come from one of the tools below. \verb{columns =} overrides any choice.
    LDSC \tab \code{A1} \tab z and n only; a \code{FRQ} that never passes 0.5 is a minor allele frequency \cr
    PGC \tab \code{A1} \tab cases and controls from the names \code{FRQ_A_n} and \code{FRQ_U_n}; \code{Neff_half} doubled \cr
    FinnGen \tab \code{alt} \tab \code{maf} in early releases is the frequency of \code{alt} \cr
-   Neale lab \tab ALT in \code{variant} \tab \code{minor_AF} is turned to the effect allele \cr
+   Neale lab \tab ALT in \code{variant} \tab the frequency comes from \code{minor_AF} or \code{AC} \cr
+   MVP \tab \code{ea} \tab SE from \code{ci}; \code{r2} is the imputation quality \cr
    Pan-UKB \tab \code{alt} \tab choose an ancestry; older files' p-values are natural logs \cr
    LDpred \tab \code{REF} \tab  \cr
 }
 
 
-Linear models of a binary trait (BOLT-LMM, Neale lab) give effects on the 0/1 scale, and these
-are not converted to log odds ratios.
+Linear models of a binary trait (BOLT-LMM, Neale lab) give effects, and so scores, on the 0/1
+scale. The result's \code{trait} attribute says \code{"linear"}.
 }
 
 \section{The effect allele}{
@@ -65,17 +68,18 @@ frequency, p-value and flags with the same suffix or prefix follow.
 
 Bases are put in upper case, and the codes 1 to 4 become A, C, G and T. Other labels, such as 1/2
 or D/d, stay as they are. Positions, and a missing other allele, are taken from IDs that hold
-them. An rsID is preferred to other IDs, which fill its gaps.
+them. An rsID is preferred to other IDs, which fill its gaps. One cell may hold a position
+(\verb{chr1:1,234}), an interval (\code{1.1-1.3}), or two values under a header such as \code{EA/NEA},
+\code{Beta (SE)} or \verb{OR (95\% CI)}.
 }
 
 \section{Effects, errors and sample sizes}{
 
 \itemize{
-\item Odds and hazard ratios become logs. An SE beside one is that of the log, unless the p-values
-show otherwise. A "beta" that is positive and centred on 1 is refused, unless the p-values bear
-it out.
+\item Odds and hazard ratios become logs.
 \item A missing SE comes from a 95\% interval, z, chi-square or two-sided p-value, in that order, by
 the normal distribution. P-values are read as logs, so \code{1e-500} is exact.
+\item A direction of \code{+} or \code{-} and a p-value give z.
 \item With only z and n, \code{se} is 1 / sqrt(2f(1 - f)(n + z^2)) and \code{beta} is z times \code{se}, in standard
 deviations of the trait. Without a frequency f, rows are marked \code{per_sd}, and the frequencies
 of the genotypes convert them later.
@@ -86,24 +90,51 @@ pooled. A "MAF" that often passes 0.5 is the frequency of the effect allele.
 }
 }
 
+\section{A table that contradicts itself}{
+
+The columns are held against one another before any row is left out, in files and data frames
+alike. The message says what was changed, and an error names the \verb{columns =} that settles it.
+\itemize{
+\item Ratios under \code{beta} or \code{weight}, and logs under \code{OR}, are converted if the other columns show
+it. If only the values do, that is an error.
+\item The ratio's own SE under \code{SE}, or the log's under \code{OR_se}, is converted if the tests show it.
+\item Where the SE, interval, z and p differ by more than genomic control could explain, an SE that
+another column bears out wins. If there is none, that is an error.
+\item An effect, ratio, z or direction with the opposite sign to the others is an error.
+\item A sample size that the SEs of log odds rule out is an error, or is passed over if the tests
+bear out the SEs. An effective size that the counts and SEs show to be a half is doubled.
+}
+
+The smallest p-values may be written as 0, as \verb{<0.0001} or as a floor. If such a row has no SE,
+it gets one from its frequency and sample size, on the scale of the other rows. Where that cannot
+be done, and these rows hold over 5\% of the signal, the table is refused. So is one that loses a
+quarter of its signal to other faults.
+}
+
 \section{Scoring files}{
 \tabular{ll}{
    layout \tab particulars \cr
    PGS Catalog 1 and 2 \tab \code{effect_weight}, else the log of \code{OR} or \code{HR}; \code{dosage_0_weight} to 2 \cr
    harmonised \tab both sets of positions are kept; \code{hm_rsID} and \code{hm_inferOtherAllele} fill gaps \cr
+   combined \tab a score for each \code{accession}; \code{effect_type} marks dominant and recessive weights \cr
    PLINK \code{--score} \tab an ID, an allele and one or more weights, with or without a header \cr
    PRS-CS \tab chromosome, ID, position, effect allele, other allele and weight, with no header \cr
-   others \tab a column such as \code{weight}, \code{beta} or \code{A1Effect} \cr
+   LDAK \tab the columns after \code{Centre}, less the samplings; \code{Centre} gives the frequency \cr
+   GCTB, SBayesRC \tab \code{A1Effect} or \code{BETA} \cr
+   LDpred2 \tab a column such as \code{beta_auto}, in place of the GWAS's \code{beta} \cr
+   others \tab a column such as \code{weight} or \code{beta} \cr
 }
 
 
-Weights that look like ratios become logs if \code{weight_type} is OR or HR, stay if it says beta or
-log, and are otherwise refused. A weight that is not a number is an error.
+Weights that look like ratios become logs if \code{weight_type} is OR or HR, and stay if it says beta
+or log. A weight that is not a number is an error.
 }
 
 \section{Text}{
 
-Files are UTF-8 or ASCII, and plain, gzip, bgzip or zstd. These all give the same result:
+Files are UTF-8 or UTF-16 text, plain or in gzip, bgzip, zstd, bzip2, xz or zip. A compressed
+file is unpacked into R's temporary folder, which \code{TMPDIR} sets. Save a workbook as CSV. These
+all give the same result, in any locale:
 \itemize{
 \item tabs, commas, semicolons, bars or runs of spaces, which may differ between header and rows;
 \item decimal commas, thousands separators in positions and counts, and percentages;
@@ -114,7 +145,7 @@ Files are UTF-8 or ASCII, and plain, gzip, bgzip or zstd. These all give the sam
 Missing values are empty fields, \code{.}, \code{NA}, \verb{#NA}, \code{N/A}, \code{NaN}, \code{NULL} and the like.
 
 A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
-column of which over 5\% is not numbers, or over half is out of range. A plain file that was cut
-in or after the last field of a row looks whole; a Catalog file's own count of rows exposes it.
+column of which over 5\% is not numbers, or over half is out of range, and a plain file that shows
+a cut: in its last row, or against a Catalog file's own count of rows.
 }
 

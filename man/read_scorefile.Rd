@@ -7,18 +7,18 @@
 read_scorefile(file, columns = NULL)
 }
 \arguments{
-\item{file}{The path of a plain, gzip, bgzip or zstd file; several paths, such as one for each
+\item{file}{The path of a text file, which may be compressed; several paths, such as one for each
 chromosome; or a data frame.}
 
 \item{columns}{A named character vector that overrides the choice of columns, such as
 \code{c(effect_allele = "A2")}. \code{NA} passes a column over. The names can be \code{id}, \code{chr}, \code{pos},
 \code{effect_allele}, \code{other_allele}, \code{weight} (once or several times), \code{odds_ratio} (or
-\code{hazard_ratio}), \code{post_sd} and \code{freq}.}
+\code{hazard_ratio}), \code{post_sd}, \code{freq}, \code{effect_type} and \code{score_name}.}
 }
 \value{
 A data frame of \code{id}, \code{chr}, \code{pos}, \code{effect_allele}, \code{other_allele} and \code{weight}, or a
-named list of them if the file has several weight columns. These columns follow where the file
-has them:\tabular{ll}{
+named list of them if the file has several scores. These columns follow where the file has
+them:\tabular{ll}{
    column \tab meaning \cr
    \code{freq} \tab frequency of the effect allele \cr
    \code{post_sd} \tab posterior standard deviation of the weight \cr
@@ -33,7 +33,7 @@ has them:\tabular{ll}{
 
 Unscorable rows stay in the table, so that they count against the overlap that \code{\link[=pgs_score]{pgs_score()}}
 requires. \code{\link[=variant_log]{variant_log()}} lists the rows that were left out, as \code{missing_weight},
-\code{not_a_variant}, \code{unreadable_number} or \code{impossible_value}.
+\code{not_a_variant}, \code{covariate}, \code{unreadable_number} or \code{impossible_value}.
 }
 \description{
 Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a table for PLINK's

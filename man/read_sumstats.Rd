@@ -7,14 +7,14 @@
 read_sumstats(file, columns = NULL, n = NULL)
 }
 \arguments{
-\item{file}{The path of a plain, gzip, bgzip or zstd file; several paths, such as one for each
+\item{file}{The path of a text file, which may be compressed; several paths, such as one for each
 chromosome; or a data frame.}
 
 \item{columns}{A named character vector that overrides the choice of columns, such as
 \code{c(effect_allele = "A2")}. \code{NA} passes a column over. The names can be \code{id}, \code{chr}, \code{pos},
 \code{effect_allele}, \code{other_allele}, \code{beta}, \code{odds_ratio} (or \code{hazard_ratio}), \code{z}, \code{se},
-\code{ci_lower}, \code{ci_upper}, \code{p}, \code{log10_p} (of either sign), \code{n}, \code{n_cases}, \code{n_controls}, \code{freq},
-\code{maf}, \code{info}, \code{test} and \code{trait}.}
+\code{ci_lower}, \code{ci_upper}, \code{chisq}, \code{p}, \code{log10_p} (of either sign), \code{log_p}, \code{direction}, \code{n},
+\code{n_cases}, \code{n_controls}, \code{freq}, \code{maf}, \code{info}, \code{test} and \code{trait}.}
 
 \item{n}{The sample size, in place of the file's: one number, or \code{c(cases = , controls = )}.}
 }
@@ -33,17 +33,20 @@ file lacks. These columns follow where the file has them:\tabular{ll}{
 }
 
 
+\code{attr(, "trait")} is a list of the effects' \code{scale} (\code{"log_odds"}, \code{"log_hazard"} or
+\code{"linear"}) and the numbers of \code{cases} and \code{controls}, each \code{NA} if the file does not tell.
+
 \code{\link[=variant_log]{variant_log()}} gives each row of the input one status:\tabular{ll}{
    status \tab meaning \cr
    \code{used} \tab read \cr
    \code{covariate} \tab the row of a covariate, or of a test other than the additive one \cr
-   \code{failed_fit} \tab the tool reported an error, or no convergence \cr
+   \code{failed_fit} \tab the tool reported that the fit failed \cr
    \code{missing_effect}, \code{missing_se}, \code{missing_allele} \tab absent, and not derivable \cr
    \code{unreadable_number} \tab text where a number belongs \cr
-   \code{impossible_value} \tab such as a negative SE, or a frequency or p-value above 1 \cr
+   \code{impossible_value} \tab such as a negative SE, or a large z beside a large p-value \cr
    \code{same_alleles}, \code{multiallelic} \tab the alleles are equal, or the effect allele is a list \cr
    \code{duplicate} \tab repeats an earlier row's variant and estimate \cr
-   \code{conflicting_duplicate} \tab one of several different estimates for one variant \cr
+   \code{conflicting_duplicate} \tab another estimate for the variant is at least as precise \cr
 }
 }
 \description{

@@ -12,6 +12,7 @@ test_that("the trait's scale and counts are recorded, and travel with the table"
   }
   expect_equal(trait("ea OR se ncase ncontrol", "1.1 0.1 100 300"), new_trait("log_odds", 100, 300))
   expect_equal(trait("ea beta se", "0.1 0.1"), new_trait())
+  expect_equal(trait("ea beta se odds_ratio", "0.1 0.1 NA"), new_trait())
   expect_equal(trait("ea HR se", "1.1 0.1")$scale, "log_hazard")
   expect_equal(trait("ea x se", "1.1 0.1", columns = c(hazard_ratio = "x"))$scale, "log_hazard")
   expect_equal(trait("ea logOR se", "0.1 0.1")$scale, "log_odds")
