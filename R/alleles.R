@@ -71,7 +71,8 @@ relate_pairs <- function(pairs, variants, source) {
 
 # `ours` and `theirs` are each a list of two alleles, in any spelling.
 relate_spelled <- function(ours, theirs) {
-  by_case <- function(pair) equal(upper_case(pair[[1]]), upper_case(pair[[2]])) # labels such as D and d
+  # Labels such as D and d differ by case alone.
+  by_case <- function(pair) equal(upper_case(pair[[1]]), upper_case(pair[[2]]))
   keep_case <- by_case(ours) | by_case(theirs)
   upper <- function(allele) ifelse(keep_case, allele, upper_case(allele))
   ours <- lapply(ours, upper)

@@ -7,15 +7,10 @@ has_person_files <- function(handle) isTRUE(handle$stacked)
 name_people <- function(parts, labels) {
   formats <- collect(parts, "format")
   paths <- vapply(parts, \(part) part$files[[1]], "")
-  ids <- rep(NA_character_, length(parts))
   unnamed <- formats == "consumer"
+  ids <- rep(NA_character_, length(parts))
   if (length(parts) > 1 && all(formats %in% c("vcf", "consumer"))) {
-    for (k in which(!unnamed)) {
-      people <- source_ids(cpp_vcf_people(enc2native(paths[k])))
-      if (length(people) != 1) break
-      ids[k] <- people
-    }
-    if (anyNA(ids[!unnamed])) ids[] <- NA
+    ids[!unnamed] <- only_people(paths[!unnamed])
   }
   for (files in split(seq_along(ids), ids)) {
     unnamed[files] <- length(files) > 1 && are_several_people(paths[files], ids[files[1]])
@@ -25,6 +20,19 @@ name_people <- function(parts, labels) {
     return(parts)
   }
   Map(\(part, id) c(part, if (!is.na(id)) list(person = id)), parts, ids)
+}
+
+# The ID of the one person in each VCF, or all NA if any has more.
+only_people <- function(paths) {
+  ids <- rep(NA_character_, length(paths))
+  for (k in seq_along(paths)) {
+    people <- source_ids(cpp_vcf_people(enc2native(paths[k])))
+    if (length(people) != 1) {
+      return(replace(ids, TRUE, NA))
+    }
+    ids[k] <- people
+  }
+  ids
 }
 
 # Files with one ID are parts of one genome, unless they list the same sites, or begin on the same

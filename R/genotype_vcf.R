@@ -114,13 +114,14 @@ fields_read <- function(handle) {
   if (any(used)) toString(dosage_fields[used]) else NA_character_
 }
 
-# As Evidence in src/genotypes/views/implied.h. `records` joins the handle's parts, and `scans` are those
-# of its VCFs.
+# As Evidence in src/genotypes/views/implied.h. `records` joins the handle's parts, and `scans` are
+# those of its VCFs.
 new_evidence <- function(records, scans, handle) {
   blocks <- stats::setNames(lapply(scans, `[[`, "blocks"), sprintf("'%s'", vcf_paths(handle)))
   list(
     records = records, blocks = if (length(blocks) > 0) join_parts(blocks, handle, records),
     block_ends = as.integer(collect(scans, "block_ends")),
-    absent_is_reference = length(blocks) > 0 && absent_is_reference(handle)
+    absent_is_reference = length(blocks) > 0 && absent_is_reference(handle),
+    records_seen = sum(collect(scans, "variants_seen"))
   )
 }

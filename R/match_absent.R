@@ -56,8 +56,8 @@ refuse_sequenced <- function(handle) {
   abort(
     "'", vcf_paths(handle)[1], "' lists only sites that differ from the reference genome, as a ",
     "sequencing VCF does, so leaving out its absent sites would bias the score. To take them as ",
-    'homozygous reference, pass `reference =` a panel or use `open_genotypes(absent = "reference")`. ',
-    'If they are truly unknown, use `absent = "missing"`.'
+    "homozygous reference, give pgs_score() a `reference` panel or use ",
+    '`open_genotypes(absent = "reference")`. If they are truly unknown, use `absent = "missing"`.'
   )
 }
 
@@ -75,9 +75,10 @@ check_same_build <- function(sites, source, implied, has_blocks, path) {
 }
 
 # The fewest of some sites, with ALT frequencies `freq`, at which a whole genome can differ from the
-# reference: a quarter of those expected, or 1% without frequencies. 0 where they are too few to tell.
+# reference: a quarter of those expected. Without frequencies it is more than an exome has, or, as a
+# gVCF shows what it covers, more than another build does. 0 where the sites are too few to tell.
 least_listed <- function(freq, has_blocks) {
-  least <- sum(first_known((1 - (1 - freq)^2) / 4, 0.01))
+  least <- sum(first_known((1 - (1 - freq)^2) / 4, if (has_blocks) 0.01 else 0.05))
   if (least >= 5 || sum(is.na(freq)) >= if (has_blocks) 200 else 50) least else 0
 }
 
@@ -86,6 +87,6 @@ refuse_few_listed <- function(path, listed, sites) {
     "'", path, "' differs from the reference at only ", format_count(listed), " of ",
     count_of(sites, "variant"), ", far fewer than a whole genome does, so the others cannot be ",
     "taken as reference. It holds an exome or gene panel, or is on another genome build: then use ",
-    '`lift_over(weights, "<from>_to_<to>.chain.gz")`.'
+    '`lift_over(weights, "<from>_to_<to>.chain.gz")`. If the variants are rare, give their `freq`.'
   )
 }

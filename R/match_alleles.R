@@ -55,7 +55,7 @@ match_alleles <- function(variants, genotypes, ambiguous = c("infer", "drop", "k
   source <- genotype_source(open_genotypes(genotypes))
   match <- unmatch_duplicates(align_variants(variants, source, ambiguous), variants)
   inform(summarise_statuses("Matched", match$status))
-  result <- as.data.frame(variants)
+  result <- data.table::copy(as.data.frame(variants))
   result[c("variant", "sign", "used", "status")] <-
     list(match$variant, 1L - 2L * match$swapped, !is.na(match$variant), match$status)
   with_log(result, new_log(variants, match$status))

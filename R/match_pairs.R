@@ -7,7 +7,15 @@ find_pairs <- function(variants, source, given) {
     return(pair_in_order(variants, source, given))
   }
   if (length(found) == 0) abort("The variants need an `id`, or `chr` and `pos`, to be matched.")
-  fill_gaps(found[[which.max(fits)]], found[-which.max(fits)], variants)
+  if (length(found) == 1) {
+    return(found[[1]])
+  }
+  # A position finds every probe of a variant, so it leads wherever it agrees with the best key.
+  leads <- vapply(found, function(pairs) {
+    pairs$by_place && pairs$fits >= 0.5 * max(fits) && keys_agree(found[[which.max(fits)]], pairs)
+  }, NA)
+  first <- order(!leads, -fits)[1]
+  fill_gaps(found[[first]], found[-first], variants)
 }
 
 # The pairs of each key in turn, until one leaves nothing for another to find.
@@ -17,7 +25,8 @@ try_keys <- function(variants, source) {
   found <- list()
   for (make_key in list(position_key, alternative_key, id_key)) {
     # The positions that fit better show on which build's strand the source has the alleles.
-    if (length(found) == 2 && found[[2]]$fits > found[[1]]$fits) variants <- on_other_build(variants)
+    on_second <- length(found) == 2 && found[[2]]$fits > found[[1]]$fits
+    if (on_second) variants <- on_other_build(variants)
     key <- make_key(variants)
     if (is.null(key) || length(key$keyless) == rows) next
     pairs <- compatible_pairs(key$pair(source), key$variants, source)
@@ -48,7 +57,8 @@ alternative_key <- function(variants) {
 }
 
 id_key <- function(variants) {
-  new_key(variants, cpp_rows_without_id(variants$id), FALSE, \(source) cpp_pair_by_id(source, variants))
+  keyless <- cpp_rows_without_id(variants$id)
+  new_key(variants, keyless, FALSE, \(source) cpp_pair_by_id(source, variants))
 }
 
 compatible_pairs <- function(candidates, variants, source) {
@@ -72,7 +82,8 @@ admit_unopposed <- function(relation, candidates, source) {
   if (length(open) >= 50 && mean(varies) < 0.01) {
     return(replace(relation, open, NA))
   }
-  replace(relation, which(relation == relations[["unopposed_palindrome"]]), relations[["palindrome"]])
+  awaits_strand <- which(relation == relations[["unopposed_palindrome"]])
+  replace(relation, awaits_strand, relations[["palindrome"]])
 }
 
 # A row may set one ALT allele of a multiallelic site against another.
@@ -94,7 +105,8 @@ fill_gaps <- function(pairs, others, variants) {
   for (other in others) {
     if (other$fits < 0.1 * pairs$fits) next
     unpaired <- which(tabulate(pairs$row, length(variants$id)) == 0L)
-    retried <- keys_agree(pairs, other) & (other$by_place | is_indel(variants, unpaired))
+    retried <- keys_agree(pairs, other) &
+      (other$by_place | other$fits > pairs$fits | is_indel(variants, unpaired))
     gaps <- unpaired[retried | unpaired %in% pairs$keyless]
     if (length(gaps) == 0) next
     taken <- which(other$row %in% gaps)
@@ -107,10 +119,13 @@ fill_gaps <- function(pairs, others, variants) {
   pairs
 }
 
+# Whether most of the rows that both keys pair have a variant in common.
 keys_agree <- function(pairs, other) {
-  some <- evenly(seq_along(other$row), 2000)
-  chosen <- pairs$variant[match(other$row[some], pairs$row)]
-  !isTRUE(mean(chosen == other$variant[some], na.rm = TRUE) < 0.5)
+  some <- evenly(other$row, 2000)
+  ours <- take_rows(pairs[c("row", "variant")], pairs$row %in% some)
+  theirs <- take_rows(other[c("row", "variant")], other$row %in% some)
+  common <- ours$row[do.call(paste, ours) %in% do.call(paste, theirs)]
+  length(unique(common)) >= length(unique(ours$row)) / 2
 }
 
 is_indel <- function(variants, rows) {

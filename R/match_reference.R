@@ -43,9 +43,15 @@ panel_alleles <- function(table, panel) {
   rows <- which(!is.na(match$variant))
   found <- source_variants(panel, match$variant[rows])
   ours <- matchable_columns(table)
+  freq <- if (is.null(ours$freq)) {
+    # Only their sum is used, so a sample stands for all.
+    cohort_frequencies(panel)(evenly(match$variant[rows], 500))
+  } else {
+    abs(match$swapped[rows] - ours$freq[rows])
+  }
   sites <- new_sites(
     first_known(ours$id[rows], found$id), found$chr, found$pos, found$effect_allele,
-    found$other_allele, abs(match$swapped[rows] - (ours$freq[rows] %||% NA_real_))
+    found$other_allele, freq
   )
   take_rows(sites, found$other_is_ref)
 }
@@ -61,7 +67,8 @@ declared_alleles <- function(table, source = NULL) {
     found <- function(key) length(key$pair(source)$row)
     if (found(alternative_key(ours)) > found(position_key(ours))) ours <- on_other_build(ours)
   }
-  alleles <- lapply(ours[c("effect_allele", "other_allele", "ref_allele")], convert_distinct, upper_case)
+  alleles <- ours[c("effect_allele", "other_allele", "ref_allele")]
+  alleles <- lapply(alleles, convert_distinct, upper_case)
   is_ref <- equal(alleles$effect_allele, alleles$ref_allele)
   fits <- is_ref | equal(alleles$other_allele, alleles$ref_allele) | is.na(alleles$other_allele)
   sites <- new_sites(
@@ -77,21 +84,25 @@ reference_sites <- function(source, handle, wanted, in_panel, has_blocks) {
   listed <- source_variants(source, columns = c("chr", "pos", "other_allele", "other_is_ref"))
   listed <- take_rows(listed, listed$other_is_ref)
   is_needed <- absent_is_reference(handle) || (is.null(handle$vcf$absent) && has_blocks)
-  sites <- Map(function(table, panel) {
-    claims <- list(panel, declared_alleles(table, source))
-    refuted <- vapply(claims, is_refuted, NA, listed)
-    claims[refuted] <- list(new_sites())
-    overruled <- claims[[1]]$other_allele[match_places(claims[[2]], claims[[1]])] !=
-      claims[[2]]$other_allele
-    sites <- stack_rows(list(claims[[1]], take_rows(claims[[2]], !overruled %in% TRUE)))
-    if (nrow(sites) == 0 && any(refuted) && is_needed && any_unlisted(list(table), source)) {
-      refuse_refuted(vcf_paths(handle)[1])
-    }
-    sites
-  }, wanted, in_panel)
+  sites <- Map(credible_sites, wanted, in_panel, list(source), list(listed))
+  refuted <- vapply(sites, is.null, NA)
+  if (is_needed && any_unlisted(wanted[refuted], source)) refuse_refuted(vcf_paths(handle)[1])
   sites <- stack_rows(c(list(new_sites()), sites))
-  if (nrow(sites) == 0 && is_needed && any_unlisted(wanted, source)) refuse_unknown_reference(handle)
+  if (is_needed && nrow(sites) == 0 && any_unlisted(wanted, source)) {
+    refuse_unknown_reference(handle)
+  }
   distinct_rows(sites, c("chr", "pos", "effect_allele", "other_allele"))
+}
+
+# NULL if the `listed` records refute all that is claimed about the table's reference alleles.
+credible_sites <- function(table, in_panel, source, listed) {
+  claims <- list(panel = in_panel, own = declared_alleles(table, source))
+  refuted <- vapply(claims, is_refuted, NA, listed)
+  claims[refuted] <- list(new_sites())
+  panel_ref <- claims$panel$other_allele[match_places(claims$own, claims$panel)]
+  overruled <- (panel_ref != claims$own$other_allele) %in% TRUE
+  sites <- stack_rows(list(claims$panel, take_rows(claims$own, !overruled)))
+  if (nrow(sites) > 0 || !any(refuted)) sites
 }
 
 # PLINK calls the major allele REF where it knows no better, and that is wrong at a quarter or so of

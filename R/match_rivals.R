@@ -1,4 +1,4 @@
-# Among rivals for one site the better evidence wins, and the order of rows or variants never counts.
+# Among rivals for one site the better evidence wins, whatever the order of rows or variants.
 
 # Leaves each row one pair, or none. The files' prevailing strand beats the other, a probe with more
 # calls beats its twin, and an equal ID beats the rest. Variants that then remain with different

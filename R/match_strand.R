@@ -62,10 +62,9 @@ settle_strands <- function(pairs, freq, ambiguous, frequencies) {
   }
   open <- which(relation >= relations[["palindrome"]])
   as_written <- lapply(pairs[c("row", "variant", "relation")], `[`, open)
-  flip <- switch(ambiguous, keep = FALSE, drop = NA, infer = shown_strand(direct, flips))
-  if (ambiguous == "infer" && !is.na(flip) && min(direct, flips) > 1) {
-    flip <- local_strands(flip, pairs, as_written$variant)
-  }
+  flip <- switch(ambiguous,
+    keep = FALSE, drop = NA, infer = local_strands(direct, flips, pairs, as_written$variant)
+  )
   flip <- rep_len(flip, length(open))
   if (ambiguous == "infer" && !is.null(freq)) {
     flip <- flip_by_frequency(
@@ -83,11 +82,16 @@ shown_strand <- function(direct, flips) {
 }
 
 # Some stretches of one genome build are reversed in the next. A variant `at` which both neighbours
-# go against the files' `flip` lies in one, and the strand of one at the end of such a run is unknown.
-local_strands <- function(flip, pairs, at) {
+# go against the files' strand lies in one, and at the end of such a run the strand is unknown.
+local_strands <- function(direct, flips, pairs, at) {
+  flip <- shown_strand(direct, flips)
+  if (is.na(flip) || min(direct, flips) < 2) {
+    return(flip)
+  }
   clear <- which(pairs$relation <= relations[["flipped_swapped"]])
   clear <- clear[order(pairs$variant[clear])]
-  against <- c(FALSE, FALSE, (pairs$relation[clear] >= relations[["flipped"]]) != flip, FALSE, FALSE)
+  flipped <- pairs$relation[clear] >= relations[["flipped"]]
+  against <- c(FALSE, FALSE, flipped != flip, FALSE, FALSE)
   last <- findInterval(at, pairs$variant[clear]) + 2L
   at_end <- against[last] & against[last - 1L] | against[last + 1L] & against[last + 2L]
   ifelse(against[last] & against[last + 1L], !flip, ifelse(at_end, NA, flip))

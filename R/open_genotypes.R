@@ -11,7 +11,7 @@
 #' | PLINK 2 | .pgen with calls or dosages, .pvar or .pvar.zst, and .psam |
 #' | BGEN | 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered |
 #' | VCF | plain, gzip or bgzip, and BCF; `DS`, `HDS`, `GP` or `GT` |
-#' | Consumer tests | downloads from 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not |
+#' | Downloads | 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not |
 #'
 #' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
 #' as is a call with no reads or a `0/0` whose `GQ` is 0. As in PLINK, `FILTER` is not applied. `DS`
@@ -35,7 +35,7 @@
 #' from the weights' `ref_allele` column, and is checked against the sites that the file lists.
 #' Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused. So is a file that
 #' lists far fewer of the variants than a whole genome would, as an exome or another genome build
-#' does. A chromosome with no record at all counts as lost, not as reference.
+#' does. A chromosome that a genome's files have no record on is lost, not reference.
 #'
 #' @section Matrices and data frames:
 #' Rows are people and columns are variants, with values from 0 to 2 and `NA` where missing. IDs

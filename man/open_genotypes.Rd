@@ -60,7 +60,7 @@ people once for several calls.
    PLINK 2 \tab .pgen with calls or dosages, .pvar or .pvar.zst, and .psam \cr
    BGEN \tab 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered \cr
    VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{HDS}, \code{GP} or \code{GT} \cr
-   Consumer tests \tab downloads from 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not \cr
+   Downloads \tab 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not \cr
 }
 
 
@@ -88,7 +88,7 @@ Neither file says which allele is the reference at those sites. That comes from 
 from the weights' \code{ref_allele} column, and is checked against the sites that the file lists.
 Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused. So is a file that
 lists far fewer of the variants than a whole genome would, as an exome or another genome build
-does. A chromosome with no record at all counts as lost, not as reference.
+does. A chromosome that a genome's files have no record on is lost, not reference.
 }
 
 \section{Matrices and data frames}{

@@ -50,7 +50,7 @@ const WantedSites* as_wanted(SEXP wanted) {
 Evidence as_evidence(const Rcpp::List& evidence) {
   SEXP blocks = evidence["blocks"];
   return {as_source(evidence["records"]), Rf_isNull(blocks) ? nullptr : as_source(blocks),
-          evidence["block_ends"], evidence["absent_is_reference"]};
+          evidence["block_ends"], evidence["absent_is_reference"], evidence["records_seen"]};
 }
 
 // R does not see how large a source is, and would keep those of a thousand people.

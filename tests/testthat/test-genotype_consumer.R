@@ -14,6 +14,7 @@ download <- function(probes, vendor, dir, name = vendor) {
   number <- c(X = 23, Y = 24, XY = 25, MT = 26)[as.character(probes$chr)]
   pos <- id_text(probes$pos)
   quoted <- paste0('"', paste(probes$id, probes$chr, pos, pair, sep = '","'), '"')
+  header <- "RSID,CHROMOSOME,POSITION,RESULT"
   lines <- switch(vendor,
     "23andme" = c(
       "# A comment, with \"quotes\"", "# rsid\tchromosome\tposition\tgenotype",
@@ -24,8 +25,8 @@ download <- function(probes, vendor, dir, name = vendor) {
       chartr("-", "0", substr(pair, 1, 1)), chartr("-", "0", substr(pair, 2, 2)),
       sep = "\t"
     )),
-    myheritage = c("# MyHeritage", "RSID,CHROMOSOME,POSITION,RESULT", quoted),
-    ftdna = append(c("RSID,CHROMOSOME,POSITION,RESULT", quoted), "RSID,CHROMOSOME,POSITION,RESULT", 7)
+    myheritage = c("# MyHeritage", header, quoted),
+    ftdna = append(c(header, quoted), header, 7)
   )
   path <- file.path(dir, paste0(name, ".txt"))
   writeLines(lines, path, sep = "\r\n")
@@ -79,7 +80,8 @@ test_that("people score together as they do alone, on either strand and with one
   )
   copies <- matrix(stats::rbinom(1200, 2, 0.3), 4)
   paths <- vapply(1:4, function(k) {
-    letters <- paste0(bases[cbind(1:300, 2 - (copies[k, ] > 0))], bases[cbind(1:300, 2 - (copies[k, ] > 1))])
+    letter <- function(copy) bases[cbind(1:300, 2 - (copies[k, ] >= copy))]
+    letters <- paste0(letter(1), letter(2))
     download(cbind(weights[1:3], letters), vendors[k], dir)
   }, "")
   turned <- transform(

@@ -25,7 +25,8 @@ test_that("HDS is summed over a person's haplotypes", {
 test_that("a call with no reads is missing, unless it was imputed", {
   vcf <- typed_vcf(
     "1 1 a A G . GT:AD:DP:GQ 0/0:0,0:0:0 0/0:9,0:9:0 0/1:1,1:2:0 0/0:9,0:9:20 0/1:0,0:0:30",
-    "1 2 b A G . GT:DP 0/0:0 0/1:0 0/0:10 0/0:. 1/1", "1 3 c A G . GT:AD 0/0:0,0 0/0:10,0 1/1:0,1 0/0:. 0/0",
+    "1 2 b A G . GT:DP 0/0:0 0/1:0 0/0:10 0/0:. 1/1",
+    "1 3 c A G . GT:AD 0/0:0,0 0/0:10,0 1/1:0,1 0/0:. 0/0",
     "1 4 d A G . GT:DP:DS 0/0:0:0.1 0/1:0:1 0/0:0:0 0/0:0:0 1/1:0:2"
   )
   truth <- cbind(c(NA, NA, 1, 0, 1), c(NA, NA, 0, 0, 2), c(NA, 0, 2, 0, 0), c(0.1, 1, 0, 0, 2))
@@ -76,7 +77,22 @@ test_that("an exome, or a gVCF on another build, is not scored as reference", {
   read <- function(freq) sums_of(cbind(weights, freq), exome, absent = "reference")
   expect_refusal(read(0.3), "exome")
   expect_equal(read(0.01), 6)
+  expect_refusal(read(NA), "exome")
+  panel <- matrix(0:1, 60, 300)
+  wide <- small_vcf(paste(1, 1:25 * 10, ". A G . GT 0/1"))
+  expect_equal(sums_of(weights, wide, absent = "reference"), 25)
+  reference <- open_genotypes(panel, variants = weights)
+  expect_refusal(sums_of(weights, wide, absent = "reference", reference = reference), "exome")
   expect_refusal(pgs_score(weights, small_vcf("1 1 . C <*> END=9000 GT:GQ 0/0:50")), "lift_over")
+})
+
+test_that("a chromosome that a genome's file lacks is lost, however few its variants", {
+  weights <- data.frame(chr = 1:2, pos = 5000, effect_allele = "A", ref_allele = "A", weight = 1)
+  read <- function(sites) {
+    sums_of(weights, small_vcf(paste(1, sites, ". A G . GT 0/1")), absent = "reference")
+  }
+  expect_equal(read(1:3), 4)
+  expect_refusal(read(1:1000), "lack")
 })
 
 test_that("imputed haploid dosages are not taken for heterozygotes", {
@@ -103,16 +119,18 @@ test_that("a file that is written to during a job is an error, in every format",
   for (path in files[!endsWith(files, "gzip.vcf.gz")]) {
     source <- genotype_source(open_genotypes(path), wanted, once = TRUE)
     Sys.setFileTime(path, Sys.time() + 60)
-    expect_refusal(source_moments(source, 1:3), paste0(basename(path), "' has changed while in use"))
+    expect_refusal(source_moments(source, 1:3), paste0(basename(path), "' has changed while"))
   }
 })
 
 test_that("a .fam or .psam that was saved again keeps its people, or is blamed", {
   dir <- withr::local_tempdir()
   bed <- write_fileset(diag(3), file.path(dir, "x"))
-  fam <- data.frame(FID = "a", IID = c("p1", "p2", "100000"), PAT = 0, MAT = 0, SEX = c(1, 2, 0), Y = -9)
+  fam <- data.frame(FID = "a", IID = c("p1", "p2", "100000"), PAT = 0, MAT = 0, SEX = c(1, 2, 0))
+  fam$Y <- -9
   people <- function(table = fam, ...) {
-    options <- utils::modifyList(list(quote = FALSE, row.names = FALSE, col.names = FALSE), list(...))
+    plain <- list(quote = FALSE, row.names = FALSE, col.names = FALSE)
+    options <- utils::modifyList(plain, list(...))
     do.call(utils::write.table, c(list(table, sub("bed$", "fam", bed)), options))
     source <- people_source(open_genotypes(bed))
     list(source_ids(source), cpp_source_people(source, "sex"))
@@ -121,8 +139,8 @@ test_that("a .fam or .psam that was saved again keeps its people, or is blamed",
     people(row.names = TRUE), people(quote = TRUE), people(eol = "\r"), people(sep = ";"),
     people(sep = ", "), people(sep = ",", quote = TRUE, row.names = TRUE, col.names = NA),
     people(replace(fam, 1, "Site A"), sep = "\t"), people(replace(fam, 1, "Site A"), quote = TRUE),
-    people(cbind(fam, 1.5)), people(fam[c(2, 5)], col.names = TRUE), people(fileEncoding = "UTF-16"),
-    people(replace(fam, 2, c("p1", "p2", "1e+05")))
+    people(cbind(fam, 1.5)), people(fam[c(2, 5)], col.names = TRUE),
+    people(fileEncoding = "UTF-16"), people(replace(fam, 2, c("p1", "p2", "1e+05")))
   )
   expect_identical(unique(saved), list(list(fam$IID, c(1L, 2L, NA))))
   for (family in list("Site A", c("a", "Site A", "a"))) {
@@ -133,7 +151,7 @@ test_that("a .fam or .psam that was saved again keeps its people, or is blamed",
 
 test_that("a .bim with row names or a spreadsheet's positions is refused", {
   bed <- write_fileset(cbind(0:2), file.path(withr::local_tempdir(), "x"))
-  for (line in c("1 1 rs1 0 100 G A", "1 1 rs1 100 G A", "1 rs1 0 1.000 G A", "1 rs1 0 1.23E+08 G A")) {
+  for (line in paste(c("1 1 rs1 0 100", "1 1 rs1 100", "1 a 0 1.000", "1 a 0 1.23E+08"), "G A")) {
     writeLines(line, sub("bed$", "bim", bed))
     expect_refusal(open_genotypes(bed), "Line 1 of .*x.bim'")
   }
@@ -141,7 +159,8 @@ test_that("a .bim with row names or a spreadsheet's positions is refused", {
 
 test_that("people's IDs outlive the package", {
   code <- quote({
-    scores <- pgs_score(data.frame(id = "a", effect_allele = "A", weight = 1), rbind(ann = c(a = 1)))
+    weights <- data.frame(id = "a", effect_allele = "A", weight = 1)
+    scores <- pgs_score(weights, rbind(ann = c(a = 1)))
     home <- system.file(package = "pgsbayes")
     unloadNamespace("pgsbayes")
     library.dynam.unload("pgsbayes", home)

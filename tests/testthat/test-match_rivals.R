@@ -35,6 +35,8 @@ test_that("the probe with the most calls wins, wherever it stands and whatever i
   for (order in list(1:3, 3:1, c(2, 1, 3))) {
     expect_equal(scores_of(weights, small_vcf(probes[order])), 0:2)
   }
+  more <- rbind(weights, transform(weights, id = "rs2", pos = 7))
+  expect_equal(scores_of(more, small_vcf(probes, "1 6 rs2 A G . GT 0/0 0/0 1/1")), c(0, 1, 4))
   twins <- c("1 5 b A G . GT 0/1", "1 5 a A G . GT 1/1")
   expect_equal(scores_of(weights, small_vcf(twins)), scores_of(weights, small_vcf(rev(twins))))
 })
@@ -42,7 +44,8 @@ test_that("the probe with the most calls wins, wherever it stands and whatever i
 test_that("a row for REF takes the ALT allele that no other row has", {
   genotypes <- rbind(ann = c("1:4:A:C" = 1, "1:4:A:G" = 0))
   for (named in c("C", "G")) {
-    rows <- data.frame(chr = 1, pos = 4, effect_allele = c("A", named), other_allele = c("C,G", "A"))
+    rows <- data.frame(chr = 1, pos = 4, effect_allele = c("A", named))
+    rows$other_allele <- c("C,G", "A")
     expect_identical(quietly(match_alleles(rows, genotypes))$status, c("swapped", "matched"))
   }
 })
@@ -115,7 +118,8 @@ test_that("frequencies refute the allele that a matrix is assumed to count", {
   }
   reversed <- function(count) replace(freq, seq_len(count), 1 - freq[seq_len(count)])
   places <- paste0("1:", 1:300, ":A:G")
-  for (x in list(cohort(200, reversed(20)), cohort(1, reversed(200)), cohort(60, 1 - freq, places))) {
+  wrong <- list(cohort(200, reversed(20)), cohort(1, reversed(200)), cohort(60, 1 - freq, places))
+  for (x in wrong) {
     expect_refusal(pgs_score(weights, x), "which allele each column counts")
   }
   named <- cohort(200, reversed(20), paste0(weights$id, rep(c("_A", "_G"), c(20, 280))))
@@ -141,4 +145,13 @@ test_that("a log is not changed by sorting its result in place", {
   found <- quietly(match_alleles(rows, c(b_A = 1)))
   data.table::setorderv(found, "id")
   expect_identical(variant_log(found)[c("id", "used")], data.frame(id = c("b", "a"), used = !0:1))
+})
+
+test_that("a second set of positions has the alleles on its own build's strand", {
+  lifted <- data.frame(
+    chr = 1, pos = 101:106, alt_pos = 1:6, alt_reversed = 1:6 == 6, effect_allele = "A",
+    other_allele = rep(c("G", "T"), c(5, 1)), weight = c(0, 0, 0, 0, 0, 1)
+  )
+  old <- small_vcf(paste(1, 1:5, ". A G . GT 0/0"), "1 6 . A T . GT 1/1")
+  expect_equal(scores_of(lifted, old), 2)
 })

@@ -26,7 +26,8 @@ test_that("one sequencing VCF for each person scores as the cohort's VCF does", 
   truth <- drop(counted[, weights$pos] %*% weights$weight)
   expect_refusal(pgs_score(weights, paths), "as a sequencing VCF does")
   expect_equal(sums_of(weights, paths, absent = "reference"), truth)
-  expect_equal(sums_of(weights, rev(paths), absent = "reference", people = c("p2", "p7")), truth[c(7, 2)])
+  two <- sums_of(weights, rev(paths), absent = "reference", people = c("p2", "p7"))
+  expect_equal(two, truth[c(7, 2)])
   expect_identical(dim(open_genotypes(paths)), c(9L, sum(colSums(copies) > 0)))
   elsewhere <- person_vcf(dir, "moved", paste("1", 501:550, ". A G . GT 0/1"))
   expect_refusal(sums_of(weights, c(paths, elsewhere), absent = "reference"), "moved.vcf' differs")
@@ -35,9 +36,15 @@ test_that("one sequencing VCF for each person scores as the cohort's VCF does", 
 test_that("each person's blocks, other alleles, padding and dosages are their own", {
   dir <- withr::local_tempdir()
   paths <- c(
-    person_vcf(dir, "ann", c("1 1 . C <*> END=29 GT:GQ 0/0:50", "1 30 . A C,<*> . GT 0/1", "1 40 . AT ATT . GT 1/1")),
-    person_vcf(dir, "bob", c("1 9 . CA CG . GT 1/1", "1 20 . A G . GT:DS 0/1:0.75", "1 25 . T <*> END=45 GT:GQ 0/0:50")),
-    person_vcf(dir, "cy", c("1 5 . C <*> END=25 GT:GQ 0/0:0", "1 30 . A G . GT 1/1", "1 40 . A AT . GT 0/1"))
+    person_vcf(dir, "ann", c(
+      "1 1 . C <*> END=29 GT:GQ 0/0:50", "1 30 . A C,<*> . GT 0/1", "1 40 . AT ATT . GT 1/1"
+    )),
+    person_vcf(dir, "bob", c(
+      "1 9 . CA CG . GT 1/1", "1 20 . A G . GT:DS 0/1:0.75", "1 25 . T <*> END=45 GT:GQ 0/0:50"
+    )),
+    person_vcf(dir, "cy", c(
+      "1 5 . C <*> END=25 GT:GQ 0/0:0", "1 30 . A G . GT 1/1", "1 40 . A AT . GT 0/1"
+    ))
   )
   scores <- quietly(pgs_score(stack_weights, paths, center = FALSE, min_overlap = 0))
   expect_identical(scores$id, c("ann", "bob", "cy"))
@@ -50,7 +57,7 @@ test_that("files with one name are several people, unless they are parts of one 
   file <- function(name, id, chr, call) {
     person_vcf(dir, name, paste(chr, 1:2, ". A G . GT", c(call, "0/0")), id)
   }
-  weights <- data.frame(chr = 1:2, pos = 1, effect_allele = "G", other_allele = "A", weight = c(1, 10))
+  weights <- data.frame(chr = 1:2, pos = 1, effect_allele = "G", weight = c(1, 10))
   alike <- c(file("a", "S", 1, "0/1"), file("b", "S", 1, "1/1"))
   expect_identical(ids_of(alike), c("a", "b"))
   expect_identical(ids_of(stats::setNames(alike, c("x", "y"))), c("x", "y"))
@@ -66,7 +73,8 @@ test_that("files with one name are several people, unless they are parts of one 
 test_that("a male's absent site on X is haploid like his others", {
   dir <- withr::local_tempdir()
   paths <- c(
-    person_vcf(dir, "he", "X 50000001 . A G . GT 1"), person_vcf(dir, "she", "X 50000002 . A G . GT 0/1")
+    person_vcf(dir, "he", "X 50000001 . A G . GT 1"),
+    person_vcf(dir, "she", "X 50000002 . A G . GT 0/1")
   )
   weights <- data.frame(
     chr = "X", pos = 50000001:50000002, effect_allele = c("G", "A"), other_allele = c("A", "G"),

@@ -69,5 +69,5 @@ text_seed(
   "consumer", "c", "# rsid\tchromosome\tposition\tgenotype", "rs1\t1\t1001\tAG", "i2\t1\t1001\t--",
   "rs3\tX\t5000\tD", "rs4\t--\t--\tTT"
 )
-text_seed("consumer", "c", "rsid chromosome position allele1 allele2", "rs1 24 7 A A", "rs2 25 9 0 0")
+text_seed("consumer", "c", "rsid chr pos allele1 allele2", "rs1 24 7 A A", "rs2 25 9 0 0")
 text_seed("consumer", "c", "RSID,CHROMOSOME,POSITION,RESULT\r", '"rs1","XY","101","CA"\r')

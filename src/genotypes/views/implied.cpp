@@ -37,17 +37,19 @@ Implication::Implication(Evidence evidence, const VariantTable& variants)
   std::uint64_t reach = 0;
   for (Span& span : spans_) span.reach = reach = std::max(reach, span.last);
 
-  // Nobody has the reference genotype all along a chromosome: then its file is missing. And
-  // whoever has no record on Y may have no Y.
+  // Nobody has the reference genotype all along a chromosome: then its file is missing. Only a
+  // file that was cut down to a few sites may have none there. And not everybody has a Y.
   constexpr std::size_t kManyVariants = 20;
+  const bool is_cut_down = evidence_.records_seen < 1000;
   std::set<std::uint64_t> with_records;
   for (const std::string& name : listed.chr_names()) with_records.insert(keys.chromosome(name));
   std::map<std::uint64_t, std::size_t> counts;
   for (const std::uint64_t key : keys_) ++counts[SiteKeys::chromosome_of(key)];
   for (const std::string& name : variants_.chr_names()) {
     const std::uint64_t chr = keys.chromosome(name);
-    is_sequenced_.push_back(with_records.count(chr) > 0 ||
-                            (counts[chr] < kManyVariants && chromosome_key(name) != "Y"));
+    is_sequenced_.push_back(
+        with_records.count(chr) > 0 ||
+        (is_cut_down && counts[chr] < kManyVariants && chromosome_key(name) != "Y"));
   }
 }
 

@@ -16,6 +16,7 @@ struct Evidence {
   SourcePtr records, blocks;  // `blocks` may be null
   std::vector<std::int32_t> block_ends;
   bool absent_is_reference = false;
+  double records_seen = 0;  // wanted or not
 };
 
 // The genotypes that evidence implies at any variants. A record of the variant itself counts
