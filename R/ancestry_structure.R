@@ -24,18 +24,6 @@ cohort_structure <- function(source, variants = genome_rows(source), most = 10) 
   extend_axes(source, calls, axes, people)
 }
 
-# The fitted variants serve where they are many and far apart, which spares decoding a whole VCF.
-fit_structure <- function(fit) {
-  source <- genotype_source(fit$genotypes, list(fit$weights))
-  some <- fit$weights[evenly(seq_len(nrow(fit$weights)), 40000), variant_columns]
-  variants <- intersect(genome_rows(source), align_variants(some, source, "keep")$variant)
-  if (length(variants) < 2000 || is.null(distant_halves(source, variants))) {
-    source <- genotype_source(fit$genotypes)
-    variants <- genome_rows(source)
-  }
-  data.frame(id = source_ids(source), cohort_structure(source, variants))
-}
-
 # Beyond this many base pairs, LD within a population is taken to have ended.
 ld_reach <- 5e6
 

@@ -1,23 +1,21 @@
-# No square table of genotypes is symmetric, has a diagonal of ones or holds a negative number.
-is_correlation_matrix <- function(x) {
-  if (inherits(x, "Matrix")) {
-    return(TRUE)
-  }
-  if (!(is.matrix(x) || is.data.frame(x)) || nrow(x) != ncol(x)) {
-    return(FALSE)
-  }
-  x <- as.matrix(x)
-  is.numeric(x) &&
-    (isTRUE(all(abs(diag(x) - 1) < 1e-6)) || any(x < 0, na.rm = TRUE) || isSymmetric(unname(x)))
-}
+# LD from a correlation matrix, or a list of them.
 
-matrix_reference <- function(x, variants) {
-  if (nrow(x) != ncol(x) || nrow(x) == 0) abort("A correlation matrix must be square.")
-  if (is.data.frame(x)) x <- as.matrix(x)
-  variants <- matrix_variants(rownames(x) %||% colnames(x), nrow(x), variants)
+# The variants, and the matrix as it is. `people` is NULL if unknown, and Inf if it is exact.
+matrix_reference <- function(x, variants = NULL, people = NULL) {
+  blocks <- if (is_block_list(x)) unname(x) else list(x)
+  blocks <- Filter(function(block) !identical(dim(block), c(0L, 0L)), blocks)
+  if (length(blocks) == 0) abort("The correlation matrix is empty.")
+  envelope <- join_envelopes(lapply(blocks, matrix_envelope))
+  names <- lapply(blocks, function(block) {
+    if (is.data.frame(block)) block <- as.matrix(block)
+    rownames(block) %||% colnames(block)
+  })
+  names <- if (all(lengths(names) > 0)) unlist(names)
+  if (is_block_list(variants)) variants <- data.table::setDF(data.table::rbindlist(variants))
+  variants <- matrix_variants(names, length(envelope$first), variants)
   columns <- matchable_columns(variants)[c(variant_columns, "freq")]
   variants <- list2DF(Filter(Negate(is.null), columns))
-  new_reference(variants, new_log(variants), envelope = matrix_envelope(x))
+  new_reference(variants, new_log(variants), people = people, envelope = envelope)
 }
 
 # The names of a matrix made from a .raw file, such as rs1_A, say which alleles it counts.
@@ -27,59 +25,102 @@ matrix_variants <- function(names, count, variants) {
   if (is.null(variants)) named else variants_by_column(variants, named, names)
 }
 
-# The lower triangle, as src/model/exact.h lays it out.
-matrix_envelope <- function(x) {
-  entries <- matrix_entries(x)
-  diagonal <- entries$row == entries$column
-  if (!all(is.finite(entries$value)) || max(abs(entries$value), 0) > 1 + 1e-6) {
-    abort("A correlation matrix must hold numbers from -1 to 1, with no NA.")
+# A matrix is a panel's if its people were given, or if it has noise that the GWAS does not share.
+matrix_ld <- function(reference, gwas, store, as_given = FALSE) {
+  envelope <- reference$envelope
+  whole <- cpp_open_envelope(envelope$first, envelope$values)
+  rows <- matrix_rows(reference$variants, gwas[order(gwas$variant), ])
+  known <- reference$people %||% if (as_given) Inf
+  people <- known %||% implied_people(whole, envelope, rows$variant)
+  if (people < Inf) {
+    chromosomes <- order_matrix_rows(whole, envelope, rows, people)
+    in_order <- rows[unlist(chromosomes) %||% TRUE, ]
+    if (is.null(known) && shares_noise(whole, in_order, people)) people <- Inf
   }
-  if (sum(abs(entries$value[diagonal] - 1) < 1e-6) != nrow(x)) {
-    abort("A correlation matrix must have ones on its diagonal. For a covariance, use cov2cor().")
-  }
-  if (!entries$symmetric) abort("A correlation matrix must be symmetric.")
-  first <- seq_len(nrow(x))
-  descending <- order(entries$column, decreasing = TRUE)
-  first[entries$row[descending]] <- entries$column[descending]
-  first <- rev(cummin(rev(first)))
-  ends <- row_ends(first - 1L)
-  check_memory(
-    envelope_bytes(max(ends)), "This correlation matrix, with the zeros between its entries,"
-  )
-  values <- numeric(max(ends))
-  values[ends[entries$row] - (entries$row - entries$column)] <- entries$value
-  list(first = first - 1L, values = values)
-}
-
-# The matrix, and the copies that solving it takes.
-envelope_bytes <- function(entries) 32 * entries
-
-row_ends <- function(first) cumsum(as.double(seq_along(first) - first))
-
-envelope_at <- function(envelope, row, column) {
-  last <- pmax(row, column)
-  gap <- abs(row - column)
-  inside <- last - gap > envelope$first[last]
-  envelope$values[row_ends(envelope$first)[last] - gap * inside] * inside
-}
-
-envelope_block <- function(envelope, rows, columns) {
-  vapply(columns, function(column) envelope_at(envelope, rows, column), numeric(length(rows)))
-}
-
-matrix_entries <- function(x) {
-  if (!inherits(x, "Matrix")) {
-    at <- which((x != 0 | is.na(x)) & lower.tri(x, diag = TRUE), arr.ind = TRUE, useNames = FALSE)
-    return(
-      list(
-        row = at[, 1], column = at[, 2], value = x[at],
-        symmetric = isSymmetric(unname(x), tol = 1e-6)
-      )
+  if (people == Inf) {
+    chromosomes <- exact_chromosomes(envelope, rows)
+  } else if (is.null(chromosomes)) {
+    abort(
+      "The correlation matrix has a panel's noise, and cannot be tapered, as its variants are not ",
+      "in the order of the genome. Sort them, or give their `chr` and `pos`.",
+      class = "pgsbayes_unordered"
     )
   }
-  check_installed("Matrix", "use a sparse correlation matrix")
-  general <- methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix")
-  entries <- Matrix::mat2triplet(Matrix::tril(Matrix::drop0(general)))
-  symmetric <- Matrix::isSymmetric(x, tol = 1e-6, check.attributes = FALSE)
-  list(row = entries$i, column = entries$j, value = entries$x, symmetric = symmetric)
+  if (people < Inf && !is.null(reference$variants$freq)) {
+    check_reference_suits(replace(reference, "people", people), gwas)
+  }
+  blocks <- lapply(chromosomes, function(at) {
+    block <- matrix_block(whole, rows[at, ], people)
+    join_blocks(list(block), store, length(at) / nrow(rows), definite_shrinkage(block$band))
+  })
+  chosen <- if (is.null(known)) describe_noise(people)
+  freq <- rows$freq[match(gwas$variant, rows$variant)]
+  new_gwas_ld(gwas, blocks, freq, people, if (people == Inf) envelope, chosen)
+}
+
+describe_noise <- function(people) {
+  if (people < Inf) {
+    paste0(
+      "The correlation matrix has the noise of about ", format_count(signif(people, 2)),
+      " people, so it was tapered and the fit allows for that. If you know their number, give it ",
+      "to `ld_reference()` as `n`."
+    )
+  }
+}
+
+# The `gwas`, with the places and frequencies of the matrix's `variants`.
+matrix_rows <- function(variants, gwas) {
+  own <- function(name, blank) variants[[name]][gwas$variant] %||% rep(blank, nrow(gwas))
+  places <- data.frame(chr = own("chr", NA_character_), pos = own("pos", NA_integer_))
+  gwas[c("chr", "pos")] <- panel_places(places, gwas)
+  replace(gwas, "freq", own("freq", NA_real_))
+}
+
+# As split_chromosomes(). Without positions, each independent block is put in an order that suits
+# its LD, and the result is NULL if one cannot be.
+order_matrix_rows <- function(whole, envelope, rows, people) {
+  chromosomes <- split_chromosomes(rows$variant, rows)
+  if (!anyNA(rows$pos)) {
+    return(chromosomes)
+  }
+  chromosomes <- lapply(chromosomes, function(at) {
+    pieces <- split(at, cumsum(first_among(envelope, rows$variant[at]) == seq_along(at)))
+    sorted <- lapply(pieces, function(piece) piece[ld_order(whole, rows$variant[piece], people)])
+    unlist(sorted, use.names = FALSE)
+  })
+  if (sum(lengths(chromosomes)) == nrow(rows)) chromosomes
+}
+
+# An exact matrix keeps its order, and is split only if no chromosome is correlated with another.
+exact_chromosomes <- function(envelope, rows) {
+  chr <- match(rows$chr, unique(rows$chr))
+  apart <- !is.unsorted(chr) && all(chr[first_among(envelope, rows$variant)] == chr)
+  unname(split(seq_along(chr), if (apart) chr else 1))
+}
+
+# A block in memory of some `rows` of a matrix, which are at its places `at`.
+matrix_block <- function(whole, rows, people, at = rows$variant, widest = Inf) {
+  pointer <- cpp_subset_correlations(whole, at)
+  rows$called <- people
+  if (people == Inf) {
+    band <- make_band(pointer, numeric(nrow(rows)), in_passing, 1)
+    return(new_ld_block(band, rows$variant, rows$freq, rows$called))
+  }
+  rows$sd <- data.table::fcoalesce(sqrt(rows$freq * (1 - rows$freq)), 0)
+  tapered_block(new_correlations(pointer, people, rows), in_passing, 1, widest)
+}
+
+# What a band's correlations must be multiplied by to be positive semi-definite. Rounding,
+# thresholds and pairwise deletion leave a matrix short of that.
+definite_shrinkage <- function(band) {
+  least <- least_eigenvalue(band)
+  if (least < -0.5) {
+    abort(
+      "The correlation matrix is not positive definite: it has an eigenvalue of ", signif(least, 2),
+      ". Give it with no entries set to zero, and from the same people throughout, or give `ld` ",
+      "the genotypes.",
+      class = "pgsbayes_ld_mismatch"
+    )
+  }
+  1 / (1 - min(least, 0))
 }

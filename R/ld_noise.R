@@ -1,96 +1,66 @@
 # A correlation matrix is exact if it is of the GWAS's own people, or of very many. One from a panel
 # has noise in every entry, which the GWAS does not share and a fit would take for signal.
 
-# NULL if the variants `kept` of the `envelope` are exact for any of the list `z`. Otherwise the
-# `people` that their noise implies, and a tapered `envelope` of them in a new `order`.
-denoise_matrix <- function(envelope, kept, z) {
-  people <- implied_people(envelope, kept)
-  if (people == Inf) {
-    return(NULL)
+# The people behind some ascending `rows` of a matrix, or Inf if it shows no noise.
+#
+# Given the variants between them, two variants are all but independent. In n people, their partial
+# correlation given q others then has a variance of 1 / (n - q) (Fisher 1924). The spread is read
+# from the median deviation of the sizes, which neither the few true partial correlations nor a
+# constant one moves. Faint, distant LD counts as noise, so a panel of thousands seems smaller.
+implied_people <- function(whole, envelope, rows) {
+  first <- first_among(envelope, rows)
+  span <- seq_along(rows) - first + 1
+  if (max(span) < 10) {
+    return(Inf)
   }
-  size <- length(kept)
-  correlate <- function(rows) function(probes) envelope_block(envelope, rows, rows[probes])
-  order <- ld_order(correlate(kept), size, people)
-  fits <- function(z) shares_noise(envelope, kept[order %||% TRUE], z[order %||% TRUE])
-  if (!is.null(Find(fits, z))) {
-    return(NULL)
-  }
-  if (is.null(order)) {
-    abort(
-      "The correlation matrix has noise that the GWAS does not share, and cannot be tapered, as ",
-      "its variants are not in the order of the genome. Sort them, or give `ld` the genotypes.",
-      class = "pgsbayes_unordered"
-    )
-  }
-  kept <- kept[order]
-  pairs <- linked_pairs(correlate(kept), size, people)
-  window <- max(120, 8 * stats::quantile(abs(pairs[, 1] - pairs[, 2]), 0.95), na.rm = TRUE)
-  list(people = people, order = order, envelope = taper_envelope(envelope, kept, window))
+  variances <- vapply(evenly(which(span >= 0.9 * max(span)), 5), function(last) {
+    some <- rows[evenly(first[last]:last, 300)]
+    partial_variance(cpp_correlation_matrix(whole, some, some))
+  }, 0)
+  people <- round(1 / stats::median(variances, na.rm = TRUE))
+  if (isTRUE(people < 1e6)) max(people, min_panel_people) else Inf
 }
 
-# Whether the matrix explains the z values around the strongest about as well as it does with more
-# noise in z, or when gently tapered. An exact matrix all but never loses by this margin.
-shares_noise <- function(envelope, kept, z) {
-  near <- sort(utils::head(order(abs(seq_along(z) - which.max(abs(z)))), 800))
-  given <- envelope_block(envelope, kept[near], kept[near])
-  likelihood <- z_likelihood(z[near], given)
-  enough <- likelihood(noise = 1) + 7
-  taper <- stats::toeplitz(cpp_taper((near - near[1]) / (1.5 * length(near))))
-  all(vapply(1.2^(1:20), likelihood, 0) < enough) &&
-    z_likelihood(z[near], given * taper)(noise = 1) < enough
+# 1 / n, from the pairs of `r` that are over a third of its length apart.
+partial_variance <- function(r) {
+  # Pivoting leaves out the variants that the others all but determine.
+  root <- suppressWarnings(chol(r, pivot = TRUE, tol = 0.01))
+  kept <- attr(root, "pivot")[seq_len(attr(root, "rank"))]
+  partial <- stats::cov2cor(chol2inv(root, length(kept)))[outer(kept, kept, "-") > nrow(r) / 3]
+  half_normal_deviation <- 0.399
+  variance <- (stats::mad(abs(partial), constant = 1) / half_normal_deviation)^2
+  variance / (1 + length(kept) * variance)
 }
 
-# A function of `noise`: the log likelihood of z ~ N(0, noise r + signal r^2), at the best signal.
-# It is -Inf if `r` is no correlation matrix.
-z_likelihood <- function(z, r) {
+# Whether the z values around the strongest fit the matrix as it is, and not a thousand times better
+# as the matrix of a panel of these `people`. `rows` is the GWAS, in the order of the genome.
+shares_noise <- function(whole, rows, people) {
+  rows <- rows[!is.na(rows$z), ]
+  if (nrow(rows) == 0) {
+    return(FALSE)
+  }
+  top <- which.max(abs(rows$z))
+  near <- which(rows$chr %in% rows$chr[top])
+  rows <- rows[sort(utils::head(near[order(abs(near - top))], 800)), ]
+  # A large effect lowers its own standard error. Regression's z is linear in the LD without that.
+  z <- cbind(rows$z, rows$z / sqrt(1 + rows$z^2 / data.table::fcoalesce(as.double(rows$n), Inf)))
+  given <- cpp_correlation_matrix(whole, rows$variant, rows$variant)
+  tapered <- cpp_open_bands(list(matrix_block(whole, rows, people)$band))
+  tapered <- cpp_correlation_matrix(tapered, seq_len(nrow(rows)), seq_len(nrow(rows)))
+  z_likelihood(z, tapered, people) < z_likelihood(z, given, Inf) + log(1000)
+}
+
+# The log likelihood of z ~ N(0, (1 + signal m / people) r + signal r^2) for m variants, at the best
+# signal and column of `z`. The term in `people` is what a panel's errors make of the signal.
+z_likelihood <- function(z, r, people) {
   parts <- eigen(r, symmetric = TRUE)
-  values <- parts$values + matrix_slack(Inf)
-  squares <- drop(crossprod(parts$vectors, z))^2
-  function(noise) {
-    at <- function(log_signal) {
-      variance <- noise * values + exp(log_signal) * values^2
-      -sum(squares / variance + log(variance)) / 2
-    }
-    if (min(values) > 0) stats::optimize(at, c(-12, 15), maximum = TRUE)$objective else -Inf
+  rounding <- 1e-3
+  values <- pmax(parts$values, 0) + rounding
+  at <- function(log_signal, squares) {
+    variance <- values + exp(log_signal) * (values * nrow(r) / people + values^2)
+    -sum(squares / variance + log(variance)) / 2
   }
-}
-
-# The ridge that covers a matrix's rounding to 16 bits, and its noise.
-matrix_slack <- function(people) 1e-3 + 5 / people
-
-# LD seldom makes the product of the correlations among three variants negative. Where it is, the
-# weakest of them is noise, and shows the number of people. Inf if that hardly happens.
-implied_people <- function(envelope, kept) {
-  first <- findInterval(envelope$first[kept], kept) + 1
-  row <- evenly(which(seq_along(kept) - first >= 20), 500)
-  if (length(row) == 0) {
-    return(Inf)
-  }
-  row <- rep_len(row, 2000)
-  partner <- function(step) {
-    kept[first[row] + floor((seq_along(row) * step) %% 1 * (row - first[row]))]
-  }
-  one <- partner(sqrt(2))
-  other <- partner(sqrt(3))
-  sides <- cbind(
-    envelope_at(envelope, kept[row], one), envelope_at(envelope, kept[row], other),
-    envelope_at(envelope, one, other)
-  )
-  negative <- sides[rowSums(sides == 0) == 0 & rowSums(sides < 0) %% 2 == 1, , drop = FALSE]
-  if (nrow(negative) < 10) {
-    return(Inf)
-  }
-  median_of_least <- stats::qchisq(1 - 0.5^(1 / 3), 1)
-  max(round(median_of_least / stats::median(apply(negative^2, 1, min))), min_panel_people)
-}
-
-taper_envelope <- function(envelope, kept, window) {
-  taper <- cpp_taper(0:min(window, length(kept)) / window)
-  lengths <- pmin(seq_along(kept), length(taper))
-  row <- rep(seq_along(kept), lengths)
-  gap <- sequence(lengths, lengths - 1L, by = -1L)
-  list(
-    first = seq_along(kept) - lengths,
-    values = envelope_at(envelope, kept[row], kept[row - gap]) * taper[gap + 1L]
-  )
+  max(apply(crossprod(parts$vectors, z)^2, 2, function(squares) {
+    stats::optimize(at, c(-12, 15), squares, maximum = TRUE)$objective
+  }))
 }

@@ -3,11 +3,16 @@
 # Finding an order takes the correlation of every pair.
 max_ordered_variants <- 5000
 
-# An order of `size` variants that keeps those in LD together: the given one if it does, and NULL if
-# it does not and they are too many. `correlate(k)` gives the correlations of all with the variants
-# k among the `people`, a column for each. `probes` are the variants to judge the given order by.
-ld_order <- function(correlate, size, people, probes = seq_len(size)) {
+# An order of the `rows` of the correlations of some `people` that keeps those in LD together: the
+# given one if it does, and NULL if it does not and they are too many. `probes` are the places in
+# `rows` to judge the given order by.
+ld_order <- function(pointer, rows, people, probes = seq_along(rows)) {
+  size <- length(rows)
   given <- seq_len(size)
+  if (length(probes) == 0 || size < 20) {
+    return(given)
+  }
+  correlate <- function(probes) cpp_correlation_matrix(pointer, rows, rows[probes])
   pairs <- linked_pairs(correlate, size, people, probes)
   gaps <- function(order) abs(match(pairs[, 1], order) - match(pairs[, 2], order))
   if (nrow(pairs) < 10 || mean(gaps(given) > max(size / 10, 20)) < 0.25) {
@@ -21,7 +26,7 @@ ld_order <- function(correlate, size, people, probes = seq_len(size)) {
 }
 
 # For some of the `probes`, a row for each variant in LD with it.
-linked_pairs <- function(correlate, size, people, probes = seq_len(size)) {
+linked_pairs <- function(correlate, size, people, probes) {
   probes <- evenly(probes, max(20, min(200, 1e7 %/% size)))
   pairs <- which(is_linked(correlate(probes)^2, people), arr.ind = TRUE, useNames = FALSE)
   pairs[, 2] <- probes[pairs[, 2]]
@@ -43,27 +48,4 @@ cluster_order <- function(r2, people) {
   total <- colSums(pull)
   for (step in 1:20) found <- order(crossprod(pull, order(found)) / total)
   found
-}
-
-# One chromosome's `rows` of a panel, in an order that suits their LD.
-order_panel_rows <- function(rows, source, people) {
-  correlate <- function(probes) {
-    cpp_panel_correlations(source, people, rows, probes, workers("Ordering variants"))
-  }
-  # Two rare alleles are correlated by a single carrier.
-  probes <- evenly(seq_along(rows), 1000)
-  probes <- probes[which(abs(source_moments(source, rows[probes])$freq - 0.5) < 0.45)]
-  if (length(probes) == 0) {
-    return(rows)
-  }
-  found <- ld_order(correlate, length(rows), length(people), probes)
-  if (is.null(found)) {
-    abort(
-      "The LD panel's ", format_count(length(rows)), " variants have no positions, and are not in ",
-      "the order of the genome: those in LD lie far apart. Give their `chr` and `pos` in the ",
-      "GWAS, or with `open_genotypes(x, variants = )`.",
-      class = "pgsbayes_unordered"
-    )
-  }
-  rows[found]
 }

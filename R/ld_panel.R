@@ -3,11 +3,43 @@ min_panel_people <- 100
 # More people than this add little to the LD, and cost time in proportion.
 max_panel_people <- 4000
 
-# Who and what LD will be measured on: `people`, their `axes` of ancestry, and the source's `rows`
-# in order of position, split into `chromosomes`.
-# `places` may give the `chr` and `pos` of the rows, for a source that has none.
-plan_panel <- function(source, rows, places = NULL) {
-  size <- source_dim(source)[1]
+# LD from a genotype `source`. Its ancestry is worked out once, for any number of GWAS. With
+# `keep_groups`, the result has the groups that a reference needs to judge later ones.
+panel_source <- function(source, keep_groups = FALSE) {
+  ancestry <- NULL
+  measure <- function(gwas, store, as_given) {
+    check_panel_size(source_dim(source)[1])
+    places <- panel_places(source_variants(source, gwas$variant, c("chr", "pos")), gwas)
+    chromosomes <- split_chromosomes(gwas$variant, places)
+    if (anyNA(places$pos)) {
+      chromosomes <- lapply(chromosomes, order_panel_rows, source, gwas$variant)
+    }
+    in_order <- unlist(chromosomes)
+    ancestry <<- ancestry %||% panel_ancestry(source, gwas$variant[in_order])
+    studied <- in_order[!(is.na(gwas$z) & is.na(gwas$freq))[in_order]]
+    probes <- take_rows(gwas, studied[probe_rows(length(studied))])
+    choice <- choose_people(source, ancestry$members, probes)
+    people <- sort(unlist(choice$members))
+    axes <- if (identical(people, ancestry$sample)) {
+      ancestry$axes
+    } else {
+      structure_axes(source, people, ancestry$variants)
+    }
+    freq <- numeric(nrow(gwas))
+    blocks <- lapply(chromosomes, function(rows) {
+      x <- panel_correlations(
+        source, people, axes, gwas$variant[rows], places$pos[rows], gwas$favoured[rows]
+      )
+      freq[rows] <<- replace(x$rows$freq, x$rows$called == 0, NA)
+      tapered_block(measurable(x), store, length(rows) / nrow(gwas), widest_window(length(rows)))
+    })
+    groups <- if (keep_groups) shareable_groups(source, choice$members, collect(blocks, "variant"))
+    new_gwas_ld(gwas, blocks, freq, length(people), chosen = choice$chosen, groups = groups)
+  }
+  new_ld_source("genotypes", source, source_dim(source)[2], cohort_frequencies(source), measure)
+}
+
+check_panel_size <- function(size) {
   if (size < min_panel_people) {
     abort(
       "LD cannot be measured in ", count_of(size, "person", "people"), ": at least ",
@@ -18,20 +50,6 @@ plan_panel <- function(source, rows, places = NULL) {
       class = "pgsbayes_small_panel"
     )
   }
-  places <- panel_places(source_variants(source, rows, c("chr", "pos")), places)
-  chr <- convert_distinct(places$chr, plain_chromosome)
-  chr <- match(chr, unique(chr[order(rows)]))
-  in_order <- order(chr, places$pos, rows)
-  people <- scattered(seq_len(size), max_panel_people)
-  chromosomes <- unname(split(rows[in_order], chr[in_order]))
-  if (anyNA(places$pos)) {
-    chromosomes <- lapply(chromosomes, order_panel_rows, source, people)
-  }
-  list(
-    source = source, people = people, axes = structure_axes(source, people, unlist(chromosomes)),
-    chromosomes = chromosomes,
-    pos = replace(integer(source_dim(source)[2]), rows, places$pos)
-  )
 }
 
 # The panel's `own` places, or else those `given`. A position needs its chromosome, as sorting by
@@ -39,7 +57,7 @@ plan_panel <- function(source, rows, places = NULL) {
 panel_places <- function(own, given) {
   is_placed <- function(places) !is.na(places$chr) & !is.na(places$pos)
   has_places <- function(places) any(places$pos[is_placed(places)] > 0)
-  places <- Find(has_places, list(own, given))
+  places <- Find(has_places, list(own, given[c("chr", "pos")]))
   if (is.null(places)) {
     return(list(chr = own$chr, pos = rep(NA_integer_, nrow(own))))
   }
@@ -50,41 +68,45 @@ panel_places <- function(own, given) {
   lapply(places, `[`, placed[pmax(findInterval(seq_len(nrow(own)), placed), 1)])
 }
 
-# Variants are thinned where a window would reach further than this to each side.
-max_window <- 1500
-
-# The `band` of one chromosome, with the `variant`, `freq` and `called` of each of its rows, and a
-# `status` for each of the `rows` asked for. Thinning spares those that are `favoured`.
-# `whole` is the size of the chromosome, of which the rows may be a stretch.
-panel_segment <- function(panel, rows, favoured = logical(length(rows)), whole = length(rows)) {
-  # A short chromosome is cheap however wide its window.
-  most <- max(max_window, 3e7 / whole)
-  built <- cpp_panel_band(
-    panel$source, panel$people, rows, panel$pos[rows], panel$axes, favoured, most,
-    workers("Measuring LD")
-  )
-  kept <- built$outcome == 1L
-  list(
-    band = built$band, variant = rows[kept], freq = built$freq[kept], called = built$called[kept],
-    status = c("used", "rare_in_panel", "thinned")[built$outcome]
-  )
+# For each chromosome, which of the `variants` it has, in order of position.
+split_chromosomes <- function(variants, places) {
+  chr <- convert_distinct(as.character(places$chr), plain_chromosome)
+  chr <- match(chr, unique(chr[order(variants)]))
+  in_order <- order(chr, places$pos, variants)
+  unname(split(in_order, chr[in_order]))
 }
 
-# The `variants` and `bytes` that each chromosome's band will have, whether they are `stored`
-# already, and the bytes for `building` one. A large panel is judged by a trial stretch.
-panel_footprint <- function(panel) {
-  sizes <- lengths(panel$chromosomes)
-  kept <- 1
-  width <- 2000
-  if (sum(sizes) > 1e5) {
-    rows <- panel$chromosomes[[which.max(sizes)]]
-    stretch <- utils::head(rows[seq_along(rows) > length(rows) / 4], 12000)
-    band <- panel_segment(panel, stretch, whole = length(rows))$band
-    kept <- max(length(band$first), 1) / length(stretch)
-    width <- stats::median(c(band$end - band$first, 1))
+panel_correlations <- function(source, people, axes, variants, pos, favoured) {
+  check_memory(length(variants) * length(people) / 2, "Measuring one chromosome's LD")
+  panel <- cpp_open_panel(source, people, variants, axes, workers("Reading the LD panel"))
+  rows <- list2DF(c(
+    list(variant = variants, pos = pos, favoured = favoured), panel[c("freq", "called", "sd")]
+  ))
+  new_correlations(panel$pointer, length(people), rows, panel$loadings)
+}
+
+# Keeps the variants that the people have enough calls and copies of.
+measurable <- function(x) {
+  rows <- x$rows
+  copies <- 2 * rows$called * pmin(rows$freq, 1 - rows$freq)
+  keep_correlations(x, which(copies > 3.5 & 2 * rows$called >= x$people & rows$sd > 0))
+}
+
+# One chromosome's `rows` of the `variants`, in an order that suits their LD.
+order_panel_rows <- function(rows, source, variants) {
+  people <- scattered(seq_len(source_dim(source)[1]), max_panel_people)
+  panel <- cpp_open_panel(source, people, variants[rows], numeric(), workers("Ordering variants"))
+  on.exit(cpp_close_correlations(panel$pointer))
+  # Two rare alleles are correlated by a single carrier.
+  common <- which(abs(panel$freq - 0.5) < 0.45)
+  found <- ld_order(panel$pointer, seq_along(rows), length(people), common)
+  if (is.null(found)) {
+    abort(
+      "The LD panel's ", format_count(length(rows)), " variants have no positions, and are not in ",
+      "the order of the genome: those in LD lie far apart. Give their `chr` and `pos` in the ",
+      "GWAS, or with `open_genotypes(x, variants = )`.",
+      class = "pgsbayes_unordered"
+    )
   }
-  list(
-    variants = kept * sizes, bytes = 2 * kept * sizes * pmin(width, sizes), stored = FALSE,
-    building = max(sizes) * length(panel$people) / 2
-  )
+  rows[found]
 }

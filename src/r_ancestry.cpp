@@ -3,7 +3,6 @@
 #include "ancestry/call_matrix.h"
 #include "ancestry/principal_axes.h"
 #include "r_glue.h"
-#include "r_ld.h"
 #include "support/error.h"
 
 using namespace pgsbayes;
@@ -25,8 +24,10 @@ void check_rows(const Rcpp::NumericMatrix& matrix, std::size_t rows) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_load_calls(SEXP source, const Rcpp::IntegerVector& people,
                           const Rcpp::IntegerVector& variants, const Rcpp::List& workers) {
-  auto calls =
-      std::make_unique<CallMatrix>(read_call_matrix(source, people, variants, as_workers(workers)));
+  const GenotypeSource& genotypes = *as_source(source);
+  auto calls = std::make_unique<CallMatrix>(
+      genotypes, as_offsets(people, genotypes.people().size()),
+      as_offsets(variants, genotypes.variants().size()), as_workers(workers));
   std::vector<double> called, sum, sum_squares;
   for (const DosageMoments& moments : calls->moments()) {
     called.push_back(moments.called);

@@ -2,15 +2,10 @@
 
 #include <Rcpp.h>
 
-#include "ancestry/call_matrix.h"
 #include "ld/band.h"
 #include "ld/stored_band.h"
 
 namespace pgsbayes {
-
-// `people` and `rows` count from 1.
-CallMatrix read_call_matrix(SEXP source, const Rcpp::IntegerVector& people,
-                            const Rcpp::IntegerVector& rows, const Workers& workers);
 
 // A band lives in R as a list of `first`, `end` and the raw `values`, which it then points into.
 Band as_band(const Rcpp::List& band);

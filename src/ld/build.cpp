@@ -3,8 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
+#include "ld/stored_band.h"
 #include "support/cpu.h"
+#include "support/pages.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace pgsbayes {
 namespace {
@@ -12,95 +19,198 @@ namespace {
 // Beyond this distance the taper is under 0.004, and its products are not worth their memory.
 constexpr double kReach = 0.9;
 
+// Places wrap around, which their differences within a band survive.
+constexpr float kPlacesPerWindow = 1 << 20;
+
+constexpr std::size_t kSlabValues = std::size_t{1} << 24U;
+
+using Places = std::array<std::uint32_t, kTileSide * kTileSide>;  // of each entry's row, or column
+using Values = std::array<std::int16_t, kTileSide * kTileSide>;
+
 // (1 - d) cos(pi d) + sin(pi d) / pi up to d = 1, as its series in x = pi (1 - d).
 PGSBAYES_INLINE float bohman(float distance) {
   const float left = 1 - distance, x = (left + std::abs(left)) * 1.57079633F, s = x * x;
   const float tail =
-      1 / 45360.0F - s * (1 / 3991680.0F - s * (1 / 518918400.0F -
-                                                s * (1 / 93405312000.0F - s / 22230464256000.0F)));
+      1 / 45360.0F -
+      s * (1 / 3991680.0F -
+           s * (1 / 518918400.0F - s * (1 / 93405312000.0F - s * (1 / 22230464256000.0F))));
   return 0.318309886F * x * s * (1 / 3.0F - s * (1 / 30.0F - s * (1 / 840.0F - s * tail)));
 }
 
-PGSBAYES_INLINE void taper(const float* __restrict correlations, const float* __restrict map,
-                           float origin, std::size_t count, std::int16_t* __restrict out) {
-  for (std::size_t k = 0; k < count; k += kBandStep) {
-    for (std::size_t i = 0; i < kBandStep; ++i) {
-      const float bounded =
-          (std::abs(correlations[k + i] + 1) - std::abs(correlations[k + i] - 1)) / 2;
-      const float value = bounded * bohman(std::abs(map[k + i] - origin));
-      // The offset makes truncation round. Neither it nor the bound needs a branch.
-      out[k + i] = static_cast<std::int16_t>(
-          static_cast<std::int32_t>(value * (kBandOne - 1) + 65536.5F) - 65536);
-    }
+struct TaperJob {
+  const Tile& correlations;
+  const Places &rows, &columns;
+  float one;
+};
+
+PGSBAYES_INLINE void taper(const TaperJob& job, Values& out) {
+  const float* __restrict r = job.correlations.data();
+  const std::uint32_t* __restrict rows = job.rows.data();
+  const std::uint32_t* __restrict columns = job.columns.data();
+  std::int16_t* __restrict values = out.data();
+  const float one = job.one;
+  for (std::size_t at = 0; at < out.size(); ++at) {
+    const float bounded = (std::abs(r[at] + 1) - std::abs(r[at] - 1)) / 2;
+    const auto gap = static_cast<float>(static_cast<std::int32_t>(rows[at] - columns[at]));
+    const float value = bounded * bohman(std::abs(gap) / kPlacesPerWindow);
+    // The offset makes truncation round. Neither it nor the bound needs a branch.
+    values[at] =
+        static_cast<std::int16_t>(static_cast<std::int32_t>(value * one + 65536.5F) - 65536);
   }
 }
 
-PGSBAYES_AVX2 void taper_avx2(const float* correlations, const float* map, float origin,
-                              std::size_t count, std::int16_t* out) {
-  taper(correlations, map, origin, count, out);
+PGSBAYES_AVX2 void taper_avx2(const TaperJob& job, Values& out) { taper(job, out); }
+PGSBAYES_AVX512 void taper_avx512(const TaperJob& job, Values& out) { taper(job, out); }
+
+void taper_widest(const TaperJob& job, Values& out) {
+  if (simd() == Simd::kAvx512) return taper_avx512(job, out);
+  if (simd() == Simd::kAvx2) return taper_avx2(job, out);
+  taper(job, out);
 }
 
-}  // namespace
+void transpose(Values& values) {
+#ifdef __SSE2__
+  // Three rounds of interleaving the first half with the second.
+  using Row = long long __attribute__((vector_size(16)));
+  std::array<Row, kTileSide> rows, next;
+  std::memcpy(rows.data(), values.data(), sizeof rows);
+#pragma GCC unroll 3
+  for (int round = 0; round < 3; ++round, rows = next) {
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < kTileSide / 2; ++j) {
+      next[2 * j] = _mm_unpacklo_epi16(rows[j], rows[j + kTileSide / 2]);
+      next[2 * j + 1] = _mm_unpackhi_epi16(rows[j], rows[j + kTileSide / 2]);
+    }
+  }
+  std::memcpy(values.data(), rows.data(), sizeof rows);
+#else
+  for (std::size_t j = 0; j < kTileSide; ++j) {
+    for (std::size_t k = 0; k < j; ++k)
+      std::swap(values[j * kTileSide + k], values[k * kTileSide + j]);
+  }
+#endif
+}
 
-float taper_at(float distance) { return bohman(distance); }
-
-BandShape band_shape(const std::vector<double>& map) {
-  std::vector<std::uint32_t> first(map.size()), end(map.size());
-  for (std::size_t j = 0; j < map.size(); ++j) {
-    first[j] = static_cast<std::uint32_t>(
-        std::upper_bound(map.begin(), map.end(), map[j] - kReach) - map.begin());
-    end[j] = static_cast<std::uint32_t>(std::lower_bound(map.begin(), map.end(), map[j] + kReach) -
-                                        map.begin());
+// Each step of rows has the same columns, and the shape is symmetric.
+BandShape band_shape(const Correlations& ld, const std::vector<double>& map) {
+  Indexes first(map.size()), end(map.size());
+  for (std::size_t top = 0; top < map.size(); top += kBandStep) {
+    const auto near = static_cast<std::size_t>(
+        std::upper_bound(map.begin(), map.end(), map[top] - kReach) - map.begin());
+    std::fill_n(&first[top], std::min(kBandStep, map.size() - top),
+                std::max(near, ld.first_known(top)) / kBandStep * kBandStep);
+  }
+  for (std::uint32_t j = 0, k = 0; j < map.size(); ++j) {
+    while (k < map.size() && first[k] <= j) ++k;
+    end[j] = k;
   }
   return {first, end};
 }
 
-void fill_band(const Panel& panel, const std::vector<double>& map, const BandShape& shape,
-               std::int16_t* values, const Workers& workers) {
-  // A task's rows take turns over short runs of columns, which then stay in cache.
-  constexpr std::size_t kTaskRows = 64, kRun = 2 * kBandStep;
-  parallel_for(
-      ceil_div(shape.size(), kTaskRows), workers, [&](std::size_t task, std::size_t /*worker*/) {
-        const std::size_t top = task * kTaskRows, bottom = std::min(shape.size(), top + kTaskRows);
-        for (std::size_t run = shape.first[top]; run < shape.end[bottom - 1]; run += kRun) {
-          std::array<float, kRun> places{}, correlations{};
-          for (std::size_t i = 0; i < kRun; ++i)
-            places[i] = static_cast<float>(map[std::min(run + i, map.size() - 1)] - map[top]);
-          for (std::size_t j = top; j < bottom; ++j) {
-            const std::size_t from = std::max<std::size_t>(run, shape.first[j]),
-                              to = std::min<std::size_t>(run + kRun, shape.end[j]);
-            if (from >= to) continue;
-            const std::size_t tiles =
-                std::min(to / kPanelLanes, panel.tiles()) - from / kPanelLanes;
-            std::fill(correlations.begin() + tiles * kPanelLanes, correlations.end(), 0);
-            panel.correlate(panel, j, from / kPanelLanes, tiles, correlations.data());
-            std::int16_t* out = values + shape.offset[j] + (from - shape.first[j]);
-            const auto origin = static_cast<float>(map[j] - map[top]);
-            if (simd() == Simd::kPortable) {
-              taper(correlations.data(), &places[from - run], origin, to - from, out);
-            } else {
-              taper_avx2(correlations.data(), &places[from - run], origin, to - from, out);
-            }
-          }
-        }
-        for (std::size_t j = top; j < bottom; ++j)
-          values[shape.offset[j] + (j - shape.first[j])] = to_band_value(1);
-      });
+}  // namespace
+
+BandBuilder::BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink)
+    : ld_(ld), shape_(band_shape(ld, map)), places_(shape_.padded_size()), shrink_(shrink) {
+  for (std::size_t j = 0; j < map.size(); ++j)
+    places_[j] = static_cast<std::uint32_t>(std::llround(map[j] * kPlacesPerWindow));
 }
 
-double tapered_r2(const Panel& panel, const std::vector<double>& map) {
-  constexpr std::size_t kStride = 3;
-  double sum = 0, pairs = 0;
-  std::array<float, kPanelLanes> correlations{};
-  for (std::size_t j = 0; j < map.size(); j += kStride) {
-    const auto far = static_cast<std::size_t>(
-        std::lower_bound(map.begin(), map.end(), map[j] + 0.5) - map.begin());
-    if (far + 2 * kPanelLanes > map.size()) break;
-    panel.correlate(panel, j, ceil_div(far, kPanelLanes), 1, correlations.data());
-    for (const double r : correlations) sum += r * r;
-    pairs += kPanelLanes;
+// The bounds of runs of rows, about equal in size, that a thread fills on its own.
+std::vector<std::size_t> BandBuilder::slabs(std::size_t threads) const {
+  const std::size_t total = shape_.offset.back();
+  const std::size_t count = threads * ceil_div(total, threads * kSlabValues);
+  std::vector<std::size_t> bounds{0};
+  for (std::size_t top = kBandStep; top < shape_.size(); top += kBandStep) {
+    if (shape_.offset[top] >= bounds.size() * (total / count + 1)) bounds.push_back(top);
   }
-  return pairs == 0 ? 0 : sum / pairs - 1 / static_cast<double>(panel.people() - panel.axes() - 1);
+  bounds.push_back(shape_.size());
+  return bounds;
+}
+
+// A correlation whose two places are both in the slab is computed once.
+void BandBuilder::fill_slab(std::size_t top, std::size_t bottom, std::int16_t* values) const {
+  const auto put = [&](const Values& tile, std::size_t row, std::size_t column) {
+    const std::size_t length = shape_.end[row] - shape_.first[row];
+    std::int16_t* out =
+        values + (shape_.offset[row] - shape_.offset[top]) + (column - shape_.first[row]);
+    for (std::size_t j = 0; j < std::min(kTileSide, bottom - row); ++j)
+      std::memcpy(out + j * length, &tile[j * kTileSide], kTileSide * sizeof(std::int16_t));
+  };
+  // A strip's rows take turns at each tile of columns, which then stays in cache.
+  constexpr std::size_t kStrip = 2 * kBandStep;
+  alignas(64) Tile r;
+  alignas(64) Values tile;
+  alignas(64) std::array<Places, kStrip / kTileSide> row_places{};
+  alignas(64) Places column_places;
+  for (std::size_t strip = top; strip < bottom; strip += kStrip) {
+    const std::size_t last = std::min(bottom, strip + kStrip) - 1;
+    for (std::size_t j = 0; j <= last - strip; ++j)
+      std::fill_n(&row_places[j / kTileSide][j % kTileSide * kTileSide], kTileSide,
+                  places_[strip + j]);
+    for (std::size_t column = shape_.first[strip]; column < shape_.end[last]; column += kTileSide) {
+      for (std::size_t j = 0; j < kTileSide; ++j)
+        std::copy_n(&places_[column], kTileSide, &column_places[j * kTileSide]);
+      for (std::size_t row = strip; row <= last; row += kTileSide) {
+        const bool mirrored = column >= top && column < bottom && column != row;
+        if (column < shape_.first[row] || column >= shape_.end[row] || (mirrored && column < row))
+          continue;
+        if (column < ld_.size()) {
+          ld_.tile(row / kTileSide, column / kTileSide, r);
+        } else {
+          r.fill(0);
+        }
+        taper_widest({r, row_places[(row - strip) / kTileSide], column_places, shrink_ * kBandOne},
+                     tile);
+        for (std::size_t j = 0; j < kTileSide && column == row; ++j)
+          tile[j * (kTileSide + 1)] = row + j < bottom ? to_band_value(1) : std::int16_t{0};
+        put(tile, row, column);
+        if (!mirrored) continue;
+        transpose(tile);
+        put(tile, column, row);
+      }
+    }
+  }
+}
+
+void BandBuilder::fill(std::int16_t* values, const Workers& workers) const {
+  const std::vector<std::size_t> bounds = slabs(workers.threads);
+  parallel_for(bounds.size() - 1, workers, [&](std::size_t slab, std::size_t /*worker*/) {
+    fill_slab(bounds[slab], bounds[slab + 1], values + shape_.offset[bounds[slab]]);
+  });
+}
+
+void BandBuilder::write(const std::string& path, std::uint64_t offset,
+                        const Workers& workers) const {
+  const std::vector<std::size_t> bounds = slabs(workers.threads);
+  const auto size_of = [&](std::size_t slab) {
+    return shape_.offset[bounds[slab + 1]] - shape_.offset[bounds[slab]];
+  };
+  std::size_t largest = 0;
+  for (std::size_t slab = 0; slab + 1 < bounds.size(); ++slab)
+    largest = std::max(largest, size_of(slab));
+  std::vector<AlignedVector<std::int16_t>> buffers(workers.threads);
+  parallel_for(bounds.size() - 1, workers, [&](std::size_t slab, std::size_t worker) {
+    buffers[worker].resize(largest);
+    fill_slab(bounds[slab], bounds[slab + 1], buffers[worker].data());
+    write_values(path, offset + shape_.offset[bounds[slab]] * sizeof(std::int16_t),
+                 buffers[worker].data(), size_of(slab));
+  });
+}
+
+double tapered_r2(const Correlations& ld, const std::vector<double>& map, double noise) {
+  double sum = 0, pairs = 0;
+  Tile tile;
+  for (std::size_t row = 0; row + 1 < ld.tiles(); ++row) {
+    const double middle = map[row * kTileSide + kTileSide / 2];
+    const auto far = static_cast<std::size_t>(
+        std::lower_bound(map.begin(), map.end(), middle + 0.5) - map.begin());
+    if (far + 2 * kTileSide > map.size()) break;
+    if (ld.first_known(far) > row * kTileSide) continue;
+    ld.tile(row, ceil_div(far, kTileSide), tile);
+    for (const double r : tile) sum += r * r;
+    pairs += static_cast<double>(tile.size());
+  }
+  return pairs == 0 ? 0 : sum / pairs - noise;
 }
 
 }  // namespace pgsbayes

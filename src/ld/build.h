@@ -1,25 +1,39 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "ld/band.h"
-#include "ld/panel.h"
+#include "ld/correlations.h"
 
 namespace pgsbayes {
 
-// The share of a correlation that is kept at this distance on the map.
-float taper_at(float distance);
+// Makes the band of correlations times Bohman's taper of their distance on a map. Of the tapers
+// that keep a matrix positive semi-definite, it is the flattest near zero. A map of zeros gives the
+// matrix as it is. Entries off the diagonal are also multiplied by `shrink`.
+class BandBuilder {
+ public:
+  BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink);
 
-// The rows reach as far on the map as the taper matters.
-BandShape band_shape(const std::vector<double>& map);
+  const BandShape& shape() const { return shape_; }
 
-// Writes the panel's correlations times Bohman's taper of their distance on the map. Of the tapers
-// that keep a matrix positive semi-definite, it is the flattest near zero.
-void fill_band(const Panel& panel, const std::vector<double>& map, const BandShape& shape,
-               std::int16_t* values, const Workers& workers);
+  // The two give the same values, on any number of threads. The file must exist.
+  void fill(std::int16_t* values, const Workers& workers) const;
+  void write(const std::string& path, std::uint64_t offset, const Workers& workers) const;
 
-// The mean r^2, beyond chance, of variants half a window apart, which the taper mostly discards.
-double tapered_r2(const Panel& panel, const std::vector<double>& map);
+ private:
+  std::vector<std::size_t> slabs(std::size_t threads) const;
+  void fill_slab(std::size_t top, std::size_t bottom, std::int16_t* values) const;
+
+  const Correlations& ld_;
+  BandShape shape_;
+  Indexes places_;  // the map in fixed point, so that distances are exact
+  float shrink_;
+};
+
+// The mean r^2, beyond the `noise`, of variants half a window apart, which the taper mostly
+// discards.
+double tapered_r2(const Correlations& ld, const std::vector<double>& map, double noise);
 
 }  // namespace pgsbayes

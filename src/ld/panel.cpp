@@ -4,215 +4,254 @@
 #include <cmath>
 #include <cstring>
 
-#include "support/cpu.h"
-
-#ifdef PGSBAYES_X86
-#include <immintrin.h>
-#endif
+#include "ld/gather.h"
 
 namespace pgsbayes {
 namespace {
 
-constexpr std::size_t kTaskVariants = 32 * kPanelLanes;  // whole tiles, so tasks share no word
+constexpr std::size_t kReadBytes = std::size_t{1} << 18U, kTaskVariants = 32 * kTileSide;
 
-using Lanes = float __attribute__((vector_size(kPanelLanes * sizeof(float))));
+// Axes are summed this many at a time.
+constexpr std::size_t kAxisLanes = 4;
+using AxisLanes = float __attribute__((vector_size(kAxisLanes * sizeof(float))));
 
-// One variant's bits against some tiles. Dosages less 1 are -1, 0 or 1, so the product of two is
-// the people who are homozygous at both, less twice those who are so for different alleles.
-struct Products {
-  const Panel::Word *one, *tiles;
-  std::size_t lane, words, count;
-  float* out;
-};
-
-PGSBAYES_INLINE void multiply(const Products& job) {
-  for (std::size_t tile = 0; tile < job.count; ++tile) {
-    const Panel::Word* other = job.tiles + tile * job.words;
-    std::array<std::int64_t, kPanelLanes> sums{};
-    for (std::size_t w = 0; w < job.words; ++w) {
-      const std::uint64_t homozygous = job.one[w].homozygous[job.lane],
-                          zero = job.one[w].zero[job.lane];
-#pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < kPanelLanes; ++lane) {
-        const std::uint64_t both = homozygous & other[w].homozygous[lane];
-        sums[lane] += __builtin_popcountll(both) -
-                      2 * __builtin_popcountll(both & (zero ^ other[w].zero[lane]));
-      }
-    }
-    for (std::size_t lane = 0; lane < kPanelLanes; ++lane)
-      job.out[tile * kPanelLanes + lane] = static_cast<float>(sums[lane]);
-  }
+// A word interleaves two runs of 32 people.
+std::size_t bit_of(std::size_t person) {
+  return person / 64 * 64 + person % 32 * 2 + person / 32 % 2;
 }
 
-PGSBAYES_AVX2 void multiply_avx2(const Products& job) { multiply(job); }
-
-#ifdef PGSBAYES_X86
-PGSBAYES_AVX512 void multiply_avx512(const Products& job) {
-  for (std::size_t tile = 0; tile < job.count; ++tile) {
-    const Panel::Word* other = job.tiles + tile * job.words;
-    __m512i alike = _mm512_setzero_si512(), opposite = alike;
-#pragma GCC unroll 4
-    for (std::size_t w = 0; w < job.words; ++w) {
-      const __m512i both = _mm512_load_si512(&other[w].homozygous) &
-                           static_cast<long long>(job.one[w].homozygous[job.lane]);
-      alike += _mm512_popcnt_epi64(both);
-      opposite += _mm512_popcnt_epi64(both & (_mm512_load_si512(&other[w].zero) ^
-                                              static_cast<long long>(job.one[w].zero[job.lane])));
-    }
-    _mm256_storeu_ps(job.out + tile * kPanelLanes, _mm512_cvtepi64_ps(alike - opposite - opposite));
-  }
-}
-#endif
-
-void multiply_widest(const Products& job) {
-#ifdef PGSBAYES_X86
-  if (simd() == Simd::kAvx512) return multiply_avx512(job);
-#endif
-  if (simd() == Simd::kAvx2) return multiply_avx2(job);
-  multiply(job);
-}
+double count(std::uint64_t bits) { return __builtin_popcountll(bits); }
 
 template <typename Visit>
-void for_each_variant(std::size_t count, const Workers& workers, const Visit& visit) {
-  parallel_for(ceil_div(count, kTaskVariants), workers,
-               [&](std::size_t task, std::size_t /*worker*/) {
-                 for (std::size_t j = task * kTaskVariants;
-                      j < std::min(count, (task + 1) * kTaskVariants); ++j)
-                   visit(j);
-               });
+void for_each_bit(std::uint64_t bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(__builtin_ctzll(bits)));
 }
 
-// Fills the missing calls of `calls` in proportion to the calls of people with the same `guide`.
-// Steps of the golden ratio stand in for random numbers, so the result is always the same.
-void fill_from(const std::uint8_t* guide, std::size_t people, double phase, std::uint8_t* calls) {
-  std::array<std::array<double, 4>, 4> seen{};
-  for (std::size_t i = 0; i < people; ++i) seen[call_at(guide, i)][call_at(calls, i)] += 1;
-  for (const Call call : {kTwo, kOne, kZero}) {
-    const double overall = seen[0][call] + seen[1][call] + seen[2][call] + seen[3][call];
-    for (auto& row : seen) row[call] += overall * 1e-6;
-  }
-  for (std::size_t i = 0; i < people; ++i) {
-    if (call_at(calls, i) != kMissing) continue;
-    const std::array<double, 4>& row = seen[call_at(guide, i)];
-    phase += 0.6180339887498949;
-    const double pick = (phase - std::floor(phase)) * (row[kTwo] + row[kOne] + row[kZero]);
-    const Call call = pick < row[kTwo] ? kTwo : (pick < row[kTwo] + row[kOne] ? kOne : kZero);
-    calls[i / 4] ^= static_cast<std::uint8_t>((call ^ kMissing) << (2 * (i % 4)));
-  }
+// Tasks take whole tiles, so that no two share a word.
+template <typename Visit>
+void for_each_tile(std::size_t tiles, const Workers& workers, const Visit& visit) {
+  constexpr std::size_t kTaskTiles = kTaskVariants / kTileSide;
+  parallel_for(ceil_div(tiles, kTaskTiles), workers, [&](std::size_t task, std::size_t /*worker*/) {
+    for (std::size_t t = task * kTaskTiles; t < std::min(tiles, (task + 1) * kTaskTiles); ++t)
+      visit(t);
+  });
 }
 
 }  // namespace
 
-Panel::Panel(CallMatrix& calls, const Columns& axes, const Workers& workers)
-    : Panel(calls.people(), axes.size() / calls.people()) {
-  resize(calls.variants());
-  if (terms_ > 1) {
-    std::vector<double> means;
-    for (const DosageMoments& moments : calls.moments())
-      means.push_back(moments.sum / std::max(moments.called, 1.0));
-    calls.standardize(means, std::vector<double>(size_, 1));
-    const Columns loadings = calls.sum_by_variant(axes.data(), terms_ - 1, workers);
-    for (std::size_t i = 0; i < loadings.size(); ++i) {
-      loadings_[term_at(i % size_, 1 + i / size_)] = static_cast<float>(loadings[i]);
-    }
+Panel::Panel(std::size_t people, std::size_t axes, std::size_t variants)
+    : people_(people),
+      words_(ceil_div(people, 64)),
+      terms_(axes + 1),
+      moments_(variants),
+      bits_(ceil_div(variants, kTileSide) * words_),
+      loadings_(ceil_div(variants, kTileSide) * terms_ * kTileSide),
+      scale_(ceil_div(variants, kTileSide) * kTileSide) {}
+
+Panel::Panel(const GenotypeSource& source, const Indexes& people, const Indexes& variants,
+             const std::vector<double>& axes, const Workers& workers)
+    : Panel(people.size(), axes.size() / people.size(), variants.size()) {
+  Places places(ceil_div(terms_ - 1, kAxisLanes) * kAxisLanes * 64 * words_);
+  for (std::size_t at = 0; at < axes.size(); ++at) {
+    const std::size_t axis = at / people_,
+                      place = axis / kAxisLanes * 64 * words_ + bit_of(at % people_);
+    places[place * kAxisLanes + axis % kAxisLanes] = static_cast<float>(axes[at]);
   }
-  for_each_variant(size_, workers, [&](std::size_t j) { pack(calls.calls(j), j); });
-  fill_missing(calls, axes, workers);
+
+  const Gather gather(people);
+  const bool everyone = people_ == source.people().size();
+  const std::size_t stride = packed_bytes(source.people().size());
+  const std::size_t batch =
+      std::min(kTaskVariants, ceil_div(kReadBytes, stride * kTileSide) * kTileSide);
+  std::vector<std::unique_ptr<GenotypeReader>> readers(workers.threads);
+  std::vector<Bits> missing(variants.size());
+  parallel_for(
+      ceil_div(variants.size(), batch), workers, [&](std::size_t task, std::size_t worker) {
+        if (!readers[worker]) readers[worker] = source.reader();
+        const std::size_t first = task * batch, taken = std::min(batch, variants.size() - first);
+        std::vector<std::uint8_t> whole(taken * stride + 16), own(16 * words_ + 16);
+        readers[worker]->read_calls(&variants[first], taken, whole.data());
+        for (std::size_t k = 0; k < taken; ++k) {
+          if (!everyone) gather(&whole[k * stride], own.data());
+          missing[first + k] = pack(everyone ? &whole[k * stride] : own.data(), first + k);
+          project(first + k, places);
+        }
+      });
+  fill_missing(missing, places, workers);
 }
 
-void Panel::resize(std::size_t variants) {
-  size_ = variants;
-  bits_.resize(tiles() * words_);
-  loadings_.resize(tiles() * terms_ * kPanelLanes);
-  scale_.resize(tiles() * kPanelLanes);
-}
-
-// A missing call reads as the commoner homozygote until fill_missing() replaces it.
-void Panel::pack(const std::uint8_t* calls, std::size_t variant) {
-  constexpr std::uint64_t kLowBits = 0x5555555555555555;
-  const DosageMoments moments = call_moments(calls, people_);
+// Gives the people whose calls are missing, if any. They read as the commoner homozygote for now.
+Panel::Bits Panel::pack(const std::uint8_t* calls, std::size_t variant) {
+  constexpr std::uint64_t kEven = 0x5555555555555555;
+  const DosageMoments& moments = moments_[variant] = call_moments(calls, people_);
   const bool mostly_zero = moments.sum < moments.called;
+  Bits missing(moments.called < static_cast<double>(people_) ? words_ : 0);
   for (std::size_t w = 0; w < words_; ++w) {
-    const std::size_t count = std::min<std::size_t>(64, people_ - 64 * w);
-    std::array<std::uint8_t, 16> bytes{};
-    std::copy_n(calls + 16 * w, packed_bytes(count), bytes.begin());
-    for (std::size_t i = count; i < 64; ++i) {
-      bytes[i / 4] = static_cast<std::uint8_t>((bytes[i / 4] & ~(3U << (2 * (i % 4)))) |
-                                               (kOne << (2 * (i % 4))));
-    }
     std::array<std::uint64_t, 2> half{};
-    std::memcpy(half.data(), bytes.data(), bytes.size());
-    const std::uint64_t low = (half[0] & kLowBits) | (half[1] & kLowBits) << 1;
-    const std::uint64_t high = (half[0] >> 1 & kLowBits) | (half[1] & ~kLowBits);
-    words_of(variant)[w].homozygous[variant % kPanelLanes] = low | ~high;
-    words_of(variant)[w].zero[variant % kPanelLanes] = mostly_zero ? low : low & high;
+    std::memcpy(half.data(), calls + 16 * w, sizeof half);
+    const std::uint64_t low = (half[0] & kEven) | (half[1] & kEven) << 1;
+    const std::uint64_t high = (half[0] >> 1 & kEven) | (half[1] & ~kEven);
+    const std::uint64_t present = people_in(w);
+    words_of(variant)[w].homozygous[variant % kTileSide] = (low | ~high) & present;
+    words_of(variant)[w].zero[variant % kTileSide] = (mostly_zero ? low : low & high) & present;
+    if (!missing.empty()) missing[w] = low & ~high & present;
   }
-  const double missing = static_cast<double>(people_) - moments.called;
-  const double sum = moments.sum - moments.called + (mostly_zero ? -missing : missing);
-  double squares = moments.sum_squares - 2 * moments.sum + static_cast<double>(people_);
-  loadings_[term_at(variant, 0)] =
-      static_cast<float>(sum / std::sqrt(static_cast<double>(people_)));
-  squares -= sum * sum / static_cast<double>(people_);
-  for (std::size_t term = 1; term < terms_; ++term)
-    squares -= std::pow(loadings_[term_at(variant, term)], 2);
+  return missing;
+}
+
+std::uint64_t Panel::people_in(std::size_t word) const {
+  if (word + 1 < words_) return ~std::uint64_t{0};
+  const auto even_bits = [&](std::size_t first) -> std::uint64_t {
+    const std::size_t taken = std::min<std::size_t>(32, people_ - std::min(people_, first));
+    return taken == 0 ? 0 : 0x5555555555555555U >> (64 - 2 * taken);
+  };
+  return even_bits(64 * word) | even_bits(64 * word + 32) << 1;
+}
+
+// By the copies that they have.
+std::array<std::uint64_t, 3> Panel::people_by_call(std::size_t variant, std::size_t word) const {
+  const std::uint64_t homozygous = words_of(variant)[word].homozygous[variant % kTileSide],
+                      zero = words_of(variant)[word].zero[variant % kTileSide];
+  return {zero, ~homozygous & people_in(word), homozygous & ~zero};
+}
+
+// Sets a variant's loadings and scale.
+void Panel::project(std::size_t variant, const Places& places) {
+  const auto people = static_cast<double>(people_);
+  double sum = moments_[variant].sum - people;
+  double squares = moments_[variant].sum_squares - 2 * moments_[variant].sum + people;
+  if (moments_[variant].called < people) {
+    sum = squares = 0;
+    for (std::size_t w = 0; w < words_; ++w) {
+      const auto by_call = people_by_call(variant, w);
+      const double zeros = count(by_call[0]), twos = count(by_call[2]);
+      sum += twos - zeros;
+      squares += twos + zeros;
+    }
+  }
+  loadings_[term_at(variant, 0)] = static_cast<float>(sum / std::sqrt(people));
+  squares -= sum * sum / people;
+
+  // The axes are centred, so only the carriers of the rarer allele need be visited.
+  for (std::size_t first = 0; first < axes(); first += kAxisLanes) {
+    const auto* place = reinterpret_cast<const AxisLanes*>(&places[first * 64 * words_]);
+    AxisLanes total{};
+    for (std::size_t w = 0; w < words_; ++w, place += 64) {
+      const auto by_call = people_by_call(variant, w);
+      AxisLanes once{}, twice{};
+      for_each_bit(by_call[1], [&](std::size_t bit) { once += place[bit]; });
+      for_each_bit(by_call[sum < 0 ? 2 : 0], [&](std::size_t bit) { twice += place[bit]; });
+      total += once + 2 * twice;
+    }
+    for (std::size_t axis = first; axis < std::min(axes(), first + kAxisLanes); ++axis) {
+      const float loading = sum < 0 ? total[axis - first] : -total[axis - first];
+      loadings_[term_at(variant, axis + 1)] = loading;
+      squares -= loading * loading;
+    }
+  }
   scale_[variant] = squares > 0.5 ? static_cast<float>(1 / std::sqrt(squares)) : 0;
 }
 
-void Panel::fill_missing(const CallMatrix& calls, const Columns& axes, const Workers& workers) {
+// For each variant of a tile, the neighbour in the strongest LD with it.
+Indexes Panel::best_guides(std::size_t row) const {
   constexpr std::size_t kGuideTiles = 8;  // to each side
-  const auto complete = [&](std::size_t j) {
-    return calls.moments()[j].called == static_cast<double>(people_);
-  };
-  std::vector<std::size_t> guide(size_);
-  for_each_variant(size_, workers, [&](std::size_t j) {
-    if (complete(j)) return;
-    const std::size_t first = j / kPanelLanes - std::min(j / kPanelLanes, kGuideTiles);
-    const std::size_t count = std::min(tiles() - first, 2 * kGuideTiles + 1);
-    std::array<float, (2 * kGuideTiles + 1) * kPanelLanes> near{};
-    correlate(*this, j, first, count, near.data());
-    near[j - first * kPanelLanes] = 0;
-    const auto* best = std::max_element(near.begin(), near.end(),
-                                        [](float a, float b) { return std::abs(a) < std::abs(b); });
-    guide[j] = first * kPanelLanes + static_cast<std::size_t>(best - near.begin());
-  });
-  for_each_variant(size_, workers, [&](std::size_t j) {
-    if (complete(j)) return;
-    std::vector<std::uint8_t> filled(calls.calls(j), calls.calls(j) + packed_bytes(people_));
-    fill_from(calls.calls(guide[j]), people_, std::sqrt(2.0) * static_cast<double>(j),
-              filled.data());
-    // The loadings took the missing calls as the mean.
-    const double mean = calls.moments()[j].sum / std::max(calls.moments()[j].called, 1.0);
-    for (std::size_t i = 0; i < people_ && terms_ > 1; ++i) {
-      if (call_at(calls.calls(j), i) != kMissing) continue;
-      const Call call = call_at(filled.data(), i);
-      const double change = (call == kTwo ? 2 : static_cast<int>(call == kOne)) - mean;
-      for (std::size_t term = 1; term < terms_; ++term)
-        loadings_[term_at(j, term)] += static_cast<float>(change * axes[(term - 1) * people_ + i]);
+  Indexes guides(kTileSide, static_cast<std::uint32_t>(row * kTileSide));
+  std::array<float, kTileSide> best{};
+  Tile r;
+  for (std::size_t column = row - std::min(row, kGuideTiles);
+       column < std::min(tiles(), row + kGuideTiles + 1); ++column) {
+    tile(row, column, r);
+    for (std::size_t at = 0; at < r.size(); ++at) {
+      const std::size_t j = at / kTileSide, k = column * kTileSide + at % kTileSide;
+      if (std::abs(r[at]) <= best[j] || k == row * kTileSide + j) continue;
+      best[j] = std::abs(r[at]);
+      guides[j] = static_cast<std::uint32_t>(k);
     }
-    pack(filled.data(), j);
+  }
+  return guides;
+}
+
+// The two planes of the missing calls, word by word, drawn in proportion to the calls of people who
+// are alike at the `guide`. Steps of the golden ratio stand in for random numbers, so the result is
+// always the same.
+Panel::Bits Panel::draw_missing(std::size_t variant, std::size_t guide,
+                                const std::vector<Bits>& missing) const {
+  const auto kinds = [&](std::size_t w) -> std::array<std::uint64_t, 4> {
+    const std::uint64_t unknown = missing[guide].empty() ? 0 : missing[guide][w];
+    const auto by_call = people_by_call(guide, w);
+    return {by_call[0] & ~unknown, by_call[1], by_call[2] & ~unknown, unknown};
+  };
+  std::array<std::array<double, 3>, 4> seen{};
+  for (std::size_t w = 0; w < words_; ++w) {
+    const auto own = people_by_call(variant, w);
+    const auto theirs = kinds(w);
+    for (std::size_t at = 0; at < 12; ++at)
+      seen[at / 3][at % 3] += count(theirs[at / 3] & own[at % 3] & ~missing[variant][w]);
+  }
+  for (std::size_t call = 0; call < 3; ++call) {
+    const double overall = seen[0][call] + seen[1][call] + seen[2][call] + seen[3][call];
+    for (auto& odds : seen) odds[call] += overall * 1e-6;
+  }
+
+  Bits drawn(2 * words_);
+  double phase = std::sqrt(2.0) * static_cast<double>(variant);
+  for (std::size_t w = 0; w < words_; ++w) {
+    const auto theirs = kinds(w);
+    for (std::size_t kind = 0; kind < seen.size(); ++kind) {
+      for_each_bit(theirs[kind] & missing[variant][w], [&](std::size_t bit) {
+        const auto [zero, one, two] = seen[kind];
+        phase += 0.6180339887498949;
+        const double draw = (phase - std::floor(phase)) * (zero + one + two);
+        if (draw < zero + two) drawn[2 * w] |= std::uint64_t{1} << bit;
+        if (draw < zero) drawn[2 * w + 1] |= std::uint64_t{1} << bit;
+      });
+    }
+  }
+  return drawn;
+}
+
+void Panel::fill_missing(const std::vector<Bits>& missing, const Places& places,
+                         const Workers& workers) {
+  const auto end_of = [&](std::size_t row) { return std::min(size(), (row + 1) * kTileSide); };
+  std::vector<Bits> drawn(size());
+  for_each_tile(tiles(), workers, [&](std::size_t row) {
+    Indexes guides;
+    for (std::size_t j = row * kTileSide; j < end_of(row); ++j) {
+      if (missing[j].empty()) continue;
+      if (guides.empty()) guides = best_guides(row);
+      drawn[j] = draw_missing(j, guides[j % kTileSide], missing);
+    }
+  });
+  for_each_tile(tiles(), workers, [&](std::size_t row) {
+    for (std::size_t j = row * kTileSide; j < end_of(row); ++j) {
+      if (missing[j].empty()) continue;
+      for (std::size_t w = 0; w < words_; ++w) {
+        std::uint64_t& homozygous = words_of(j)[w].homozygous[j % kTileSide];
+        std::uint64_t& zero = words_of(j)[w].zero[j % kTileSide];
+        homozygous = (homozygous & ~missing[j][w]) | drawn[j][2 * w];
+        zero = (zero & ~missing[j][w]) | drawn[j][2 * w + 1];
+      }
+      project(j, places);
+    }
   });
 }
 
-Panel Panel::emptied() const { return {people_, terms_ - 1}; }
-
-void Panel::push_back(const Panel& other, std::size_t variant) {
-  const std::size_t to = size_;
-  resize(size_ + 1);
-  for (std::size_t w = 0; w < words_; ++w) {
-    words_of(to)[w].homozygous[to % kPanelLanes] =
-        other.words_of(variant)[w].homozygous[variant % kPanelLanes];
-    words_of(to)[w].zero[to % kPanelLanes] = other.words_of(variant)[w].zero[variant % kPanelLanes];
+std::unique_ptr<Correlations> Panel::subset(const Indexes& variants) const {
+  Panel part(people_, axes(), variants.size());
+  for (std::size_t to = 0; to < variants.size(); ++to) {
+    const std::size_t from = variants[to];
+    const Word* in = words_of(from);
+    Word* out = part.words_of(to);
+    for (std::size_t w = 0; w < words_; ++w) {
+      out[w].homozygous[to % kTileSide] = in[w].homozygous[from % kTileSide];
+      out[w].zero[to % kTileSide] = in[w].zero[from % kTileSide];
+    }
+    for (std::size_t term = 0; term < terms_; ++term)
+      part.loadings_[term_at(to, term)] = loadings_[term_at(from, term)];
+    part.scale_[to] = scale_[from];
+    part.moments_[to] = moments_[from];
   }
-  for (std::size_t term = 0; term < terms_; ++term)
-    loadings_[term_at(to, term)] = other.loadings_[other.term_at(variant, term)];
-  scale_[to] = other.scale_[variant];
-}
-
-Panel Panel::subset(const std::vector<std::uint32_t>& variants) const {
-  Panel result = emptied();
-  result.bits_.reserve(ceil_div(variants.size(), kPanelLanes) * words_);
-  for (const std::uint32_t variant : variants) result.push_back(*this, variant);
-  return result;
+  return std::make_unique<Panel>(std::move(part));
 }
 
 float Panel::sd(std::size_t variant) const {
@@ -224,24 +263,6 @@ float Panel::loading(std::size_t variant, std::size_t axis) const {
   for (std::size_t term = 1; term < terms_; ++term)
     squares += loadings_[term_at(variant, term)] * loadings_[term_at(variant, term)];
   return loadings_[term_at(variant, axis + 1)] / std::sqrt(squares);
-}
-
-void Panel::correlate(const Panel& other, std::size_t variant, std::size_t first_tile,
-                      std::size_t count, float* out) const {
-  multiply_widest({other.words_of(variant), bits_.data() + first_tile * words_,
-                   variant % kPanelLanes, words_, count, out});
-  const float* own = &other.loadings_[other.term_at(variant, 0)];
-  for (std::size_t tile = first_tile; tile < first_tile + count; ++tile, out += kPanelLanes) {
-    Lanes products, factor;
-    std::memcpy(&products, out, sizeof products);
-    for (std::size_t term = 0; term < terms_; ++term) {
-      std::memcpy(&factor, &loadings_[term_at(tile * kPanelLanes, term)], sizeof factor);
-      products -= own[term * kPanelLanes] * factor;
-    }
-    std::memcpy(&factor, &scale_[tile * kPanelLanes], sizeof factor);
-    products *= other.scale_[variant] * factor;
-    std::memcpy(out, &products, sizeof products);
-  }
 }
 
 }  // namespace pgsbayes

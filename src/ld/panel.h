@@ -5,62 +5,62 @@
 #include <cstdint>
 #include <vector>
 
-#include "ancestry/call_matrix.h"
+#include "genotypes/source.h"
+#include "ld/correlations.h"
 #include "support/pages.h"
-#include "support/parallel.h"
 
 namespace pgsbayes {
 
-// Variants are stored, and correlated, this many at a time.
-constexpr std::size_t kPanelLanes = 8;
-
 // The genotypes of an LD panel, as two bit planes: homozygous or not, and if so for which allele.
 // The product of two variants then takes two population counts for every 64 people.
-class Panel {
+class Panel : public Correlations {
  public:
+  // `people` ascend. Correlations are of what remains after the `axes` are projected out, which are
+  // orthonormal, centred columns with a row for each of the people.
+  //
   // Missing calls are drawn from the neighbour that predicts them best. Unlike a mean they keep
   // strong LD strong, and unlike pairwise deletion they keep the matrix positive semi-definite.
-  // Correlations are of what remains after the orthonormal, centred `axes` are projected out.
-  Panel(CallMatrix& calls, const Columns& axes, const Workers& workers);
+  Panel(const GenotypeSource& source, const Indexes& people, const Indexes& variants,
+        const std::vector<double>& axes, const Workers& workers);
 
-  // An empty panel of the same people.
-  Panel emptied() const;
-  void push_back(const Panel& other, std::size_t variant);
-  Panel subset(const std::vector<std::uint32_t>& variants) const;
+  std::size_t size() const override { return moments_.size(); }
+  void tile(std::size_t row, std::size_t column, Tile& out) const override;
+  std::unique_ptr<Correlations> subset(const Indexes& variants) const override;
 
-  std::size_t size() const { return size_; }
-  std::size_t people() const { return people_; }
-  std::size_t tiles() const { return ceil_div(size_, kPanelLanes); }
+  // Of the calls that were not missing.
+  const DosageMoments& moments(std::size_t variant) const { return moments_[variant]; }
   // The SD of a variant's dosage, within ancestries.
   float sd(std::size_t variant) const;
+  std::size_t axes() const { return terms_ - 1; }
   // The correlation of a variant with one of the axes.
   float loading(std::size_t variant, std::size_t axis) const;
-  std::size_t axes() const { return terms_ - 1; }
 
-  // Writes the correlations of `other`'s variant with each variant in `count` tiles of this panel.
-  // Lanes past the last variant, and variants that do not vary, get 0.
-  void correlate(const Panel& other, std::size_t variant, std::size_t first_tile, std::size_t count,
-                 float* out) const;
-
-  // 64 people at the variants of one tile.
+  // 64 people at the variants of one tile. `zero` is set only where `homozygous` is.
   struct alignas(64) Word {
-    std::array<std::uint64_t, kPanelLanes> homozygous, zero;
+    std::array<std::uint64_t, kTileSide> homozygous, zero;
   };
 
  private:
-  Panel(std::size_t people, std::size_t axes)
-      : people_(people), words_(ceil_div(people, 64)), terms_(axes + 1) {}
-  void resize(std::size_t variants);
-  void pack(const std::uint8_t* calls, std::size_t variant);
-  void fill_missing(const CallMatrix& calls, const Columns& axes, const Workers& workers);
+  using Bits = std::vector<std::uint64_t>;
+  using Places = AlignedVector<float>;  // on the axes, person by person in the order of the bits
 
-  Word* words_of(std::size_t variant) { return &bits_[variant / kPanelLanes * words_]; }
-  const Word* words_of(std::size_t variant) const { return &bits_[variant / kPanelLanes * words_]; }
+  Panel(std::size_t people, std::size_t axes, std::size_t variants);
+  Bits pack(const std::uint8_t* calls, std::size_t variant);
+  void project(std::size_t variant, const Places& places);
+  std::uint64_t people_in(std::size_t word) const;
+  std::array<std::uint64_t, 3> people_by_call(std::size_t variant, std::size_t word) const;
+  Indexes best_guides(std::size_t row) const;
+  Bits draw_missing(std::size_t variant, std::size_t guide, const std::vector<Bits>& missing) const;
+  void fill_missing(const std::vector<Bits>& missing, const Places& places, const Workers& workers);
+
+  Word* words_of(std::size_t variant) { return &bits_[variant / kTileSide * words_]; }
+  const Word* words_of(std::size_t variant) const { return &bits_[variant / kTileSide * words_]; }
   std::size_t term_at(std::size_t variant, std::size_t term) const {
-    return (variant / kPanelLanes * terms_ + term) * kPanelLanes + variant % kPanelLanes;
+    return (variant / kTileSide * terms_ + term) * kTileSide + variant % kTileSide;
   }
 
-  std::size_t people_, words_, terms_, size_ = 0;
+  std::size_t people_, words_, terms_;
+  std::vector<DosageMoments> moments_;
   AlignedVector<Word> bits_;
   std::vector<float> loadings_;  // on the constant, then on each axis
   std::vector<float> scale_;     // 1 / the norm of what remains

@@ -1,5 +1,6 @@
 #include "ld/stored_band.h"
 
+#include <fstream>
 #include <utility>
 #include <vector>
 
@@ -63,6 +64,19 @@ LoadedBand StoredBand::load() const {
   Values values = map_values(path_, offset_, bytes);
   if (!values) values = read_values(path_, offset_, bytes);
   return {{shape_, values.get()}, values};
+}
+
+void write_values(const std::string& path, std::uint64_t offset, const std::int16_t* values,
+                  std::size_t count) {
+  std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
+  file.seekp(static_cast<std::streamoff>(offset));
+  file.write(reinterpret_cast<const char*>(values),
+             static_cast<std::streamsize>(count * sizeof(std::int16_t)));
+  file.close();
+  if (!file) {
+    throw Error("The LD could not be written to '" + path +
+                "'. Is the disk full? The variable TMPDIR sets where R keeps temporary files.");
+  }
 }
 
 }  // namespace pgsbayes

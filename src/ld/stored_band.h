@@ -39,4 +39,8 @@ class StoredBand {
   std::uint64_t offset_ = 0;
 };
 
+// Writes into a file that exists. Threads may write different parts of it at once.
+void write_values(const std::string& path, std::uint64_t offset, const std::int16_t* values,
+                  std::size_t count);
+
 }  // namespace pgsbayes

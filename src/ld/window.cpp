@@ -20,17 +20,14 @@ constexpr double kFaintest = 0.005, kWindowPerLag = 17;
 // would hold only noise.
 constexpr double kNarrowest = 400, kNarrowestIfShort = 120, kWidest = 10000;
 
-Panel representatives(const Panel& panel) {
-  constexpr std::size_t kChoice = kBlock / kPanelLanes;
-  std::vector<std::uint32_t> chosen;
-  for (std::uint32_t first = 0; first + kChoice <= panel.size() / kBlock * kBlock;
-       first += kChoice) {
-    std::uint32_t best = first;
-    for (std::uint32_t j = first; j < first + kChoice; ++j)
-      best = panel.sd(j) > panel.sd(best) ? j : best;
-    chosen.push_back(best);
+Indexes representatives(const std::vector<float>& sd) {
+  constexpr std::size_t kChoice = kBlock / kTileSide;
+  Indexes chosen;
+  for (std::size_t first = 0; first < sd.size() / kBlock * kBlock; first += kChoice) {
+    const float* best = std::max_element(&sd[first], &sd[first] + kChoice);
+    chosen.push_back(static_cast<std::uint32_t>(best - sd.data()));
   }
-  return panel.subset(chosen);
+  return chosen;
 }
 
 // Running totals, over blocks, of the mean r^2 and r^4 between a block and the one `lag` later.
@@ -38,35 +35,47 @@ struct Powers {
   double r2 = 0, r4 = 0;
 };
 
-std::vector<Powers> lagged_powers(const Panel& sample, std::size_t lag) {
-  constexpr double kPairs = kPanelLanes * kPanelLanes;
+std::vector<Powers> lagged_powers(const Correlations& sample, std::size_t lag) {
+  constexpr double kPairs = kTileSide * kTileSide;
   std::vector<Powers> totals(1);
-  std::array<float, kPanelLanes> correlations{};
+  Tile tile;
   for (std::size_t block = 0; block + lag < sample.tiles(); ++block) {
-    Powers sum = totals.back();
-    for (std::size_t lane = 0; lane < kPanelLanes; ++lane) {
-      sample.correlate(sample, block * kPanelLanes + lane, block + lag, 1, correlations.data());
-      for (const double r : correlations)
-        sum = {sum.r2 + r * r / kPairs, sum.r4 + r * r * r * r / kPairs};
-    }
-    totals.push_back(sum);
+    sample.tile(block, block + lag, tile);
+    Powers sum;
+    for (const double r : tile) sum = {sum.r2 + r * r, sum.r4 + r * r * r * r};
+    totals.push_back({totals.back().r2 + sum.r2 / kPairs, totals.back().r4 + sum.r4 / kPairs});
   }
   return totals;
 }
 
+// Lengthens the steps between variants until no window passes a place where the matrix was cut off.
+// A block's own start is no such place.
+void respect_cuts(const Correlations& ld, std::vector<double>& steps) {
+  std::size_t block_start = 0, last_cut = 0;
+  for (std::size_t j = 0; j < ld.size(); ++j) {
+    const std::size_t first = ld.first_known(j);
+    if (first == j) block_start = j;
+    // A rounded matrix may have a few zeros in its corner by chance.
+    if (first < block_start + kTileSide || first == last_cut) continue;
+    last_cut = first;
+    const double least = 1 / static_cast<double>(j - first + 1);
+    for (std::size_t k = first; k <= j; ++k) steps[k] = std::max(steps[k], least);
+  }
+}
+
 }  // namespace
 
-Windows measure_windows(const Panel& panel, const Workers& workers) {
-  const Panel sample = representatives(panel);
+Windows measure_windows(const Correlations& ld, const std::vector<float>& sd, double noise,
+                        const Workers& workers) {
+  const std::unique_ptr<Correlations> sample = ld.subset(representatives(sd));
   std::vector<std::vector<Powers>> totals(kLags.size());
   parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
-    totals[k] = lagged_powers(sample, kLags[k]);
+    totals[k] = lagged_powers(*sample, kLags[k]);
   });
 
-  const double noise = 1 / static_cast<double>(panel.people());
   const double faintest = std::max(kFaintest, 1.5 * noise);
-  std::vector<double> windows(panel.size());
-  for (std::size_t block = 0; block < sample.tiles(); ++block) {
+  std::vector<double> windows(ld.size());
+  for (std::size_t block = 0; block < sample->tiles(); ++block) {
     double window = 0;
     for (std::size_t k = 0; k < kLags.size(); ++k) {
       // The pairs at this lag that span the block.
@@ -83,7 +92,7 @@ Windows measure_windows(const Panel& panel, const Workers& workers) {
           window, kWindowPerLag * static_cast<double>(kLags[k] * kBlock) * std::pow(r2, 0.25));
     }
     std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),
-              block + 1 < sample.tiles()
+              block + 1 < sample->tiles()
                   ? windows.begin() + static_cast<std::ptrdiff_t>((block + 1) * kBlock)
                   : windows.end(),
               window);
@@ -101,17 +110,20 @@ double typical_window(const Windows& windows) {
   return static_cast<double>(windows.measured.size()) / length;
 }
 
-std::vector<double> window_map(const Windows& windows, const std::vector<int>& positions) {
+std::vector<double> window_map(const Correlations& ld, const Windows& windows,
+                               const std::vector<int>& positions) {
   constexpr double kLongestBases = 1e7;  // for a window where no LD was measured
-  std::vector<double> map(positions.size());
-  for (std::size_t j = 1; j < map.size(); ++j) {
+  std::vector<double> steps(positions.size());
+  for (std::size_t j = 1; j < steps.size(); ++j) {
     const double window = windows.measured[j];
     const bool by_distance = window == 0 && std::min(positions[j - 1], positions[j]) >= 0;
     const double gap = by_distance ? positions[j] - positions[j - 1] : 0;
-    map[j] = map[j - 1] +
-             std::max(1 / std::clamp(window, windows.narrowest, kWidest), gap / kLongestBases);
+    steps[j] =
+        std::clamp(gap / kLongestBases, 1 / std::clamp(window, windows.narrowest, kWidest), 1.0);
   }
-  return map;
+  respect_cuts(ld, steps);
+  std::partial_sum(steps.begin(), steps.end(), steps.begin());
+  return steps;
 }
 
 }  // namespace pgsbayes

@@ -34,7 +34,9 @@ test_that("so does that of one locus, where every pair is in LD", {
 test_that("a noisy matrix that is too large to sort is refused if it is out of order", {
   local_replacement("max_ordered_variants", 100)
   mixed <- sample(500)
-  expect_refusal(pgs_weights(gwas, ld = panel[mixed, mixed]), "not in the order of the genome")
+  unplaced <- gwas[!names(gwas) %in% c("chr", "pos")]
+  expect_refusal(pgs_weights(unplaced, ld = panel[mixed, mixed]), "not in the order of the genome")
+  expect_equal(ld_of(panel[mixed, mixed], gwas)$blocks[[1]]$variant, order(mixed))
 })
 
 test_that("the GWAS's own cor() keeps the closed form, even with fewer people than variants", {
@@ -56,8 +58,50 @@ test_that("a matrix with no noise keeps the closed form, whatever the GWAS", {
   expect_equal(weights$weight, closed_form(gwas, smooth, 0.02))
 })
 
-test_that("entries are read from a banded matrix, and are zero outside it", {
-  banded <- unname(panel[1:30, 1:30]) * (abs(outer(1:30, 1:30, "-")) < 4)
+test_that("entries are read from a banded matrix, dense or sparse, and are zero outside it", {
+  skip_if_not_installed("Matrix")
+  banded <- unname(panel[1:30, 1:30]) * (abs(outer(1:30, 1:30, "-")) %in% c(0, 1, 3))
+  sparse <- Matrix::Matrix(banded, sparse = TRUE)
   rows <- sample(30)
-  expect_equal(envelope_block(matrix_envelope(banded), rows, 5:20), banded[rows, 5:20])
+  for (x in list(banded, sparse, Matrix::t(sparse), methods::as(sparse, "generalMatrix"))) {
+    envelope <- matrix_envelope(x)
+    whole <- cpp_open_envelope(envelope$first, envelope$values)
+    expect_equal(cpp_correlation_matrix(whole, rows, 5:20), banded[rows, 5:20], tolerance = 1e-6)
+  }
+  expect_identical(matrix_envelope(Matrix::Diagonal(4)), matrix_envelope(diag(4)))
+})
+
+test_that("the number of people is read from a matrix's noise, and a formula has none", {
+  people_of <- function(x) {
+    envelope <- matrix_envelope(x)
+    implied_people(cpp_open_envelope(envelope$first, envelope$values), envelope, seq_len(nrow(x)))
+  }
+  for (people in c(150, 500, 3000)) {
+    expect_equal(people_of(cor(population[seq_len(people), ])), people, tolerance = 0.25)
+  }
+  expect_equal(people_of(panel[1:20, 1:20]), 300, tolerance = 0.7)
+  signs <- tcrossprod(rep(c(1, -1, -1), 20))
+  for (x in list(diag(60), 0.99^abs(outer(1:60, 1:60, "-")), diag(0.6, 60) + 0.4)) {
+    expect_equal(people_of(x * signs), Inf)
+  }
+})
+
+test_that("`n` settles whether a matrix is a panel's, and blocks are their diagonal matrix", {
+  expect_equal(ld_of(ld_reference(panel, n = Inf), gwas)$people, Inf)
+  expect_equal(ld_of(ld_reference(unname(panel), n = 250), gwas)$people, 250)
+  from_matrix <- ld_reference(panel, cohort_variants(population), n = 300)$bands[[1]]
+  from_genotypes <- ld_reference(population[1:300, ], cohort_variants(population))$bands[[1]]
+  expect_lt(max(abs(band_matrix(from_matrix) - band_matrix(from_genotypes))), 0.01)
+  block <- rep(1:3, c(101, 199, 200))
+  blocks <- lapply(split(1:500, block), function(at) panel[at, at])
+  expect_identical(ld_reference(blocks), ld_reference(panel * outer(block, block, "==")))
+})
+
+test_that("a matrix that is rounded is made definite, and one that is far from it is refused", {
+  rounded <- round(cor(population[1:100, 1:200]) * 30) / 30
+  ld <- ld_of(ld_reference(rounded, n = Inf), gwas[1:200, ])
+  expect_lt(least_of(rounded), -0.1)
+  expect_gt(least_of(band_matrix(ld$blocks[[1]]$band)), -0.01)
+  impossible <- kronecker(diag(5), diag(1.9, 6) - 0.9)
+  expect_refusal(ld_of(impossible, gwas[1:30, ]), "not positive definite")
 })

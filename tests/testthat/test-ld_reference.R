@@ -1,11 +1,3 @@
-band_matrix <- function(band) {
-  size <- length(band$first)
-  lengths <- band$end - band$first
-  dense <- matrix(0, size, size + 16)
-  at <- cbind(rep(seq_len(size), lengths), sequence(lengths, band$first + 1))
-  dense[at] <- readBin(band$values, "integer", sum(lengths), size = 2) / 32767
-  dense[, seq_len(size)]
-}
 near <- function(x, lag = 3) x[abs(row(x) - col(x)) <= lag]
 
 set.seed(1)
@@ -18,7 +10,7 @@ test_that("the band is the tapered correlation matrix, on every kernel path", {
     found <- band_matrix(ld_reference(bed)$bands[[1]])
     expect_lt(max(abs(near(found - truth))), 5e-4)
     expect_true(all(abs(found) < abs(truth) + 1e-4))
-    expect_lt(max(abs(found - t(found))), 1e-3)
+    expect_identical(found, t(found))
     expect_gt(min(eigen(found, only.values = TRUE)$values), 0)
   })
   expect_identical(ld_reference(cohort, cohort_variants(cohort))$bands, ld_reference(bed)$bands)
@@ -51,7 +43,7 @@ test_that("differences between ancestries are not taken for LD", {
   })
   mixed <- rbind(groups[[1]], groups[[2]])
   mixed[sample(length(mixed), 2000)] <- NA
-  ld <- ld_reference(unname(mixed), cohort_variants(groups[[1]]))
+  ld <- quietly(ld_reference(unname(mixed), cohort_variants(groups[[1]])))
   expect_identical(ld$axes, 1L)
   neighbours <- function(x) mean(x[row(x) - col(x) == 2])
   expect_gt(neighbours(cor(mixed[, 1:500], use = "pairwise")), 0.2)
@@ -71,12 +63,51 @@ test_that("near-duplicates are thinned where variants are very dense", {
   set.seed(5)
   sparse <- simulate_cohort(120, 700, rho = 0.97)
   dense <- sparse[, rep(1:700, each = 20)]
-  source <- genotype_source(open_genotypes(unname(dense)))
-  built <- cpp_panel_band(
-    source, 1:120, 1:14000, 1:14000, numeric(), logical(14000), 300, workers("")
-  )
-  expect_true(all(built$outcome[-seq(1, 14000, 20)] == 3))
-  expect_gt(sum(built$outcome == 1), 350)
+  local_replacement("widest_window", function(variants) 300)
+  places <- data.frame(chr = "1", pos = 1:14000)
+  gwas <- replace(blank_gwas(1:14000), "favoured", 1:14000 %% 20 == 1)
+  status <- ld_for_gwas(ld_source(open_genotypes(unname(dense), variants = places)), gwas)$status
+  # A stretch that is thinned on its own may start with one more.
+  expect_lte(sum(status[!gwas$favoured] != "thinned"), 1)
+  expect_gt(sum(status == "used"), 650)
+})
+
+test_that("some of a file's people give the band that they give alone, on any path or threads", {
+  set.seed(6)
+  holes <- replace(cohort, runif(length(cohort)) < 0.02, NA)
+  source <- genotype_source(open_genotypes(cohort_bed(holes)))
+  for (people in list(sort(sample(523, 333)), 33:160)) {
+    alone <- genotype_source(open_genotypes(holes[people, ]))
+    axes <- orthonormal(scale(matrix(rnorm(5 * length(people)), ncol = 5), scale = FALSE))
+    band <- function(source, people, threads) {
+      withr::local_options(pgsbayes.threads = threads)
+      x <- panel_correlations(source, people, axes, 1:601, 1:601, logical(601))
+      tapered_block(x, in_passing, 1)$band
+    }
+    for_each_simd(function() {
+      expect_identical(band(source, people, 5), band(alone, seq_along(people), 1))
+    })
+  }
+})
+
+test_that("axes are projected out as a regression would", {
+  set.seed(7)
+  axes <- orthonormal(scale(matrix(rnorm(5 * 523), 523), scale = FALSE))
+  source <- genotype_source(open_genotypes(cohort))
+  for_each_simd(function() {
+    x <- panel_correlations(source, 1:523, axes, 1:50, 1:50, logical(50))
+    expected <- unname(cor(residuals(lm(cohort[, 1:50] ~ axes))))
+    found <- cpp_correlation_matrix(x$pointer, 50:1, 3:20)
+    expect_equal(found, expected[50:1, 3:20], tolerance = 1e-4)
+    expect_equal(x$loadings, unname(cor(cohort[, 1:50], axes)), tolerance = 1e-4)
+  })
+})
+
+test_that("sparse genotypes are genotypes", {
+  skip_if_not_installed("Matrix")
+  for (x in list(cohort[, 1:40], cohort[1:120, 1:120])) {
+    expect_identical(ld_reference(Matrix::Matrix(x, sparse = TRUE))$bands, ld_reference(x)$bands)
+  }
 })
 
 test_that("bad panels and matrices are refused", {
@@ -85,8 +116,11 @@ test_that("bad panels and matrices are refused", {
   expect_refusal(ld_reference(matrix(c(1, NA, NA, 1), 2)), "no NA")
   expect_refusal(ld_reference(diag(0.5, 3)), "cov2cor")
   expect_refusal(ld_reference(diag(3), cohort_variants(cohort)), "3 variants")
-  withr::local_options(pgsbayes.memory = 1e5)
-  expect_refusal(ld_reference(cohort), "needs about 0.001 GB")
+  expect_refusal(ld_reference(list(diag(2), "a")), "square")
+  expect_refusal(ld_reference(cohort, n = 500), "`n` is for a matrix")
+  expect_refusal(ld_reference(diag(3), n = 0), "`n` must be")
+  withr::local_options(pgsbayes.memory = 2e5)
+  expect_refusal(ld_reference(cohort), "Without `file =`.*needs about")
 })
 
 test_that("the variants to keep may be the path of a GWAS", {

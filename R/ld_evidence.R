@@ -1,0 +1,123 @@
+# What a GWAS says about the ancestry of its people, as two functions of the shares of some groups:
+# * `misfit(shares)`: smooth, and about the Fst between the GWAS and that mix, plus a constant;
+# * `fst(shares)`: that Fst, in a way that a minority of bad variants does not move. It is NA if
+#   unknown, and Inf if known only to be large.
+# `basis` names what they rest on.
+new_evidence <- function(basis, misfit, fst) list(basis = basis, misfit = misfit, fst = fst)
+
+# Fewer variants than this say nothing.
+min_probes <- 100
+
+# The evidence that the `gwas` has on the `groups`, from the most telling to the least.
+gwas_evidence <- function(gwas, groups) {
+  gwas <- take_rows(gwas, match(groups$variant, gwas$variant))
+  kinds <- list(frequency_evidence, error_evidence, z_evidence)
+  Filter(Negate(is.null), lapply(kinds, function(kind) kind(gwas, groups)))
+}
+
+# A mean square that the largest values do not move.
+typical_square <- function(x) stats::median(x^2) / stats::qchisq(0.5, 1)
+
+# The probes at which the GWAS has a `value`. Each study of a meta-analysis leaves out the variants
+# that are rare in it, so only those that all groups have, and nearly all its people, show its mix.
+telling_probes <- function(value, n, groups) {
+  large <- groups$freq[, groups$size >= 0.1 * max(groups$size), drop = FALSE]
+  at <- which(value > 0 & rowSums(abs(large - 0.5) > 0.49) == 0 & !is.na(rowSums(groups$freq)))
+  fewer <- n[at] < 0.9 * stats::quantile(n[at], 0.75, na.rm = TRUE)
+  evenly(at[!fewer %in% TRUE], 4000)
+}
+
+# Drift moves the angle of any frequency alike, by a variance of Fst / 2. Only minor frequencies are
+# compared, so it does not matter which allele the GWAS's are of.
+frequency_evidence <- function(gwas, groups) {
+  angle <- function(freq) asin(sqrt(pmax(pmin(freq, 1 - freq), 0)))
+  minor <- data.table::fcoalesce(as.double(gwas$freq), as.double(gwas$maf))
+  minor <- pmin(minor, 1 - minor)
+  at <- telling_probes(minor, gwas$n, groups)
+  if (length(at) < min_probes) {
+    return(NULL)
+  }
+  own <- angle(minor[at])
+  freq <- groups$freq[at, , drop = FALSE]
+  gaps <- function(shares) sqrt(2) * (own - angle(drop(freq %*% shares)))
+  new_evidence(
+    "allele frequencies", \(shares) mean(gaps(shares)^2), \(shares) typical_square(gaps(shares))
+  )
+}
+
+# 1 / (se sqrt(n)) is the SD of a variant's dosage, times a constant. Drift moves that by a variance
+# of Fst (1 - 2f)^2.
+error_evidence <- function(gwas, groups) {
+  own <- 1 / (gwas$se * sqrt(if (all(is.na(gwas$n))) 1 else gwas$n))
+  at <- telling_probes(own, gwas$n, groups)
+  if (length(at) < min_probes || !isTRUE(stats::sd(own[at]) > 0)) {
+    return(NULL)
+  }
+  own <- own[at]
+  freq <- groups$freq[at, , drop = FALSE]
+  spread <- function(freq) sqrt(pmax(2 * freq * (1 - freq), 0))
+  lever <- mean((1 - 2 * freq %*% proportions(groups$size))^2)
+  misfit <- function(shares) {
+    theirs <- spread(drop(freq %*% shares))
+    mean((own * sum(own * theirs) / sum(own^2) - theirs)^2) / lever
+  }
+  fst <- function(shares) {
+    mix <- drop(freq %*% shares)
+    lower <- abs(mix - 0.5) > stats::median(abs(mix - 0.5))
+    gaps <- own / stats::median((own / spread(mix))[!lower]) - spread(mix)
+    typical_square((gaps / (1 - 2 * mix))[lower])
+  }
+  # Errors that follow no group's frequencies are not per allele.
+  follows <- suppressWarnings(stats::cor(own, spread(freq))) > 0.1 + 3 / sqrt(length(at))
+  if (any(follows, na.rm = TRUE)) new_evidence("standard errors", misfit, fst)
+}
+
+# The z values of two variants in LD differ by a variance of 2 (1 - |r|), times a constant. Their
+# differences are given a t distribution, as some signs may be wrong.
+z_evidence <- function(gwas, groups) {
+  if (is.null(groups$r)) {
+    return(NULL)
+  }
+  pairs <- probe_pairs(length(groups$variant))
+  strongest <- groups$r[cbind(seq_len(nrow(pairs)), max.col(abs(groups$r), "first"))]
+  spread <- sqrt(groups$freq * (1 - groups$freq))
+  of_pair <- function(x) matrix(x[pairs], ncol = 2)
+  n <- of_pair(gwas$n)
+  # Variants that were measured in different people differ for that reason.
+  apart <- abs(log(n[, 1] / n[, 2])) > 0.02
+  known <- !is.na(rowSums(of_pair(gwas$z + rowSums(spread))))
+  at <- evenly(which(abs(strongest) > 0.5 & known & !apart %in% TRUE), 20000)
+  if (length(at) < min_probes) {
+    return(NULL)
+  }
+  z <- of_pair(gwas$z)[at, ]
+  squares <- (z[, 1] - sign(strongest[at]) * z[, 2])^2 / 2
+  one <- spread[pairs[at, 1], , drop = FALSE]
+  other <- spread[pairs[at, 2], , drop = FALSE]
+  covariance <- sign(strongest[at]) * groups$r[at, , drop = FALSE] * one * other
+  correlation <- function(shares) {
+    drop(covariance %*% shares / sqrt(1e-12 + one^2 %*% shares * other^2 %*% shares))
+  }
+  misfit <- function(shares) {
+    variance <- 1.01 - correlation(shares)
+    ratio <- squares / variance
+    scale <- 1
+    for (step in 1:6) scale <- mean(5 * ratio / (4 + ratio / scale)) + 1e-12
+    mean(log(scale * variance) / 2 + 2.5 * log1p(ratio / (4 * scale)))
+  }
+  fst <- function(shares) {
+    twins <- correlation(shares) > 0.97 & pmin(one %*% shares, other %*% shares) > 0.2
+    if (!anyNA(n[at, ]) && splits_twins(z[twins, , drop = FALSE], gwas$z)) Inf else NA_real_
+  }
+  new_evidence("z values", misfit, fst)
+}
+
+# Two variants that are all but copies in the GWAS's ancestry have z values of nearly one size. In
+# another ancestry most such twins still agree, but a few in a hundred plainly do not. Poor
+# imputation loosens them all instead.
+splits_twins <- function(z, all_z) {
+  gaps <- (abs(z[, 1]) - abs(z[, 2]))^2
+  usual <- stats::quantile(gaps, 0.75)
+  plain <- max(typical_square(stats::na.omit(all_z)) / 2, 10 * usual, na.rm = TRUE)
+  stats::pbinom(sum(gaps > plain) - 1, length(gaps), 0.01, lower.tail = FALSE) < 1e-3
+}
