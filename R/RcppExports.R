@@ -137,16 +137,68 @@ cpp_sample_joint <- function(regions, prior, error_correlation, scales, variants
     .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, error_correlation, scales, variants, options, workers)
 }
 
-cpp_panel_band <- function(source, people, rows, positions, axes, favoured, most_window, workers) {
-    .Call(`_pgsbayes_cpp_panel_band`, source, people, rows, positions, axes, favoured, most_window, workers)
+cpp_band_times <- function(band, x) {
+    .Call(`_pgsbayes_cpp_band_times`, band, x)
 }
 
-cpp_panel_correlations <- function(source, people, rows, probes, workers) {
-    .Call(`_pgsbayes_cpp_panel_correlations`, source, people, rows, probes, workers)
+cpp_open_panel <- function(source, people, rows, axes, workers) {
+    .Call(`_pgsbayes_cpp_open_panel`, source, people, rows, axes, workers)
 }
 
-cpp_taper <- function(distances) {
-    .Call(`_pgsbayes_cpp_taper`, distances)
+cpp_open_envelope <- function(first, values) {
+    .Call(`_pgsbayes_cpp_open_envelope`, first, values)
+}
+
+cpp_open_bands <- function(bands) {
+    .Call(`_pgsbayes_cpp_open_bands`, bands)
+}
+
+cpp_subset_correlations <- function(pointer, rows) {
+    .Call(`_pgsbayes_cpp_subset_correlations`, pointer, rows)
+}
+
+cpp_close_correlations <- function(pointer) {
+    invisible(.Call(`_pgsbayes_cpp_close_correlations`, pointer))
+}
+
+cpp_correlation_matrix <- function(pointer, rows, columns) {
+    .Call(`_pgsbayes_cpp_correlation_matrix`, pointer, rows, columns)
+}
+
+cpp_run_correlations <- function(pointer) {
+    .Call(`_pgsbayes_cpp_run_correlations`, pointer)
+}
+
+cpp_window_map <- function(pointer, sd, positions, noise, workers) {
+    .Call(`_pgsbayes_cpp_window_map`, pointer, sd, positions, noise, workers)
+}
+
+cpp_thin_variants <- function(pointer, share, favoured, workers) {
+    .Call(`_pgsbayes_cpp_thin_variants`, pointer, share, favoured, workers)
+}
+
+cpp_band_shape <- function(pointer, map) {
+    .Call(`_pgsbayes_cpp_band_shape`, pointer, map)
+}
+
+cpp_fill_band <- function(pointer, map, shrink, workers) {
+    .Call(`_pgsbayes_cpp_fill_band`, pointer, map, shrink, workers)
+}
+
+cpp_write_band <- function(pointer, map, shrink, file, offset, workers) {
+    invisible(.Call(`_pgsbayes_cpp_write_band`, pointer, map, shrink, file, offset, workers))
+}
+
+cpp_checksum <- function(bytes) {
+    .Call(`_pgsbayes_cpp_checksum`, bytes)
+}
+
+cpp_band_checksum <- function(band, workers) {
+    .Call(`_pgsbayes_cpp_band_checksum`, band, workers)
+}
+
+cpp_copy_band <- function(band, file, offset) {
+    invisible(.Call(`_pgsbayes_cpp_copy_band`, band, file, offset))
 }
 
 cpp_place_variants <- function(chr, pos, alleles, stretches, blocks) {

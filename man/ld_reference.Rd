@@ -4,53 +4,88 @@
 \alias{ld_reference}
 \title{An LD reference}
 \usage{
-ld_reference(x, variants = NULL)
+ld_reference(x, variants = NULL, n = NULL, file = NULL)
 }
 \arguments{
-\item{x}{Genotypes, as \code{\link[=open_genotypes]{open_genotypes()}} takes them, or a correlation matrix.}
+\item{x}{Genotypes, as \code{\link[=open_genotypes]{open_genotypes()}} takes them; a correlation matrix or a list of them; the
+folder of a published reference; or an LD reference or the path of its file.}
 
 \item{variants}{For a matrix, a data frame that describes its columns: \code{id} or \code{chr} and \code{pos},
-\code{effect_allele} (the counted one) and \code{other_allele}. For genotype files, the variants to keep,
-such as a GWAS or its path; all by default.}
+\code{effect_allele} (the counted one), \code{other_allele} and optionally \code{freq}. For files, the
+variants to keep, such as a GWAS or its path; all by default.}
+
+\item{n}{The number of people behind a matrix or a published reference. Estimated by default.}
+
+\item{file}{A path at which to keep the reference. An LD file that is there is replaced.}
 }
 \value{
-An object of class \code{pgs_ld}, which survives \code{\link[=saveRDS]{saveRDS()}}.
+An object of class \code{pgs_ld}, which survives \code{\link[=saveRDS]{saveRDS()}}. With \code{file}, it points to that.
 }
 \description{
-Measures the correlations among variants once, for use with any number of traits. \code{\link[=pgs]{pgs()}} and
-\code{\link[=pgs_weights]{pgs_weights()}} do this themselves when given genotypes. Nothing is downloaded.
+Measures the correlations among variants once, for use with any number of traits. The \code{ld} of
+\code{\link[=pgs]{pgs()}} and \code{\link[=pgs_weights]{pgs_weights()}} takes all that \code{x} does, so call this to keep the result, or to say
+more about a matrix. Nothing is downloaded.
 }
 \section{From genotypes}{
 
-The panel should have the ancestry of the GWAS, and needs at least 100 people; of a larger
-cohort, 4,000 are used. Dosages are rounded, and missing calls are filled from a neighbouring
-variant. Differences between ancestries are found as principal components and projected out.
-Correlations are kept within a window that follows the panel's own decay of LD, so no genetic map
-is needed. Variants with under four copies of an allele, or called in under half of the people,
-are left out (status \code{rare_in_panel}). Where variants are so dense that a window would hold over
-3,000, those under 1\% frequency go too, and near-duplicates are \code{thinned}.
+LD must be that of the GWAS's people, whoever is to be scored. From a panel or cohort of several
+ancestries, the people who match the GWAS are used, and a meta-analysis gets a mix in its own
+proportions. The GWAS's frequencies decide, or else its standard errors, or else its z values. A
+message says who was chosen. If nobody is within an Fst of 0.025, the fit stops; neighbouring
+populations are well within that. At least 100 people are needed, and at most 4,000 are used.
 
-If the variants have no positions, here or in the GWAS, their order is checked against their LD.
-Up to 5,000 that are out of order are sorted by it; more are refused.
+A reference cannot choose again once it is made. To make one from a mixed panel, give a GWAS as
+\code{variants}: it then serves every GWAS of that ancestry. Without one it pools everyone, and a GWAS
+that matches only some of them is refused.
 
-The reference takes 2 to 4 kB a variant, and holds no person's genotypes.
+Correlations are measured within ancestries, and tapered over a window that follows their own
+decay, so no genetic map is needed. Dosages are rounded, and missing calls are filled from a
+neighbouring variant. Variants with under four copies of an allele, or called in under half of
+the people, are left out (status \code{rare_in_panel}). Where variants are very dense, those under 1\%
+frequency go too, and near-duplicates are \code{thinned}. Variants with no positions, here or in the
+GWAS, are sorted by their LD if they are out of order; over 5,000 such are refused.
 }
 
 \section{From a correlation matrix}{
 
-A dense or sparse matrix is taken as exact, and no variant is filtered. The exception is a matrix
-of over 20 variants with sampling noise that the GWAS does not share, such as \code{cor()} of a panel.
-The fit then tapers it, allows for the noise, and says so; see \link{pgs_model}.
+\code{x} may be a dense or sparse matrix, or a list of them for independent blocks. No variant is
+filtered. A panel's matrix has noise, so give its \code{n}: it is then tapered as genotypes are, and
+the fit allows for the noise. \code{n = Inf} says that it is exact, as the GWAS's own matrix is.
+
+Without \code{n}, a matrix is taken as exact unless it shows noise that the GWAS does not share. Then
+\code{n} is estimated, and a message says so. Under 10 variants cannot show noise. With \code{file}, there
+is no GWAS to ask, so any noise is taken as a panel's.
 
 Without \code{variants}, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by
 its row names, or else by order. Names such as \code{rs1_A}, from PLINK's .raw files, give the counted
 alleles.
 }
 
+\section{From a published reference}{
+
+Give the folder, as it was unpacked. It is tapered as genotypes are, and refused for a GWAS of
+another ancestry. Converting it takes minutes, so keep the result with \code{file}.\tabular{lll}{
+   made for \tab the folder has \tab needs \cr
+   PRS-CS, PRS-CSx \tab \verb{ldblk_*_chr1.hdf5} and so on, with \verb{snpinfo_*} in it or beside it \tab hdf5r \cr
+   PRS-CSx \tab \verb{snpinfo_mult_*} and each population's folder, of which a GWAS picks one \tab hdf5r \cr
+   LDpred2 \tab \code{LD_with_blocks_chr1.rds} or \code{LD_chr1.rds} and so on, and the map \tab Matrix \cr
+   SBayesRC, GCTB \tab \code{snp.info}, and \code{block1.eigen.bin} and so on \tab  \cr
+}
+}
+
+\section{On disk}{
+
+A reference takes 2 to 6 kB a variant, and holds no person's genotypes. With \code{file}, it is
+written there, whole or not at all, and fits read it from there. Any number of processes can
+share it: pass them the path or the object. A damaged file is refused. When a fit measures LD
+itself, and that is over about 1.5 GB, it goes to \code{\link[=tempdir]{tempdir()}}.
+}
+
 \examples{
-ld <- ld_reference(system.file("extdata", "cohort.bed", package = "pgsbayes"))
-ld
-pgs_weights(system.file("extdata", "gwas.tsv.gz", package = "pgsbayes"), prior_mixture(), ld)
+cohort <- system.file("extdata", "cohort.bed", package = "pgsbayes")
+path <- tempfile(fileext = ".ld")
+ld_reference(cohort, file = path)
+pgs_weights(system.file("extdata", "gwas.tsv.gz", package = "pgsbayes"), ld = path)
 }
 \seealso{
 \link{pgs_model}

@@ -410,45 +410,189 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_panel_band
-Rcpp::List cpp_panel_band(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<int>& positions, const std::vector<double>& axes, const std::vector<bool>& favoured, double most_window, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_panel_band(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP positionsSEXP, SEXP axesSEXP, SEXP favouredSEXP, SEXP most_windowSEXP, SEXP workersSEXP) {
+// cpp_band_times
+std::vector<float> cpp_band_times(const Rcpp::List& band, const std::vector<double>& x);
+RcppExport SEXP _pgsbayes_cpp_band_times(SEXP bandSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type band(bandSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_band_times(band, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_panel
+Rcpp::List cpp_open_panel(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<double>& axes, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_open_panel(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP axesSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type positions(positionsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type axes(axesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<bool>& >::type favoured(favouredSEXP);
-    Rcpp::traits::input_parameter< double >::type most_window(most_windowSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_panel_band(source, people, rows, positions, axes, favoured, most_window, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_open_panel(source, people, rows, axes, workers));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_panel_correlations
-Rcpp::NumericMatrix cpp_panel_correlations(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& probes, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_panel_correlations(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP probesSEXP, SEXP workersSEXP) {
+// cpp_open_envelope
+SEXP cpp_open_envelope(const Rcpp::IntegerVector& first, const Rcpp::NumericVector& values);
+RcppExport SEXP _pgsbayes_cpp_open_envelope(SEXP firstSEXP, SEXP valuesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_envelope(first, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_open_bands
+SEXP cpp_open_bands(const Rcpp::List& bands);
+RcppExport SEXP _pgsbayes_cpp_open_bands(SEXP bandsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bands(bandsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_open_bands(bands));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subset_correlations
+SEXP cpp_subset_correlations(SEXP pointer, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_subset_correlations(SEXP pointerSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type probes(probesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_panel_correlations(source, people, rows, probes, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_subset_correlations(pointer, rows));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_taper
-std::vector<float> cpp_taper(std::vector<float> distances);
-RcppExport SEXP _pgsbayes_cpp_taper(SEXP distancesSEXP) {
+// cpp_close_correlations
+void cpp_close_correlations(SEXP pointer);
+RcppExport SEXP _pgsbayes_cpp_close_correlations(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    cpp_close_correlations(pointer);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_correlation_matrix
+Rcpp::NumericMatrix cpp_correlation_matrix(SEXP pointer, const Rcpp::IntegerVector& rows, const Rcpp::IntegerVector& columns);
+RcppExport SEXP _pgsbayes_cpp_correlation_matrix(SEXP pointerSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< std::vector<float> >::type distances(distancesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_taper(distances));
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_correlation_matrix(pointer, rows, columns));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_correlations
+Rcpp::NumericMatrix cpp_run_correlations(SEXP pointer);
+RcppExport SEXP _pgsbayes_cpp_run_correlations(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_correlations(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_window_map
+Rcpp::List cpp_window_map(SEXP pointer, const std::vector<float>& sd, const std::vector<int>& positions, double noise, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_window_map(SEXP pointerSEXP, SEXP sdSEXP, SEXP positionsSEXP, SEXP noiseSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<float>& >::type sd(sdSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type positions(positionsSEXP);
+    Rcpp::traits::input_parameter< double >::type noise(noiseSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_window_map(pointer, sd, positions, noise, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_thin_variants
+Rcpp::IntegerVector cpp_thin_variants(SEXP pointer, double share, const std::vector<bool>& favoured, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_thin_variants(SEXP pointerSEXP, SEXP shareSEXP, SEXP favouredSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type favoured(favouredSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_thin_variants(pointer, share, favoured, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_band_shape
+Rcpp::List cpp_band_shape(SEXP pointer, const std::vector<double>& map);
+RcppExport SEXP _pgsbayes_cpp_band_shape(SEXP pointerSEXP, SEXP mapSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type map(mapSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_band_shape(pointer, map));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fill_band
+Rcpp::RawVector cpp_fill_band(SEXP pointer, const std::vector<double>& map, float shrink, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_fill_band(SEXP pointerSEXP, SEXP mapSEXP, SEXP shrinkSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type map(mapSEXP);
+    Rcpp::traits::input_parameter< float >::type shrink(shrinkSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fill_band(pointer, map, shrink, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_write_band
+void cpp_write_band(SEXP pointer, const std::vector<double>& map, float shrink, const std::string& file, double offset, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_write_band(SEXP pointerSEXP, SEXP mapSEXP, SEXP shrinkSEXP, SEXP fileSEXP, SEXP offsetSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type map(mapSEXP);
+    Rcpp::traits::input_parameter< float >::type shrink(shrinkSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    cpp_write_band(pointer, map, shrink, file, offset, workers);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_checksum
+double cpp_checksum(const Rcpp::RawVector& bytes);
+RcppExport SEXP _pgsbayes_cpp_checksum(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_checksum(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_band_checksum
+double cpp_band_checksum(const Rcpp::List& band, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_band_checksum(SEXP bandSEXP, SEXP workersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type band(bandSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_band_checksum(band, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_copy_band
+void cpp_copy_band(const Rcpp::List& band, const std::string& file, double offset);
+RcppExport SEXP _pgsbayes_cpp_copy_band(SEXP bandSEXP, SEXP fileSEXP, SEXP offsetSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type band(bandSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    cpp_copy_band(band, file, offset);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_place_variants
@@ -983,9 +1127,22 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},
     {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 7},
-    {"_pgsbayes_cpp_panel_band", (DL_FUNC) &_pgsbayes_cpp_panel_band, 8},
-    {"_pgsbayes_cpp_panel_correlations", (DL_FUNC) &_pgsbayes_cpp_panel_correlations, 5},
-    {"_pgsbayes_cpp_taper", (DL_FUNC) &_pgsbayes_cpp_taper, 1},
+    {"_pgsbayes_cpp_band_times", (DL_FUNC) &_pgsbayes_cpp_band_times, 2},
+    {"_pgsbayes_cpp_open_panel", (DL_FUNC) &_pgsbayes_cpp_open_panel, 5},
+    {"_pgsbayes_cpp_open_envelope", (DL_FUNC) &_pgsbayes_cpp_open_envelope, 2},
+    {"_pgsbayes_cpp_open_bands", (DL_FUNC) &_pgsbayes_cpp_open_bands, 1},
+    {"_pgsbayes_cpp_subset_correlations", (DL_FUNC) &_pgsbayes_cpp_subset_correlations, 2},
+    {"_pgsbayes_cpp_close_correlations", (DL_FUNC) &_pgsbayes_cpp_close_correlations, 1},
+    {"_pgsbayes_cpp_correlation_matrix", (DL_FUNC) &_pgsbayes_cpp_correlation_matrix, 3},
+    {"_pgsbayes_cpp_run_correlations", (DL_FUNC) &_pgsbayes_cpp_run_correlations, 1},
+    {"_pgsbayes_cpp_window_map", (DL_FUNC) &_pgsbayes_cpp_window_map, 5},
+    {"_pgsbayes_cpp_thin_variants", (DL_FUNC) &_pgsbayes_cpp_thin_variants, 4},
+    {"_pgsbayes_cpp_band_shape", (DL_FUNC) &_pgsbayes_cpp_band_shape, 2},
+    {"_pgsbayes_cpp_fill_band", (DL_FUNC) &_pgsbayes_cpp_fill_band, 4},
+    {"_pgsbayes_cpp_write_band", (DL_FUNC) &_pgsbayes_cpp_write_band, 6},
+    {"_pgsbayes_cpp_checksum", (DL_FUNC) &_pgsbayes_cpp_checksum, 1},
+    {"_pgsbayes_cpp_band_checksum", (DL_FUNC) &_pgsbayes_cpp_band_checksum, 2},
+    {"_pgsbayes_cpp_copy_band", (DL_FUNC) &_pgsbayes_cpp_copy_band, 3},
     {"_pgsbayes_cpp_place_variants", (DL_FUNC) &_pgsbayes_cpp_place_variants, 5},
     {"_pgsbayes_cpp_trim_alleles", (DL_FUNC) &_pgsbayes_cpp_trim_alleles, 2},
     {"_pgsbayes_cpp_rows_without_id", (DL_FUNC) &_pgsbayes_cpp_rows_without_id, 1},
