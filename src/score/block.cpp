@@ -260,7 +260,7 @@ void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, 
   copies_[k].resize(people_);
   dosages_[k] = copies_[k].data();
   reader.read_dosages(variant, copies_[k].data());
-  moments_[k] = take_missing(copies_[k].data(), people_, missing_[k]);
+  moments_[k] = list_missing(copies_[k].data(), people_, missing_[k]);
   const double mean = moments_[k].mean();
   for (const std::uint32_t person : missing_[k]) copies_[k][person] = mean;
 }

@@ -37,13 +37,13 @@ void add_with_armadillo(const Dosages& dosages, const Columns& columns, std::siz
   }
 }
 
-void take_missing_from(std::size_t first, double* dosages, std::size_t people,
+void list_missing_from(std::size_t first, const double* dosages, std::size_t people,
                        std::vector<std::uint32_t>& missing, DosageMoments& moments) {
   double sum = 0, squares = 0;
   for (std::size_t person = first; person < people; ++person) {
     if (std::isnan(dosages[person])) {
-      dosages[person] = 0;
       missing.push_back(static_cast<std::uint32_t>(person));
+      continue;
     }
     sum += dosages[person];
     squares += dosages[person] * dosages[person];
@@ -175,7 +175,7 @@ PGSBAYES_AVX512 std::size_t add_avx512(const Dosages& dosages, const Columns& co
   return add_tiles<Vector>(dosages, columns, people);
 }
 
-PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
+PGSBAYES_AVX2 std::size_t list_missing_avx2(const double* dosages, std::size_t people,
                                             std::vector<std::uint32_t>& missing,
                                             DosageMoments& moments) {
   __m256d sum[2] = {}, squares[2] = {};
@@ -193,7 +193,6 @@ PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
     }
     for (; unknown != 0; unknown &= unknown - 1) {
       missing.push_back(static_cast<std::uint32_t>(first + __builtin_ctzll(unknown)));
-      dosages[missing.back()] = 0;
     }
   }
   for (int lane = 0; lane < 4; ++lane) {
@@ -204,7 +203,7 @@ PGSBAYES_AVX2 std::size_t take_missing_avx2(double* dosages, std::size_t people,
 }
 
 // Lists the missing people without a branch for each, which would be mispredicted.
-PGSBAYES_AVX512 std::size_t take_missing_avx512(double* dosages, std::size_t people,
+PGSBAYES_AVX512 std::size_t list_missing_avx512(const double* dosages, std::size_t people,
                                                 std::vector<std::uint32_t>& missing,
                                                 DosageMoments& moments) {
   constexpr std::size_t kStretch = 512;
@@ -223,7 +222,6 @@ PGSBAYES_AVX512 std::size_t take_missing_avx512(double* dosages, std::size_t peo
         const __mmask8 is_known = _mm512_cmp_pd_mask(read, read, _CMP_ORD_Q);
         const Vector d = _mm512_maskz_mov_pd(is_known, read);
         unknown |= (~unsigned{is_known} & 0xFFU) << (8 * v);
-        _mm512_storeu_pd(dosages + first + 8 * v, d);
         sum[v] += d;
         squares[v] += d * d;
       }
@@ -251,16 +249,16 @@ bool complete_moments(const double* dosages, std::size_t people, DosageMoments& 
   return scan_dosages<Vector>(dosages, people, moments);
 }
 
-DosageMoments take_missing(double* dosages, std::size_t people,
+DosageMoments list_missing(const double* dosages, std::size_t people,
                            std::vector<std::uint32_t>& missing) {
   DosageMoments moments;
   std::size_t done = 0;
   missing.clear();
 #ifdef PGSBAYES_X86
-  if (simd() == Simd::kAvx2) done = take_missing_avx2(dosages, people, missing, moments);
-  if (simd() == Simd::kAvx512) done = take_missing_avx512(dosages, people, missing, moments);
+  if (simd() == Simd::kAvx2) done = list_missing_avx2(dosages, people, missing, moments);
+  if (simd() == Simd::kAvx512) done = list_missing_avx512(dosages, people, missing, moments);
 #endif
-  take_missing_from(done, dosages, people, missing, moments);
+  list_missing_from(done, dosages, people, missing, moments);
   return moments;
 }
 

@@ -12,8 +12,8 @@ namespace pgsbayes {
 // Sets `moments` and returns true if every dosage is known and from 0 to 2.
 bool complete_moments(const double* dosages, std::size_t people, DosageMoments& moments);
 
-// Sets each missing dosage to 0 and lists its person.
-DosageMoments take_missing(double* dosages, std::size_t people,
+// The moments of the known dosages. Lists the people whose dosage is missing.
+DosageMoments list_missing(const double* dosages, std::size_t people,
                            std::vector<std::uint32_t>& missing);
 
 // 0 at the dosages 0 and 1, and 1 at 2. A straight column has no use for it.
