@@ -100,5 +100,5 @@ scan_person <- function(person, sites) {
   for (part in person$parts) check_unchanged(part)
   records <- sources[[1]]
   if (length(sources) > 1) records <- cpp_join_sources(sources, rep(list(1L), length(sources)))
-  list(scans = scans, evidence = new_evidence(records, scans, person))
+  list(scans = scans, evidence = new_site_evidence(records, scans, person))
 }

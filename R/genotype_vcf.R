@@ -114,9 +114,9 @@ fields_read <- function(handle) {
   if (any(used)) toString(dosage_fields[used]) else NA_character_
 }
 
-# As Evidence in src/genotypes/views/implied.h. `records` joins the handle's parts, and `scans` are
-# those of its VCFs.
-new_evidence <- function(records, scans, handle) {
+# As SiteEvidence in src/genotypes/views/implied.h. `records` joins the handle's parts, and `scans`
+# are those of its VCFs.
+new_site_evidence <- function(records, scans, handle) {
   blocks <- stats::setNames(lapply(scans, `[[`, "blocks"), sprintf("'%s'", vcf_paths(handle)))
   list(
     records = records, blocks = if (length(blocks) > 0) join_parts(blocks, handle, records),

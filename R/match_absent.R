@@ -11,7 +11,7 @@ with_absent_sites <- function(source, handle, wanted, in_panel) {
   }
   sites <- reference_sites(source, handle, wanted, in_panel, has_blocks)
   variants <- typed_variants(listed_and_absent(source, sites))
-  implied <- cpp_imply_sites(new_evidence(source, scans, handle), variants)
+  implied <- cpp_imply_sites(new_site_evidence(source, scans, handle), variants)
   check_same_build(sites, source, implied, has_blocks, vcf_paths(handle)[1])
   implied
 }

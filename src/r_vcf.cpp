@@ -46,17 +46,17 @@ const WantedSites* as_wanted(SEXP wanted) {
   return Rf_isNull(wanted) ? nullptr : Rcpp::XPtr<WantedSites>(wanted).checked_get();
 }
 
-// Takes the result of new_evidence() in R.
-Evidence as_evidence(const Rcpp::List& evidence) {
+// Takes the result of new_site_evidence() in R.
+SiteEvidence as_evidence(const Rcpp::List& evidence) {
   SEXP blocks = evidence["blocks"];
   return {as_source(evidence["records"]), Rf_isNull(blocks) ? nullptr : as_source(blocks),
           evidence["block_ends"], evidence["absent_is_reference"], evidence["records_seen"]};
 }
 
 // R does not see how large a source is, and would keep those of a thousand people.
-Evidence take_evidence(const Rcpp::Function& evidence_of, std::size_t person) {
+SiteEvidence take_evidence(const Rcpp::Function& evidence_of, std::size_t person) {
   const Rcpp::List list = evidence_of(static_cast<int>(person + 1));
-  Evidence evidence = as_evidence(list);
+  SiteEvidence evidence = as_evidence(list);
   for (const char* name : {"records", "blocks"}) {
     if (SEXP pointer = list[name]; !Rf_isNull(pointer)) Rcpp::XPtr<SourcePtr>(pointer).release();
   }

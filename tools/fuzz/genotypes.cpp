@@ -72,7 +72,7 @@ void read_all(const GenotypeSource& source) {
 }
 
 // The source's own variants and two that it may lack, as a person's files would give them.
-void read_implied(const Evidence& evidence) {
+void read_implied(const SiteEvidence& evidence) {
   VariantTable absent;
   absent.push_back({"1", 1001, "", "G", "A", 0, true});
   absent.push_back({"X", 5000, "", "AT", "A", 0, true});

@@ -17,7 +17,7 @@ struct Implication::Support {
   Basis basis = Basis::kNone;
 };
 
-Implication::Implication(Evidence evidence, const VariantTable& variants)
+Implication::Implication(SiteEvidence evidence, const VariantTable& variants)
     : evidence_(std::move(evidence)), variants_(variants) {
   SiteKeys keys;
   keys_ = keys.of(variants_);
@@ -154,7 +154,7 @@ namespace {
 
 class ImpliedSource final : public GenotypeSource {
  public:
-  ImpliedSource(Evidence evidence, const VariantTable& variants) {
+  ImpliedSource(SiteEvidence evidence, const VariantTable& variants) {
     people_ = evidence.records->people();
     for (const std::string& chr : evidence.records->variants().chr_names())
       variants_.add_chromosome(chr);
@@ -174,7 +174,7 @@ class ImpliedSource final : public GenotypeSource {
 
 }  // namespace
 
-SourcePtr implied_source(Evidence evidence, const VariantTable& variants) {
+SourcePtr implied_source(SiteEvidence evidence, const VariantTable& variants) {
   return std::make_shared<ImpliedSource>(std::move(evidence), variants);
 }
 

@@ -12,7 +12,7 @@ namespace pgsbayes {
 
 // All that some people's files say: their records, and their gVCF blocks with each one's last
 // position.
-struct Evidence {
+struct SiteEvidence {
   SourcePtr records, blocks;  // `blocks` may be null
   std::vector<std::int32_t> block_ends;
   bool absent_is_reference = false;
@@ -26,12 +26,12 @@ class Implication {
   enum class Basis : std::uint8_t { kNone, kAbsence, kBlock, kRecord };
 
   // `variants` must outlive this.
-  Implication(Evidence evidence, const VariantTable& variants);
+  Implication(SiteEvidence evidence, const VariantTable& variants);
 
   Basis basis(std::size_t variant) const;
   // Where there is no basis, it reads missing calls.
   std::unique_ptr<GenotypeReader> reader() const;
-  const Evidence& evidence() const { return evidence_; }
+  const SiteEvidence& evidence() const { return evidence_; }
 
  private:
   class Reader;
@@ -43,7 +43,7 @@ class Implication {
 
   void find(std::size_t variant, Support& support) const;
 
-  Evidence evidence_;
+  SiteEvidence evidence_;
   const VariantTable& variants_;
   std::vector<std::uint64_t> keys_;
   std::vector<std::pair<std::uint64_t, std::uint32_t>> records_;  // keys and rows, ascending
@@ -52,6 +52,6 @@ class Implication {
 };
 
 // A source of those `variants` that the evidence says something about.
-SourcePtr implied_source(Evidence evidence, const VariantTable& variants);
+SourcePtr implied_source(SiteEvidence evidence, const VariantTable& variants);
 
 }  // namespace pgsbayes

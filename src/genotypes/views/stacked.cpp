@@ -113,7 +113,7 @@ void copy_ploidy(GenotypeReader& reader, const std::vector<std::uint32_t>& rows,
 }  // namespace
 
 Stack stack_people(PersonTable people, const VariantTable& variants, bool has_dosages,
-                   const std::function<Evidence(std::size_t person)>& evidence_of) {
+                   const std::function<SiteEvidence(std::size_t person)>& evidence_of) {
   const std::size_t count = people.size();
   Cells cells{count, {}, {}, {}, {}};
   has_dosages ? cells.steps.resize(variants.size() * count)

@@ -20,6 +20,6 @@ struct Stack {
 // Asks for each person's evidence in turn, and keeps only their genotypes at `variants`. A variant
 // that nothing is known of in anybody is left out.
 Stack stack_people(PersonTable people, const VariantTable& variants, bool has_dosages,
-                   const std::function<Evidence(std::size_t person)>& evidence_of);
+                   const std::function<SiteEvidence(std::size_t person)>& evidence_of);
 
 }  // namespace pgsbayes
