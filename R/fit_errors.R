@@ -6,14 +6,14 @@
 # * `signal` and `leak`, for the effects that the partners fail to cancel: small ones, and peaks.
 # * `doubt`, the weight of a variant's own doubt.
 # `shares` are those of sound, reversed and outlying variants.
-estimate_errors <- function(contrasts, fixed_scale) {
+estimate_errors <- function(contrasts, scale_sd) {
   terms <- contrasts$terms
   squares <- contrasts$value^2
-  scale <- if (fixed_scale) 1 else starting_scale(squares, terms[, "scale"])
+  scale <- if (scale_sd == 0) 1 else starting_scale(squares, terms[, "scale"])
   errors <- c(scale = 1, unshared = 0.5, panel = 1, misfit = 0, signal = 0, leak = 0, doubt = 0) * scale
   # Weak priors, which decide only where the variants are few or uncorrelated.
-  centre <- replace(errors, "scale", 1)
-  spread <- c(if (fixed_scale) 1e-6 else 0.2, 0.3, 1, 0.03, 100, 1, 1)
+  centre <- replace(errors, c("scale", "leak"), c(1, 0.015))
+  spread <- c(scale_sd + 1e-6, 0.3, 1, 0.2, 100, 0.003, 1)
   shares <- state_counts / sum(state_counts)
   for (step in 1:10) {
     variance <- pmax(drop(terms %*% errors), scale * terms[, "panel"] / 2)
@@ -21,7 +21,7 @@ estimate_errors <- function(contrasts, fixed_scale) {
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
     weight <- sqrt(states[1, ] / 2) / (variance + 0.02 * scale)
-    sd <- spread * errors[["scale"]]
+    sd <- spread * ifelse(names(errors) %in% c("leak", "doubt"), 1, scale)
     errors <- nonnegative_fit(
       rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
     )
@@ -29,6 +29,9 @@ estimate_errors <- function(contrasts, fixed_scale) {
   }
   c(as.list(errors), list(shares = shares, variance = variance))
 }
+
+# The prior SD of the log of the scale. Hits were chosen for their z, so they cannot show it.
+scale_sd <- function(study) if (study$z_threshold > 0) 0 else 0.25
 
 # Prior counts of sound, reversed and outlying variants.
 state_counts <- c(200, 0.2, 0.2)

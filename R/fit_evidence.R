@@ -69,7 +69,7 @@ study_evidence <- function(study, ld, place) {
   row[sizes$contradicts] <- NA
   z <- study$table$beta[row] / sizes$scale * (1 - 2 * study$match$swapped[row])
   copies <- 2 * panel$called * pmin(panel$freq, 1 - panel$freq)
-  noise <- K("LR", least_ridge) + K("COPIES", 0.5) / data.table::fcoalesce(copies, 0.2 * panel$called)
+  noise <- least_ridge + 0.5 / data.table::fcoalesce(copies, 0.2 * panel$called)
   columns <- list(
     united = united, row = row, z = z, scale = sizes$scale * place$sign[united], het = sizes$het,
     panel_freq = panel$freq, shortfall = sizes$shortfall, noise = noise, doubt = sizes$doubt + noise
@@ -83,7 +83,6 @@ study_evidence <- function(study, ld, place) {
 
 # Correlations are stored to four digits, and estimates are often printed to fewer.
 least_ridge <- 0.002
-K <- function(name, default) as.numeric(Sys.getenv(name, default))
 
 band_sizes <- function(evidence) vapply(evidence$bands, function(band) length(band$first), 0L)
 

@@ -27,7 +27,7 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   intercepts <- rep(log((odds %||% 1) / length(patterns)), length(patterns))
   parameters <- rbind(
     cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd, factor_prior(spread$related),
-    if (!is.null(annotations)) cbind(0 * annotations$step, K("ARD0", 0.5)),
+    if (!is.null(annotations)) cbind(0 * annotations$step, 0.5),
     deparse.level = 0
   )
   own <- spread$se * sqrt(spread$signal)
@@ -35,7 +35,7 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
     units = unname(unit * own / own[1]), sizes = sizes, patterns = patterns,
     point_mass = !is.null(odds), annotations = annotations, start = unname(parameters[, 1]),
     mean = unname(parameters[, 1]), sd = unname(parameters[, 2]),
-    pseudo_count = if (learn_odds) K("PSEUDO", 0.1) / length(patterns) else 0
+    pseudo_count = if (learn_odds) 0.1 / length(patterns) else 0
   )
 }
 
@@ -52,7 +52,7 @@ effect_patterns <- function(related) {
 factor_prior <- function(related) {
   rows <- lapply(seq_along(related)[-1], function(s) {
     correlation <- if (related[s]) 0 else 0.9
-    cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), c(1, rep(K("LSD", 0.3), s - 2), K("LDIAG", 1)))
+    cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), c(1, rep(0.3, s - 2), 1))
   })
   do.call(rbind, rows)
 }

@@ -9,8 +9,9 @@ sample_posterior <- function(evidence, related, united, prior) {
   model <- joint_prior(prior, evidence, spread, united$table)
   errors <- error_correlations(evidence)
   options <- list(
-    draws = draw_count(length(fitted)), tolerance = K("TOL", monte_carlo_tolerance), seed = random_seed(),
-    noise_sd = vapply(evidence, function(one) if (one$study$z_threshold > 0) 0 else K("NSD", 0.1), 0)
+    draws = draw_count(length(fitted)), tolerance = monte_carlo_tolerance, seed = random_seed(),
+    scale = vapply(evidence, function(one) one$errors$scale, 0),
+    scale_sd = vapply(evidence, function(one) scale_sd(one$study), 0)
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(

@@ -8,25 +8,24 @@ screen_evidence <- function(evidence) {
     blame(study, "No variant is left to fit. ", summarise_statuses("Kept", study$status))
   }
   contrasts <- cpp_sample_contrasts(
-    block_columns(evidence, shared = 0.5), ceiling(observed / K("SAMPLE", 8000)), quiet_workers()
+    block_columns(evidence, shared = 0.5), ceiling(observed / 4000), quiet_workers()
   )
-  # Hits were chosen for their z, so they cannot show its scale.
-  errors <- estimate_errors(contrasts, fixed_scale = study$z_threshold > 0 || K("FIXS", 0) > 0)
+  errors <- estimate_errors(contrasts, scale_sd(study))
   errors$shared <- max(1 - errors$unshared / errors$scale, 0)
   errors$misfit <- errors$misfit / errors$scale
   evidence$columns$noise <- columns$noise * max(errors$panel / errors$scale, 1) + errors$misfit
   screened <- cpp_screen(
     block_columns(evidence, errors$shared), errors, workers("Checking z against LD")
   )
-  bad <- which(collect(screened, "chance_bad") > K("BAD", 0.5))
+  bad <- which(collect(screened, "chance_bad") > 0.5)
   check_contradictions(study, length(bad), observed, errors$misfit)
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
   evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
-  evidence$columns$ridge <- columns$noise + K("RIDGE", 0) * (evidence$columns$noise - columns$noise)
-  evidence$columns$noise <- evidence$columns$noise + K("EXCESS", 1) * collect(screened, "excess")
+  evidence$columns$ridge <- columns$noise
+  evidence$columns$noise <- evidence$columns$noise + collect(screened, "excess")
   evidence$columns$precision <-
-    1 / (errors$scale + (K("LDERR", 1) * ld_error(evidence) + K("LDMIS", 0) * errors$misfit) * collect(screened, "signal"))
+    1 / (errors$scale + ld_error(evidence) * collect(screened, "signal"))
   evidence$columns$ld_score <- collect(screened, "ld_score")
   evidence[c("errors", "contrasts")] <- list(errors, contrasts)
   evidence$signal <- sum(collect(screened, "total_signal"))
@@ -36,7 +35,7 @@ screen_evidence <- function(evidence) {
 # The variance of the error in one correlation: from sampling, and from the taper.
 ld_error <- function(evidence) {
   tapered <- stats::weighted.mean(collect(evidence$bands, "tapered_r2"), band_sizes(evidence))
-  1 / evidence$people + K("TAP", 1) * max(tapered, 0)
+  1 / evidence$people + max(tapered, 0)
 }
 
 check_contradictions <- function(study, bad, total, misfit) {

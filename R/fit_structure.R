@@ -6,7 +6,7 @@
 # `along` average at least 1, and twenty stretches of the genome agree on it.
 find_structure <- function(z, loadings) {
   at <- which(!is.na(z))
-  if (ncol(loadings) == 0 || length(at) < 200 || K("NOSTRUCT", 0) > 0) {
+  if (ncol(loadings) == 0 || length(at) < 200) {
     return(NULL)
   }
   known <- loadings[at, , drop = FALSE]

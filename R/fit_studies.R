@@ -1,3 +1,6 @@
+# A factor on the errors' variance that is not chance, nor the panel's doing.
+clear_rescaling <- 1.25
+
 # A row for each study of a sampled fit, as summary() gives it.
 describe_studies <- function(evidence, related, sampled) {
   each <- function(f) vapply(evidence, f, 0, USE.NAMES = FALSE)
@@ -10,7 +13,7 @@ describe_studies <- function(evidence, related, sampled) {
     study = names(evidence) %||% "gwas", related = related,
     variants = each(function(one) sum(!is.na(one$columns$z))), n = n,
     # Genomic control overstates the standard errors, and with them the trait's variance.
-    heritability = sampled$explained / n / pmin(z_variance, 1), z_variance = z_variance,
+    heritability = sampled$explained / n / ifelse(z_variance < 1 / clear_rescaling, z_variance, 1), z_variance = z_variance,
     panel_people = each(function(one) one$people), misfit = each(function(one) one$errors$misfit),
     contradicting = each(function(one) sum(endsWith(one$study$status, "contradicts_panel"))),
     freq_agreement = each(frequency_agreement),

@@ -41,9 +41,9 @@ joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
   }
   # The variances of u rise fourfold, or faster if need be, from that of one z's noise to the
   # largest signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
-  widest <- max(spread$largest / spread$noise, 16) / 2 / K("SMALL", 1)
+  widest <- max(spread$largest / spread$noise, 16) / 2
   steps <- min(ceiling(log(widest, 4)), max_sizes - 1)
-  sizes <- K("SMALL", 1) * spread$noise * max(4, widest^(1 / steps))^(0:steps)
+  sizes <- spread$noise * max(4, widest^(1 / steps))^(0:steps)
   signal <- spread$signal[[spread$strongest]]
   new_joint_prior(
     spread,

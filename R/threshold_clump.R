@@ -8,7 +8,7 @@ clump <- function(table, significant, ld, r2, window) {
   hits <- list2DF(.subset(table, columns))
   if (length(significant) < nrow(table)) hits <- list2DF(lapply(hits, `[`, significant))
   hits$variant <- if (is.null(source$variants)) {
-    matrix_rows_in_order(table, source$size)[significant]
+    unnamed_variants(table, source$size)[significant]
   } else {
     panel_variants(hits, table, source)
   }

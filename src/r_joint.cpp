@@ -76,7 +76,7 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
   pgsbayes::JointModel model{as_regions(regions, {team.threads, [&](double) { team.poll(0); }}),
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
-                             prior["start"], options["noise_sd"]};
+                             prior["start"], options["scale"], options["scale_sd"]};
   for (int s = 0; s < studies; ++s) {
     for (int t = 0; t < studies; ++t)
       model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));

@@ -6,7 +6,6 @@
 
 #include "model/conditional.h"
 #include "support/cpu.h"
-#include "model/knob.h"
 
 namespace pgsbayes {
 namespace {
@@ -22,7 +21,7 @@ class Sweep {
   // cheap bound. Each is looked at with that chance, and then stands for the rest in the totals.
   PGSBAYES_INLINE void run() {
     const bool point_mass = target_.prior.form->point_mass;
-    const float least = !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? least_ : 0);
+    const float least = !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? kLeastLooks : 0);
     for (std::size_t first = 0; first < region_.size(); first += kLanes) {
       Floats uniform, chance;
       chain_.random.uniforms(uniform);
@@ -51,9 +50,27 @@ class Sweep {
     }
   }
 
+  void solve_mean(std::vector<double>& mean, std::size_t sweeps) {
+    for (std::size_t pass = 0; pass <= sweeps; ++pass) {
+      for (std::size_t j = 0; j < region_.size(); ++j) {
+        if (region_.index[j] < 0) continue;
+        observe(j);
+        solve(j);
+        Effects effects{};
+        for (std::size_t s = 0; s < studies(); ++s) {
+          double& value = mean[j * studies() + s];
+          value = effects[s] = pass == 0 ? static_cast<float>(value) : one_.mean(s);
+        }
+        set(j, effects, true);
+      }
+    }
+  }
+
  private:
   using Effects = typename Conditional<kMost>::template Vector<float>;
   static constexpr float kLarge = 12;  // as a chi-square
+  // Sums that rare looks would make noisy look at this share of the variants at least.
+  static constexpr float kLeastLooks = 0.1F;
 
   PGSBAYES_INLINE std::size_t studies() const { return one_.studies(); }
 
@@ -90,7 +107,7 @@ class Sweep {
     Floats odds, has_effect;
     load(&target_.variants.odds[first], odds);
     load(&chain_.has_effect[first], has_effect);
-    chance = chance * odds * (boost_ * target_.prior.total_odds) + has_effect;
+    chance = chance * odds * target_.prior.total_odds + has_effect;
     raise_to(chance, __builtin_convertvector(odds > 0, Floats) * -least);
   }
 
@@ -177,7 +194,7 @@ class Sweep {
     solve(home);
     float log_odds = one_.log_odds();
     std::size_t at = home;
-    for (int attempt = 0; attempt < tries_; ++attempt) {
+    for (int attempt = 0; attempt < 16; ++attempt) {
       // Steps are symmetric, and of lengths up to 8, 32, 128 or 256.
       const std::uint64_t bits = chain_.random.bits();
       const std::size_t length = 1 + ((bits >> 8U) & 0xFFU & ((8U << (2 * (bits & 3U))) - 1));
@@ -241,11 +258,9 @@ class Sweep {
   const Target& target_;
   const Region& region_;
   Chain& chain_;
-  const Record& record_;
+  Record record_;
   Conditional<kMost> one_;
   std::vector<std::uint32_t> large_;
-  float least_ = knob("LEAST", 0.1), boost_ = knob("BOOST", 1);
-  int tries_ = knob("TRIES", 16);
 };
 
 template <std::size_t kMost>
@@ -267,6 +282,10 @@ Chain::Chain(const Region& region, Random random)
 }
 
 void start(const Target& target, Chain& chain) { Sweep<kMaxStudies>(target, chain, {}).start(); }
+
+void solve_mean(const Target& target, Chain& chain, std::vector<double>& mean, std::size_t sweeps) {
+  Sweep<kMaxStudies>(target, chain, {}).solve_mean(mean, sweeps);
+}
 
 void sweep(const Target& target, Chain& chain, const Record& record) {
   if (target.region.studies.size() == 1) return sweep_with<1>(target, chain, record);

@@ -58,6 +58,9 @@ struct Record {
 // Gives the strongest signals to their best variants, so that no chain starts in a poor mode.
 void start(const Target& target, Chain& chain);
 
+// Under one normal the `mean` solves a linear system, which these sweeps without noise approach.
+void solve_mean(const Target& target, Chain& chain, std::vector<double>& mean, std::size_t sweeps);
+
 // Draws each variant's effects in turn, given the others.
 void sweep(const Target& target, Chain& chain, const Record& record);
 

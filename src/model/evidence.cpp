@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "model/knob.h"
 
 namespace pgsbayes {
 
@@ -10,7 +9,7 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
   const auto& [covariance, ridge, precision, ld_score] = found;
   // Less noise than this joins the ridge, which costs no time.
   constexpr float kWorthBlending = 0.02F;
-  const double power = knob("POWER", 1);
+  const std::size_t stride = 1 + wanted.size() / 1000;
   const auto loaded = band.load();
   const Partners partners(loaded.band(), covariance);
   const std::size_t padded = loaded.band().shape.padded_size();
@@ -32,21 +31,33 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
     slope[j] = gain[j] * diagonal;
     mismatch[j] = std::min(noise, 1.0F);
     if (std::isinf(noise)) continue;
-    const float weight = std::pow(ld_score[j], -(float)power) / ((1 + noise) * (1 + noise));
+    if (j % stride == 0) {
+      Partners::Contrast contrast = partners.contrast(j);
+      for (float& weight : contrast.weight) weight *= std::sqrt(precision[j] / contrast.variance);
+      // Nearly perfect partners would show only the errors of the LD.
+      if (contrast.self > 0.1F) contrasts.push_back(contrast);
+    }
+    const float weight = 1 / (ld_score[j] * (1 + noise) * (1 + noise));
     per_square[j] = weight * precision[j] / (1 + noise);
     independent += weight;
   }
 }
 
-void Evidence::add_squares(const std::vector<float>& residuals, Squares& sum) const {
+void Evidence::add_squares(const std::vector<float>& residuals, Squares& plain,
+                           Squares& contrasted) const {
   Floats squares{}, residual, weight;
   for (std::size_t j = 0; j < residuals.size(); j += kLanes) {
     load(&residuals[j], residual);
     load(&per_square[j], weight);
     squares += weight * residual * residual;
   }
-  sum.found += total(squares);
-  sum.expected += independent;
+  plain.found += total(squares);
+  plain.expected += independent;
+  for (const Combination& contrast : contrasts) {
+    const float value = contrast.of(residuals.data());
+    contrasted.found += value * value;
+    contrasted.expected += 1;
+  }
 }
 
 }  // namespace pgsbayes

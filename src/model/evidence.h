@@ -23,10 +23,13 @@ struct Evidence {
   std::vector<float> gain;      // what gives its blended residual a variance of 1
   std::vector<float> slope;     // the mean of that for each unit of its own effect
   std::vector<float> mismatch;  // the variance by which a cohort may differ from R at this variant
-  std::vector<float> per_square;
-  double independent = 0;  // the sum of one over the LD scores
   std::vector<std::int32_t> blend_of;  // -1 for none
   std::vector<Combination> blends;
+  // For add_squares(): a sample of contrasts, each of variance 1; the weight of each squared
+  // residual; and the sum that those should give.
+  std::vector<Combination> contrasts;
+  std::vector<float> per_square;
+  double independent = 0;
 
   // What the screen found. The covariance has the whole noise of each z, the ridge included.
   struct Noise {
@@ -36,12 +39,12 @@ struct Evidence {
   // Only the `wanted` rows are made.
   void prepare(const Noise& found, const std::vector<bool>& wanted);
 
-  // The sum of the squared residuals over their variances, and what it should be. A variant counts
+  // Sums of squared residuals over their variances, and what they should be. A plain residual counts
   // for one over its LD score, as its neighbours say much the same.
   struct Squares {
     double found = 0, expected = 0;
   };
-  void add_squares(const std::vector<float>& residuals, Squares& sum) const;
+  void add_squares(const std::vector<float>& residuals, Squares& plain, Squares& contrasted) const;
 
   PGSBAYES_INLINE float blended(std::size_t row, const float* values) const {
     return blend_of[row] < 0 ? values[row] : blends[blend_of[row]].of(values);

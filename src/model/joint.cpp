@@ -7,15 +7,12 @@
 #include "model/chain.h"
 #include "model/posterior.h"
 #include "support/armadillo.h"
-#include "model/knob.h"
 
 namespace pgsbayes {
 namespace {
 
 // The prior takes full steps, then ever smaller ones, which average out their noise.
-#define kFullSteps static_cast<std::size_t>(knob("FULL", 20))
-#define kSteps static_cast<std::size_t>(knob("STEPS", 32))
-#define kSweepsPerStep static_cast<std::size_t>(knob("PER", 2))
+constexpr std::size_t kFullSteps = 20, kSteps = 32;
 
 constexpr double kOtherUnits = 1.3;
 
@@ -60,14 +57,14 @@ class Sampler {
       parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
         visit(task / kChains, [&](const Target& target) {
           if (step == 0) start(target, chains_[task]);
-          for (std::size_t k = 1; k < kSweepsPerStep; ++k) sweep(target, chains_[task], {});
+          sweep(target, chains_[task], {});
           sweep(target, chains_[task], {&parts[task]});
         });
       });
       for (const Gradient& part : parts) sum.add(part);
       const double late = step < kFullSteps ? 0 : static_cast<double>(step + 1 - kFullSteps);
-      learner_.step(sum, kChains, knob("GAIN", 1) * 2 / (2 + late));
-      if (step >= 2) learn_noise(knob("NGAIN", 1) * 2 / (2 + late));
+      learner_.step(sum, kChains, 2 / (2 + late));
+      if (step > 0) learn_noise(2 / (2 + late));
     }
   }
 
@@ -96,16 +93,23 @@ class Sampler {
     return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
   }
 
-  // Given a draw of the effects, the residuals have the variance of the errors.
+  // Given a draw of the effects, the residuals have the variance of the errors. Many small effects
+  // can hide errors from the plain residuals, and an overstated ridge from their contrasts, so the
+  // larger estimate holds.
   void learn_noise(double gain) {
     for (std::size_t s = 0; s < noise_.size(); ++s) {
-      if (model_.noise_sd[s] == 0) continue;
-      Evidence::Squares sum;
-      for (std::size_t task = 0; task < chains_.size(); ++task)
-        model_.regions[task / kChains].studies[s].evidence.add_squares(chains_[task].residuals[s], sum);
-      const double data = sum.expected / kChains / 2, prior = std::pow(model_.noise_sd[s], -2);
-      const double found = std::log(sum.found / sum.expected), now = std::log(noise_[s]);
-      noise_[s] *= std::exp(gain * (data * found / (data + prior) - now));
+      if (model_.scale_sd[s] == 0) continue;
+      Evidence::Squares plain, contrasted;
+      for (std::size_t task = 0; task < chains_.size(); ++task) {
+        const Evidence& evidence = model_.regions[task / kChains].studies[s].evidence;
+        evidence.add_squares(chains_[task].residuals[s], plain, contrasted);
+      }
+      const auto estimate = [&](const Evidence::Squares& sum) {
+        const double data = sum.expected / kChains / 2, prior = std::pow(model_.scale_sd[s], -2);
+        const double found = data > 0 ? data * std::log(sum.found / sum.expected) : 0;
+        return (found - prior * std::log(model_.scale[s])) / (data + prior);
+      };
+      noise_[s] *= std::exp(gain * (std::max(estimate(plain), estimate(contrasted)) - std::log(noise_[s])));
     }
   }
 

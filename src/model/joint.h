@@ -16,7 +16,8 @@ struct JointModel {
   PriorForm form;
   Hyperprior hyperprior;
   std::vector<double> start;  // of the prior's parameters
-  std::vector<double> noise_sd;  // of the log of a factor on each study's error variances
+  // The variance of each study's z as the evidence has it, and the prior SD of its log around 0.
+  std::vector<double> scale, scale_sd;
   StudyMatrix error_correlation{};
 };
 

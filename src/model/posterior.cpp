@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "model/draws.h"
-#include "model/knob.h"
 
 namespace pgsbayes {
 namespace {
@@ -30,15 +29,23 @@ class RegionSampler {
         summary_{std::vector<Variances>(studies_)} {}
 
   void draw(std::size_t draws) {
-    const std::size_t thin = knob("THIN", 2);
     for (std::size_t c = 0; c < kChains; ++c) {
       for (std::size_t k = 0; k < draws / kChains; ++k) {
-        for (std::size_t i = 1; i < thin; ++i) sweep(target_, chains_[c], {nullptr, &totals_[c], false});
+        sweep(target_, chains_[c], {nullptr, &totals_[c], false});
         sweep(target_, chains_[c], {nullptr, &totals_[c], true});
         keep(chains_[c], 1 / static_cast<double>(draws));
       }
     }
-    summary_.sweeps = thin * draws / kChains;
+    summary_.sweeps = 2 * draws / kChains;
+  }
+
+  void solve_means() {
+    const auto sweeps = static_cast<double>(summary_.sweeps);
+    for (std::size_t c = 0; c < kChains; ++c) {
+      for (double& total : totals_[c].mean) total /= sweeps;
+      solve_mean(target_, chains_[c], totals_[c].mean, summary_.sweeps / 10);
+      for (double& total : totals_[c].mean) total *= sweeps;
+    }
   }
 
   // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed. Where the GWAS says
@@ -175,6 +182,7 @@ RegionSummary sample_region(const Target& target, Chain* chains, const SamplerOp
                             const PosteriorArrays& out) {
   RegionSampler sampler(target, chains);
   sampler.draw(options.draws);
+  if (!target.prior.form->point_mass) sampler.solve_means();
   sampler.converge(out.studies.size(), options.tolerance);
   return sampler.write(out);
 }

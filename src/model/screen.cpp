@@ -27,16 +27,18 @@ struct SignalTerms {
 double log_normal(double x, double variance) { return -(x * x / variance + std::log(variance)) / 2; }
 
 // An error in a correlation matters in proportion to the effects at its other end, and to the square
-// of the taper there. Two boxes, a sixth and a third as wide as the row, follow that square.
+// of the taper there. Nested boxes, by their share of the row's reach, follow that square.
 std::vector<float> signal_around(const BandShape& shape, const std::vector<double>& before) {
+  constexpr std::array<std::pair<double, double>, 3> kBoxes{{{0.2, 0.4}, {0.4, 0.25}, {0.9, 0.1}}};
   std::vector<float> signal(shape.size());
   for (std::size_t j = 0; j < shape.size(); ++j) {
     const std::size_t first = shape.first[j], end = std::min<std::size_t>(shape.end[j], shape.size());
-    const auto box = [&](std::size_t reach) {
-      return before[std::min(end, j + 1 + reach)] - before[std::max(first, j - std::min(j, reach))];
-    };
-    const std::size_t reach = std::max(j - first, end - j);
-    signal[j] = static_cast<float>(std::max((box(reach / 6) + box(reach / 3)) / 2, 0.0));
+    double sum = 0;
+    for (const auto& [share, height] : kBoxes) {
+      const auto reach = static_cast<std::size_t>(share * static_cast<double>(std::max(j - first, end - j)));
+      sum += height * (before[std::min(end, j + 1 + reach)] - before[std::max(first, j - std::min(j, reach))]);
+    }
+    signal[j] = static_cast<float>(std::max(sum, 0.0));
   }
   return signal;
 }
