@@ -32,8 +32,8 @@ partial_variance <- function(r) {
   variance / (1 + length(kept) * variance)
 }
 
-# Whether the z values around the strongest fit the matrix as it is, and not a thousand times better
-# as the matrix of a panel of these `people`. `rows` is the GWAS, in the order of the genome.
+# Whether the z values around the strongest fit the matrix as it is, and not better as the matrix of
+# a panel of these `people`. `rows` is the GWAS, in the order of the genome.
 shares_noise <- function(whole, rows, people) {
   rows <- rows[!is.na(rows$z), ]
   if (nrow(rows) == 0) {
@@ -47,20 +47,30 @@ shares_noise <- function(whole, rows, people) {
   given <- cpp_correlation_matrix(whole, rows$variant, rows$variant)
   tapered <- cpp_open_bands(list(matrix_block(whole, rows, people)$band))
   tapered <- cpp_correlation_matrix(tapered, seq_len(nrow(rows)), seq_len(nrow(rows)))
-  z_likelihood(z, tapered, people) < z_likelihood(z, given, Inf) + log(1000)
+  # Where a panel's noise would be slight, the matrix has the benefit of the doubt.
+  margin <- if (max(z^2) < people) log(1000) else 0
+  z_likelihood(z, tapered, people) < z_likelihood(z, given, Inf) + margin
 }
 
-# The log likelihood of z ~ N(0, (1 + signal m / people) r + signal r^2) for m variants, at the best
-# signal and column of `z`. The term in `people` is what a panel's errors make of the signal.
+# The log likelihood of z ~ N(ru, (1 + u'ru / people) r), at the best column of `z`. The effects u
+# have one variance, which is fitted, and the strongest variant may have its own. The term in
+# `people` is what a panel's errors make of them.
 z_likelihood <- function(z, r, people) {
   parts <- eigen(r, symmetric = TRUE)
   rounding <- 1e-3
   values <- pmax(parts$values, 0) + rounding
-  at <- function(log_signal, squares) {
-    variance <- values + exp(log_signal) * (values * nrow(r) / people + values^2)
-    -sum(squares / variance + log(variance)) / 2
+  top <- which.max(abs(z[, 1]))
+  peak <- parts$values * parts$vectors[top, ]
+  at <- function(log_signal, rotated, own) {
+    signal <- exp(log_signal)
+    variance <- values * (1 + (signal * nrow(r) + own) / people) + signal * values^2
+    gain <- 1 + own * sum(peak^2 / variance)
+    explained <- own * sum(peak * rotated / variance)^2 / gain
+    (explained - log(gain) - sum(rotated^2 / variance + log(variance))) / 2
   }
-  max(apply(crossprod(parts$vectors, z)^2, 2, function(squares) {
-    stats::optimize(at, c(-12, 15), squares, maximum = TRUE)$objective
+  max(apply(z, 2, function(z) {
+    vapply(c(0, z[top]^2), function(own) {
+      stats::optimize(at, c(-12, 15), crossprod(parts$vectors, z), own, maximum = TRUE)$objective
+    }, 0)
   }))
 }

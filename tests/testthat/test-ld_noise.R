@@ -27,8 +27,18 @@ test_that("so does that of one locus, where every pair is in LD", {
   locus <- simulate_cohort(4000, 200, rho = 0.98)
   effect <- simulate_effects(locus, 1, 0.03)
   weights <- quietly(pgs_weights(simulate_gwas(locus, effect, 3e4), ld = cor(locus[1:400, ])))
-  score <- drop(locus %*% weights$weight)
+  score <- drop(locus[, weights$id] %*% weights$weight)
   expect_equal(drop(cov(score, locus %*% effect)) / var(score), 1, tolerance = 0.2)
+})
+
+test_that("at 20 variants with one strong signal, a panel's matrix is told from the GWAS's own", {
+  set.seed(4)
+  for (start in c(0, 100, 200, 300)) {
+    locus <- subset_cohort(population, TRUE, start + 1:20)
+    strong <- simulate_gwas(locus, simulate_effects(locus, 0.05, 0.01), 3e5)
+    expect_lt(ld_of(cor(locus[1:300, ]), strong)$people, 1000)
+    expect_equal(ld_of(cor(locus), strong)$people, Inf)
+  }
 })
 
 test_that("a noisy matrix that is too large to sort is refused if it is out of order", {

@@ -21,7 +21,7 @@ test_that("an order that suits the LD is kept, also where ancestry links distant
     simulate_cohort(400, 600, freq = plogis(qlogis(freq) + 8 * side * shift))
   }))
   local_replacement("max_ordered_variants", 100)
-  expect_identical(ld_reference(mixed)$variants$id, colnames(mixed))
+  expect_identical(quietly(ld_reference(mixed))$variants$id, colnames(mixed))
 })
 
 test_that("chance links among few people, with most variants rare or fixed, are not disorder", {
