@@ -1,8 +1,5 @@
 # The panel follows the GWAS: its groups are used in the shares that match it.
 
-# LD from people further than this from the GWAS, in Fst, misleads a fit.
-max_fst <- 0.025
-
 # The `members` of each group who are to be used, and a sentence on who was `chosen` if not all
 # were. The `gwas` has the rows that are probes.
 choose_people <- function(source, members, gwas) {
@@ -37,9 +34,9 @@ match_groups <- function(gwas, groups) {
     return(list(counts = groups$size, fst = NA_real_, gain = 0, basis = NULL))
   }
   found <- best_counts(evidence[[1]], groups$size)
-  if (isTRUE(found$fst > max_fst) && length(evidence) > 1) {
+  if (isTRUE(found$fst > same_ancestry) && length(evidence) > 1) {
     second <- best_counts(evidence[[2]], groups$size)
-    if (isTRUE(second$fst < max_fst / 5)) found <- second
+    if (isTRUE(second$fst < same_ancestry / 4)) found <- second
   }
   found
 }
@@ -57,7 +54,7 @@ best_counts <- function(evidence, size) {
     choices <- lapply(totals, function(total) floor(pmin(size, total * shares) + 1e-6))
     best <- choices[[which.min(vapply(choices, cost, 0))]]
     gain <- cost(everyone) - cost(best)
-    needed <- min(abs(evidence$misfit(proportions(size))) / 2, max_fst / 5)
+    needed <- min(abs(evidence$misfit(proportions(size))) / 2, same_ancestry / 4)
     if (gain > needed) counts <- best else gain <- 0
   }
   fst <- evidence$fst(proportions(counts)) - 1 / (4 * sum(counts))
@@ -90,7 +87,7 @@ check_reference_suits <- function(reference, gwas) {
   found <- if (!is.null(reference$groups)) match_groups(gwas, reference$groups)
   # The GWAS may have few of the reference's own probes.
   if (is.null(found$basis)) found <- match_groups(gwas, whole_reference_group(reference, gwas))
-  if (found$gain > max_fst / 2) {
+  if (found$gain > same_ancestry / 4) {
     abort(
       "This LD reference pools several ancestries, and the GWAS matches only some of its people, ",
       "going by its ", found$basis, ". Pass `ld =` the panel's genotypes, or make a reference ",
@@ -107,7 +104,7 @@ whole_reference_group <- function(reference, gwas) {
 }
 
 check_ancestry <- function(found, whom) {
-  if (isTRUE(found$fst > max_fst)) {
+  if (isTRUE(found$fst > same_ancestry)) {
     refuse_ancestry(
       "The GWAS does not have the ancestry of ", whom, ", going by its ", found$basis,
       if (found$fst < Inf) {

@@ -22,7 +22,8 @@ panel_ancestry <- function(source, ordered) {
   list(members = members, sample = sample, axes = axes, variants = variants)
 }
 
-# People this close in Fst, such as any two populations of Europe, serve for each other.
+# People this close in Fst, such as any two populations of Europe, serve for each other. LD from
+# people who are further apart misleads a fit.
 same_ancestry <- 0.02
 
 # A smaller group's frequencies would say little, and too much about its members.

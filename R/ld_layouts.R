@@ -69,7 +69,7 @@ hdf5_blocks <- function(file, ids, sign) {
   unname(Map(function(group, rows) {
     new_published_block(rows, file, function() {
       x <- as.matrix(with_file(function(opened) read(opened, group, "ldblk")))
-      x * tcrossprod(ifelse(sign[rows] %in% -1, -1, 1))
+      stats::cov2cor(x + t(x)) * tcrossprod(ifelse(sign[rows] %in% -1, -1, 1))
     })
   }, names(rows), rows))
 }

@@ -10,7 +10,7 @@
 implied_people <- function(whole, envelope, rows) {
   first <- first_among(envelope, rows)
   span <- seq_along(rows) - first + 1
-  if (max(span) < 10) {
+  if (max(span) < 15) {
     return(Inf)
   }
   variances <- vapply(evenly(which(span >= 0.9 * max(span)), 5), function(last) {

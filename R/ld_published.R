@@ -15,13 +15,12 @@ new_population <- function(freq, blocks, people = NULL) {
 # `read()` gives the correlation matrix of these `rows` of the variants, from the `file`.
 new_published_block <- function(rows, file, read) list(rows = rows, file = file, read = read)
 
-# One of a reference's own files is taken to mean its folder, so that the error can say so.
+# One of a reference's own files counts too, so that the error can ask for its folder.
 is_published <- function(path) {
-  if (dir.exists(path)) !is.null(published_layout(path)) else grepl("[.](hdf5|eigen[.]bin)$", path)
+  !is.null(published_layout(if (dir.exists(path)) list.files(path) else basename(path)))
 }
 
-published_layout <- function(folder) {
-  files <- list.files(folder)
+published_layout <- function(files) {
   Find(function(layout) any(grepl(layout$pattern, files)), published_layouts())
 }
 
@@ -29,7 +28,7 @@ open_published <- function(folder) {
   if (!dir.exists(folder)) {
     abort("'", folder, "' is a part of an LD reference. Give the folder that it is in.")
   }
-  published_layout(folder)$open(normalizePath(folder))
+  published_layout(list.files(folder))$open(normalizePath(folder))
 }
 
 # `people` overrides what the reference says or shows.
@@ -47,6 +46,8 @@ published_source <- function(published, people = NULL) {
     chromosomes <- lapply(split_chromosomes(rows$variant, rows), function(at) rows[at, ])
     listed <- lapply(chromosomes, function(rows) population$blocks(rows$variant))
     people <- people %||% population$people %||% published_people(unlist(listed, recursive = FALSE))
+    # Even a vast panel's matrix has been cut off, which the taper mends.
+    people <- min(people, 1e6)
     blocks <- Map(function(on, parts) {
       pieces <- lapply(parts, published_piece, on, people, widest_window(nrow(on)))
       join_blocks(pieces, store, nrow(on) / nrow(rows))
@@ -97,8 +98,7 @@ naming_file <- function(file, expr) {
   })
 }
 
-# A published reference is a panel's, so even a vast one is tapered. Its size is read from a few of
-# its blocks, or from its smallest chromosome if those are whole ones.
+# The panel's size, from a few of its blocks, or from its smallest if they are whole chromosomes.
 published_people <- function(blocks) {
   sizes <- lengths(lapply(blocks, `[[`, "rows"))
   some <- order(abs(log(sizes / 1000)))
@@ -108,7 +108,7 @@ published_people <- function(blocks) {
     whole <- cpp_open_envelope(envelope$first, envelope$values)
     implied_people(whole, envelope, seq_along(envelope$first))
   }, 0)
-  min(stats::median(found), 1e6, na.rm = TRUE)
+  if (length(found) > 0) stats::median(found) else Inf
 }
 
 published_piece <- function(block, rows, people, widest) {

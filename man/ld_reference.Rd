@@ -31,8 +31,8 @@ more about a matrix. Nothing is downloaded.
 LD must be that of the GWAS's people, whoever is to be scored. From a panel or cohort of several
 ancestries, the people who match the GWAS are used, and a meta-analysis gets a mix in its own
 proportions. The GWAS's frequencies decide, or else its standard errors, or else its z values. A
-message says who was chosen. If nobody is within an Fst of 0.025, the fit stops; neighbouring
-populations are well within that. At least 100 people are needed, and at most 4,000 are used.
+message says who was chosen. If nobody is within an Fst of 0.02, the fit stops; neighbouring
+populations are within that. At least 100 people are needed, and at most 4,000 are used.
 
 A reference cannot choose again once it is made. To make one from a mixed panel, give a GWAS as
 \code{variants}: it then serves every GWAS of that ancestry. Without one it pools everyone, and a GWAS
@@ -53,7 +53,7 @@ filtered. A panel's matrix has noise, so give its \code{n}: it is then tapered a
 the fit allows for the noise. \code{n = Inf} says that it is exact, as the GWAS's own matrix is.
 
 Without \code{n}, a matrix is taken as exact unless it shows noise that the GWAS does not share. Then
-\code{n} is estimated, and a message says so. Under 10 variants cannot show noise. With \code{file}, there
+\code{n} is estimated, and a message says so. Under 15 variants cannot show noise. With \code{file}, there
 is no GWAS to ask, so any noise is taken as a panel's.
 
 Without \code{variants}, a matrix must count the GWAS's effect alleles, and is matched to the GWAS by
