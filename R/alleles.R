@@ -31,7 +31,7 @@ relate_alleles <- function(effect, other, counted, uncounted) {
 
   bases <- !is.na(complement(effect)) & (is.na(other) | !is.na(complement(other)))
   flip <- is.na(relation) & bases & !palindrome
-  complete <- !is.na(other) & !is.na(counted) & !is.na(uncounted)
+  complete <- !is.na(other) & !is.na(uncounted)
   relation[flip] <- (orient(complement(effect), complement(other)) + ifelse(complete, 2L, 6L))[flip]
 
   unopposed <- bases & is.na(other) & is.na(counted) & !is.na(complement(uncounted)) &

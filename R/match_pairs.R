@@ -64,8 +64,8 @@ id_key <- function(variants) {
 compatible_pairs <- function(candidates, variants, source) {
   relation <- relate_pairs(candidates, variants, source)
   if (anyNA(relation)) relation <- relate_alt_to_alt(relation, candidates, variants, source)
-  if (max(relation, 0L, na.rm = TRUE) >= relations[["unopposed"]]) {
-    relation <- admit_unopposed(relation, candidates, source)
+  if (max(relation, 0L, na.rm = TRUE) > relations[["swapped"]]) {
+    relation <- admit_one_allele(relation, candidates, source)
   }
   pairs <- list(row = candidates$row, variant = candidates$variant, relation = relation)
   if (anyNA(relation)) pairs <- lapply(pairs, `[`, which(!is.na(relation)))
@@ -73,14 +73,16 @@ compatible_pairs <- function(candidates, variants, source) {
   c(pairs, list(seen = candidates$row, fits = fits, spelled = any_spelled(candidates$kinds)))
 }
 
-# A row with one allele fits any site at which nobody differs, and so would on another genome build.
-# On the right one, some of the rows meet a site that has both alleles.
-admit_unopposed <- function(relation, candidates, source) {
-  open <- which(relation >= relations[["unopposed"]])
+# A site at which nobody differs names one allele, and so fits any row with one allele, and nearly
+# any other on one strand or the other. It would on another genome build too. On the right one,
+# some rows meet a site that has both alleles, or else they agree on the strand.
+admit_one_allele <- function(relation, candidates, source) {
   some <- evenly(which(!is.na(relation)), 2000)
   varies <- !is.na(source_variants(source, candidates$variant[some], "effect_allele")[[1]])
-  if (length(open) >= 50 && mean(varies) < 0.01) {
-    return(replace(relation, open, NA))
+  by_chance <- relation[some] >= relations[["unopposed"]] |
+    !on_prevailing_strand(relation[some], relation[some])
+  if (length(some) >= 50 && mean(varies) < 0.01 && mean(by_chance) > 0.2) {
+    return(rep(NA_integer_, length(relation)))
   }
   awaits_strand <- which(relation == relations[["unopposed_palindrome"]])
   replace(relation, awaits_strand, relations[["palindrome"]])

@@ -86,9 +86,10 @@ no such choice: a site in a reference block has the block's genotype.
 
 Neither file says which allele is the reference at those sites. That comes from \code{reference}, else
 from the weights' \code{ref_allele} column, and is checked against the sites that the file lists.
-Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused. So is a file that
-lists far fewer of the variants than a whole genome would, as an exome or another genome build
-does. A chromosome that a genome's files have no record on is lost, not reference.
+Provisional REF alleles, such as PLINK gives to a .bed's variants, are refused: keep a .pvar
+beside its .pgen, which records them. A file that lists far fewer of the variants than a whole
+genome would, as an exome or another genome build does, is refused too.
+A chromosome that a genome's files have no record on is lost, not reference.
 }
 
 \section{Matrices and data frames}{

@@ -83,6 +83,14 @@ test_that("a row with one allele has no copies where nobody differs, on the righ
   expect_refusal(pgs_score(weights, small_vcf(paste(1, 1:100, ". A . . GT 0/0"))), "another genome")
 })
 
+test_that("a lone row on the other strand counts in a homozygote as in a heterozygote", {
+  weights <- data.frame(chr = 1, pos = 1:60, effect_allele = "G", other_allele = "A", weight = 0)
+  weights[60, 3:5] <- list("T", "C", 1)
+  expect_equal(scores_of(weights, small_vcf(paste(1, 1:60, ". A . . GT 0/0"))), 2)
+  elsewhere <- small_vcf(paste(1, 1:60, ".", c("A", "C", "G", "T"), ". . GT 0/0"))
+  expect_refusal(pgs_score(weights, elsewhere), "another genome")
+})
+
 test_that("A/T variants in a stretch that a build reversed follow their neighbours", {
   theirs <- data.frame(chr = 1, pos = 1:600, effect_allele = "A", other_allele = "G")
   theirs$other_allele[c(100, 302, 305)] <- "T"

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kNowhere = std::string::npos;
 constexpr std::size_t kBcfPrefixBytes = 9, kFixedColumns = 9;
+constexpr std::uint64_t kLongestHeader = std::uint64_t{1} << 28;
 
 // The value of `name` in a line such as ##INFO=<ID=DP,Description="a, b",IDX=3>.
 std::string_view attribute(std::string_view line, std::string_view name) {
@@ -87,6 +88,7 @@ VcfHeader parse_header(const std::string& path) {
       return header;
     }
     if (line.size() > 1 && line[0] != '#') throw Malformed("no #CHROM line precedes the data");
+    if (lines.bytes() > kLongestHeader) throw Malformed("it does not end");
     declare(line, header);
   }
   throw Malformed("the file ends before the line of column names does");
