@@ -4,8 +4,9 @@
 #' htmltools packages, but not pandoc.
 #'
 #' The cohort's page leads with the scores' reliability and units. Then come the inputs, the
-#' matching of variants, the model, the checks of [pgs_diagnose()], the scores, their accuracy if an
-#' outcome is given, their limits, and a methods paragraph for a paper.
+#' matching of variants, the model with its studies and annotations, the checks of [pgs_diagnose()],
+#' the scores, their accuracy if an outcome is given, their limits, and a methods paragraph for a
+#' paper.
 #'
 #' A person's page says in plain language where their score stands, how sure that is, and what it
 #' cannot tell. Given a `prevalence` or `incidence`, it leads with their risk. It names nobody else.
@@ -67,6 +68,13 @@ one_score <- function(fit) {
     )
   }
   fit
+}
+
+# A row for each variant that the score might have used. A fit of several studies logs a variant
+# once for each.
+score_log <- function(fit) {
+  several <- inherits(fit, "pgs_fit") && has_several_studies(fit$weights)
+  variant_log(if (several) fit$scores else fit)
 }
 
 # The result of pgs_standardize() if it compares with enough people, or NULL.

@@ -8,9 +8,14 @@
 #' | `"shrinkage"` | each variant's GWAS estimate against its weight |
 #' | `"genome"` | the weights along the genome |
 #' | `"prior"` | the z values, under the distribution that the fitted prior predicts |
+#' | `"studies"` | each GWAS of a joint fit, and the correlations of their effects and errors |
+#' | `"enrichment"` | each annotation's factor on the odds of an effect, with its 95% interval |
 #' | `"distribution"` | a histogram of the scores |
 #' | `"ranked"` | people by rank, with their intervals; at most 150, evenly spaced |
 #' | `"variants"` | what became of the variants, from [variant_log()] |
+#'
+#' For a fit of several GWAS, `"shrinkage"` and `"prior"` show the first, and `"variants"` has a
+#' panel for each. `"enrichment"` shows at most the 100 strongest annotations; `summary()` has all.
 #'
 #' @param x A result of [pgs_weights()], [pgs_threshold()], [pgs_score()], [pgs()] or
 #'   [pgs_standardize()].
@@ -27,13 +32,17 @@
 #' genotypes <- matrix(rbinom(100 * 500, 2, 0.3), 100, dimnames = list(NULL, gwas$id))
 #' plot(pgs_score(weights, genotypes, center = TRUE), "ranked")
 #' @export
-plot.pgs_weights <- function(x, type = c("shrinkage", "genome", "prior", "variants"), ...) {
-  type <- check_choice(type, "type", c("shrinkage", "genome", "prior", "variants"))
+plot.pgs_weights <- function(x, type = c(
+                               "shrinkage", "genome", "prior", "studies", "enrichment", "variants"
+                             ), ...) {
+  type <- check_choice(type, "type", eval(formals()$type))
   if (nrow(x) == 0) abort("There are no weights to plot.")
   switch(type,
-    shrinkage = plot_shrinkage(x),
+    shrinkage = plot_shrinkage(first_study_rows(x)),
     genome = plot_genome(x),
-    prior = plot_prior(x),
+    prior = plot_prior(first_study_rows(x)),
+    studies = plot_studies(attr(x, "fit")),
+    enrichment = plot_enrichment(attr(x, "fit")$enrichment),
     variants = plot_fates(variant_log(x))
   )
 }
@@ -41,7 +50,8 @@ plot.pgs_weights <- function(x, type = c("shrinkage", "genome", "prior", "varian
 #' @rdname plot.pgs_weights
 #' @export
 plot.pgs_fit <- function(x, type = c(
-                           "ranked", "distribution", "shrinkage", "genome", "prior", "variants"
+                           "ranked", "distribution", "shrinkage", "genome", "prior", "studies",
+                           "enrichment", "variants"
                          ), ...) {
   type <- check_choice(type, "type", eval(formals()$type))
   switch(type,
@@ -52,13 +62,29 @@ plot.pgs_fit <- function(x, type = c(
   )
 }
 
+# A variant that the first study lacks has another's estimate, which may be in other units.
+first_study_rows <- function(weights) {
+  studies <- attr(weights, "fit")$studies
+  if (NROW(studies) < 2 || is.null(weights[["draw"]])) {
+    return(weights)
+  }
+  own <- weights$draw <= studies$variants[1]
+  if (!any(own)) abort("None of these variants is in the first GWAS, which this plot shows.")
+  weights[own, ]
+}
+
+of_first_study <- function(label, weights) {
+  studies <- attr(weights, "fit")$studies
+  if (NROW(studies) > 1) paste(label, "in", studies$study[1]) else label
+}
+
 plot_shrinkage <- function(weights) {
   check_variant_table(weights, "x", c("beta", "se"))
   rows <- visible_rows(weights$beta, weights$weight)
   data <- list2DF(lapply(as.list(weights)[c("beta", "weight", "se")], `[`, rows))
   new_plot(
     data, ggplot2::aes(.data$beta, .data$weight, colour = log10(.data$se)),
-    x = "GWAS estimate", y = "Weight", colour = "Standard error",
+    x = of_first_study("GWAS estimate", weights), y = "Weight", colour = "Standard error",
     caption = "Dashed line: no shrinkage."
   ) +
     guide_line(slope = 1) +
@@ -117,7 +143,8 @@ plot_prior <- function(weights) {
   curves$count[curves$count < floor] <- NA
   new_plot(
     bars[bars$count > 0, ], ggplot2::aes(.data$z),
-    x = "z value (estimate / standard error)", y = "Variants", colour = NULL, linetype = NULL
+    x = of_first_study("z value (estimate / standard error)", weights), y = "Variants",
+    colour = NULL, linetype = NULL
   ) +
     ggplot2::geom_rect(
       ggplot2::aes(xmin = .data$z - width / 2, xmax = .data$z + width / 2, ymax = .data$count),
@@ -162,19 +189,30 @@ prior_curves <- function(weights, fit, z, width) {
   data.frame(z = z, count = unlist(curves, use.names = FALSE), curve = curve)
 }
 
-count_fates <- function(log) {
-  kinds <- unique(log$status)
-  count <- tabulate(data.table::chmatch(log$status, kinds), length(kinds))
-  fates <- data.frame(status = chartr("_", " ", kinds), count, used = kinds %in% used_statuses)
-  fates[order(!fates$used, -fates$count), ]
+count_fates <- function(status) {
+  kinds <- unique(status)
+  count <- tabulate(data.table::chmatch(status, kinds), length(kinds))
+  shares <- format_percent(round(count / length(status), 4))
+  data.frame(
+    status = chartr("_", " ", kinds), count, label = paste0(format_count(count), " (", shares, ")"),
+    used = kinds %in% used_statuses
+  )
+}
+
+# The statuses of each study or score in a variant_log(). The only one has an empty name.
+split_statuses <- function(log) {
+  if (is.null(log[["name"]])) {
+    return(stats::setNames(list(log$status), ""))
+  }
+  split(log$status, factor(log$name, unique(log$name)))
 }
 
 plot_fates <- function(log) {
-  fates <- count_fates(log)
-  fates$status <- factor(fates$status, rev(fates$status))
-  shares <- format_percent(round(fates$count / nrow(log), 4))
-  fates$label <- paste0(format_count(fates$count), " (", shares, ")")
+  fates <- panel_rows(stack_named(lapply(split_statuses(log), count_fates)))
+  fates <- fates[order(!fates$used, -fates$count), ]
+  fates$status <- factor(fates$status, rev(unique(fates$status)))
   fates$used <- ifelse(fates$used, "Used", "Left out")
+  several <- nlevels(fates$name) > 1
   new_plot(
     fates, ggplot2::aes(.data$count, .data$status, fill = .data$used),
     x = "Variants", y = NULL, fill = NULL
@@ -186,7 +224,9 @@ plot_fates <- function(log) {
       values = c(Used = plot_colours[["blue"]], "Left out" = plot_colours[["orange"]]),
       breaks = c("Used", "Left out")
     ) +
+    list(if (several) ggplot2::facet_grid(name ~ ., scales = "free_y", space = "free_y")) +
     ggplot2::theme(
-      legend.key.size = ggplot2::unit(10, "pt"), plot.margin = ggplot2::margin(8, 28, 6, 6)
+      legend.key.size = ggplot2::unit(10, "pt"), plot.margin = ggplot2::margin(8, 28, 6, 6),
+      strip.text.y = ggplot2::element_text(angle = 0, vjust = 1)
     )
 }

@@ -7,11 +7,21 @@ methods_sentences <- function(facts) {
       " were computed with ", package_version_text(), " in R ", getRversion(), "."
     ),
     if (!is.null(facts$weights)) {
-      c(describe_gwas(facts), describe_model(facts), describe_estimates(facts$weights))
+      c(
+        describe_gwas(facts), describe_model(facts), describe_estimates(facts$weights),
+        describe_sharing(facts$weights), describe_enrichment(facts$weights)
+      )
     },
     paste0(
       "Variants were matched by position or ID and by alleles, allowing for the strand. ",
-      summarise_statuses("The scores use", facts$log$status)
+      if (has_several_studies(facts$weights)) {
+        paste0(
+          describe_fates("The fit used", facts$log), " The scores use ",
+          count_of(facts$used, "variant"), "."
+        )
+      } else {
+        describe_fates("The scores use", facts$log)
+      }
     ),
     describe_scoring(facts), describe_ranking(attr(facts$ranks, "standardization")),
     describe_checks(facts$checks), describe_assessment(facts$evaluation)
@@ -19,6 +29,9 @@ methods_sentences <- function(facts) {
 }
 
 describe_gwas <- function(facts) {
+  if (has_several_studies(facts$weights)) {
+    return(describe_several_gwas(attr(facts$weights, "fit")$studies))
+  }
   n <- stats::na.omit(facts$weights[["n"]])
   counts <- c(facts$scoring$cases, facts$scoring$controls)
   size <- if (!anyNA(counts)) {
@@ -29,29 +42,29 @@ describe_gwas <- function(facts) {
   paste0("Effect estimates came from a GWAS", size, " (", facts$inputs[["sumstats"]], ").")
 }
 
-describe_model <- function(facts) {
+describe_several_gwas <- function(studies) {
+  size <- paste0(" (about ", format_count(signif(studies$n, 3)), " people)")
+  named <- paste0(studies$study, ifelse(is.na(studies$n), "", size))
+  related <- named[studies$related]
   paste0(
-    "Weights are posterior means (", sub("^(.)", "\\L\\1", facts$inputs[["prior"]], perl = TRUE),
-    "), with no tuning on individual outcomes. ",
-    if (is_joint(facts$weights)) {
-      paste0(
-        "Variants were fitted jointly, allowing for linkage disequilibrium (LD) as measured in ",
-        facts$inputs[["ld"]],
-        if (length(facts$panel_people) == 1) {
-          paste0(" (", count_of(facts$panel_people, "person", "people"), ")")
-        }, "."
-      )
-    } else {
-      "Variants were treated as independent."
-    }
+    "Effect estimates came from ", sum(!studies$related), " GWAS of the trait: ",
+    toString(named[!studies$related]),
+    if (length(related) > 0) {
+      paste0("; and from ", length(related), " of related traits: ", toString(related))
+    }, "."
   )
 }
 
 describe_estimates <- function(weights) {
-  parameters <- stats::na.omit(stats::coef(weights))
+  parameters <- prior_parameters(attr(weights, "fit"))
   if (length(parameters) > 0) {
     values <- paste(chartr("_", " ", names(parameters)), "=", format_estimate(parameters))
-    paste0("The model had ", first_few(values, 8), ".")
+    paste0(
+      "The model had ", toString(values),
+      if ("heritability" %in% names(parameters)) {
+        paste0(" (", heritability_scale(attr(weights, "trait")), ")")
+      }, "."
+    )
   }
 }
 

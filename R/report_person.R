@@ -30,7 +30,7 @@ person_facts <- function(fit, person, options) {
   )
   list(
     id = id_text(person), row = row, scores = scores, scoring = scoring_of(scores),
-    log = variant_log(fit), reliability = expected_reliability(scores, ranks)[row],
+    log = score_log(fit), reliability = expected_reliability(scores, ranks)[row],
     failed_checks = sum(!pgs_diagnose(fit)$passed, na.rm = TRUE),
     risk = if (wants_risk) do.call(function(...) pgs_risk(fit, ...), options),
     rank = person_rank(fit, row, trusted_ranks(ranks), options[["reference"]], options[["pcs"]])

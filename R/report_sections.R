@@ -12,15 +12,14 @@ check_titles <- c(
   selection = "Variants not selected by p-value", prior_scale = "Prior on the effects' scale",
   prior_fit = "Prior fits the estimates", independence = "Correlation allowed for",
   panel_frequencies = "Panel frequencies fit the GWAS", panel_ld = "Panel LD fits the GWAS",
-  chains = "Chains agree", overlap = "Variants found in the genotypes",
-  score_variance = "Scores vary as predicted"
+  z_scale = "Errors as large as SEs say", chains = "Chains agree",
+  correlations = "Studies of the trait agree", annotations = "Annotations",
+  overlap = "Variants found in the genotypes", score_variance = "Scores vary as predicted"
 )
 
-input_titles <- c(sumstats = "GWAS", genotypes = "Genotypes", ld = "LD reference", prior = "Prior")
-
-parameter_titles <- c(
-  tau = "Prior SD of an effect (\u03c4)", polygenicity = "Share of variants with an effect",
-  heritability = "Heritability of these variants", alpha = "Frequency exponent (\u03b1)"
+input_titles <- c(
+  sumstats = "GWAS", related = "Related traits", genotypes = "Genotypes", ld = "LD reference",
+  prior = "Prior"
 )
 
 titled <- function(names, titles) {
@@ -38,7 +37,8 @@ cohort_page <- function(fit, title, individuals, data, outcome, ...) {
   facts <- cohort_facts(fit, if (!is.null(data)) pgs_evaluate(fit, data, outcome, ...))
   report_page(title, summary_section(facts), Filter(length, list(
     Inputs = inputs_section(facts), Matching = matching_section(facts),
-    Model = model_section(facts), Diagnostics = diagnostics_section(facts),
+    Model = model_section(facts), Studies = studies_section(facts$weights),
+    Annotations = annotations_section(facts$weights), Diagnostics = diagnostics_section(facts),
     Scores = scores_section(facts, individuals),
     Accuracy = accuracy_section(facts$evaluation), Limits = limits_section(facts),
     Methods = paragraph(paste(methods_sentences(facts), collapse = " ")),
@@ -51,11 +51,14 @@ cohort_page <- function(fit, title, individuals, data, outcome, ...) {
 cohort_facts <- function(fit, evaluation) {
   whole <- inherits(fit, "pgs_fit")
   weights <- if (whole) fit$weights
-  people <- attr(weights, "fit")$panel_people
+  # Format 1 has no table of studies.
+  people <- attr(weights, "fit")$studies$panel_people %||% attr(weights, "fit")$panel_people
   ranks <- tryCatch(suppressMessages(pgs_standardize(fit)), pgsbayes_error = conditionMessage)
   list(
-    inputs = if (whole) fit$inputs, weights = weights, panel_people = people[is.finite(people)],
+    inputs = if (whole) fit$inputs, weights = weights,
+    panel_people = if (length(people) == 1 && is.finite(people)) people,
     scores = scores_of(fit), scoring = scoring_of(fit), log = variant_log(fit),
+    used = sum(score_log(fit)$used),
     reliability = stats::na.omit(expected_reliability(scores_of(fit), ranks)),
     checks = pgs_diagnose(fit), ranks = ranks, evaluation = evaluation
   )
@@ -67,7 +70,7 @@ summary_section <- function(facts) {
   headline <- c(
     "Reliability (r\u00b2)" = if (known) sprintf("%.2f", mean(facts$reliability)) else "Unknown",
     Units = if (is.na(facts$scoring$scale)) "Not stated" else describe_units(facts$scoring),
-    People = format_count(nrow(facts$scores)), "Variants used" = format_count(sum(facts$log$used)),
+    People = format_count(nrow(facts$scores)), "Variants used" = format_count(facts$used),
     "Checks passed" = paste(sum(passed, na.rm = TRUE), "of", sum(!is.na(passed)))
   )
   evaluation <- facts$evaluation
@@ -103,46 +106,32 @@ inputs_section <- function(facts) {
   n <- stats::na.omit(facts$weights[["n"]])
   report_facts(c(
     stats::setNames(as.character(facts$inputs), titled(names(facts$inputs), input_titles)),
-    "GWAS sample size" = if (length(n) > 0) paste(format_count(stats::median(n)), "(median)"),
-    "Variants given" = format_count(nrow(facts$log)),
+    if (!has_several_studies(facts$weights)) {
+      c(
+        "GWAS sample size" = if (length(n) > 0) paste(format_count(stats::median(n)), "(median)"),
+        "Variants given" = format_count(nrow(facts$log))
+      )
+    },
     "People scored" = format_count(nrow(facts$scores)),
-    "People in the LD panel" = if (length(facts$panel_people) > 0) {
-      paste(format_count(facts$panel_people), collapse = "; ")
-    }
+    "People in the LD panel" = if (!is.null(facts$panel_people)) format_count(facts$panel_people)
   ))
 }
 
+# A sentence on the variants of each study.
+describe_fates <- function(verb, log) {
+  statuses <- split_statuses(log)
+  prefix <- if (length(statuses) > 1) paste0(names(statuses), ": ")
+  paste0(prefix, vapply(statuses, summarise_statuses, "", verb = verb), collapse = " ")
+}
+
 matching_section <- function(facts) {
+  bars <- lengths(lapply(split_statuses(facts$log), unique))
   list(
-    paragraph(summarise_statuses("Used", facts$log$status), " variant_log() lists each one."),
+    paragraph(describe_fates("Used", facts$log), " variant_log() lists each one."),
     report_figure(
-      plot_fates(facts$log), "What became of the variants.",
-      height = 85 + 24 * length(unique(facts$log$status))
+      plot_fates(facts$log), "What became of the variants.", height = 75 + sum(10 + 24 * bars)
     )
   )
-}
-
-model_section <- function(facts) {
-  weights <- facts$weights
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  # A plot that these weights do not allow is left out.
-  figure <- function(type, ...) {
-    drawn <- tryCatch(plot(weights, type), pgsbayes_error = function(refusal) NULL)
-    if (!is.null(drawn)) report_figure(drawn, ...)
-  }
-  list(
-    paragraph(describe_model(facts)), report_facts(format_estimate(titled_parameters(weights))),
-    figure("shrinkage", "Each variant's GWAS estimate and its weight."),
-    figure("genome", "Weights by position.", 240),
-    figure("prior", "The GWAS's z values, and what the model predicts.")
-  )
-}
-
-titled_parameters <- function(weights) {
-  parameters <- stats::na.omit(stats::coef(weights))
-  stats::setNames(c(parameters), titled(names(parameters), parameter_titles))
 }
 
 diagnostics_section <- function(facts) {

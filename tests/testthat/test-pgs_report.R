@@ -160,3 +160,22 @@ test_that("the cohort's page leads with reliability and units, and labels what i
   expect_match(text, "AUC (not adjusted)", fixed = TRUE)
   expect_match(text, "logistic regression, adjusted for age, within each stratum of sex")
 })
+
+test_that("the page covers each study, the correlations and the enrichments", {
+  fit <- diverse_fit()
+  about <- summary(fit)
+  text <- without_images(report_of(fit))
+  expect_equal(headings(text)[3:6], c("Model", "Studies", "Annotations", "Diagnostics"))
+  methods <- sub(".*<h2>Methods", "", text)
+  wanted <- c(
+    "2 GWAS of the trait: A (about 12,000 people), B &amp; &lt;b&gt; (about 4,000 people)",
+    "1 of related traits: kin", sprintf("%.2f (kin)", about$correlations$effects[1, 3]),
+    sprintf("%.2f (A and kin)", about$correlations$errors[1, 3]), "linear in 6 annotations",
+    paste0("coding ", signif(about$enrichment$enrichment[1], 2), "-fold"), "Gibbs sampling",
+    paste("The scores use", format_count(nrow(fit$weights)), "variants")
+  )
+  for (phrase in wanted) expect_match(methods, phrase, fixed = TRUE)
+  expect_false(grepl("<b>|\\bNA\\b|gc.content =", text))
+  own <- report_of(fit, person = fit$scores$id[1])
+  expect_match(own, paste("uses", format_count(nrow(fit$weights)), "genetic variants."), fixed = TRUE)
+})

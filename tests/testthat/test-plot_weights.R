@@ -50,3 +50,44 @@ test_that("hidden points are left out, and outliers never", {
   expect_true(which.min(x) %in% rows)
   expect_true(200001 %in% visible_rows(x, x))
 })
+
+test_that("a fit of several studies plots the first one's estimates, and each one's variants", {
+  fit <- diverse_fit()
+  log <- variant_log(fit)
+  first <- fit$weights[fit$weights$id %in% log$id[log$used & log$name == "A"], ]
+  expect_lt(nrow(first), nrow(fit$weights))
+  expect_equal(drawn(plot(fit, "shrinkage"), 2)$x, first$beta)
+  expect_equal(sum(plot(fit, "prior")$data$count), nrow(first))
+  bars <- drawn(plot(fit, "variants"))
+  expect_equal(c(rowsum(bars$x, bars$PANEL)), as.vector(table(log$name)[unique(log$name)]))
+  expect_refusal(plot(fit$weights[!fit$weights$id %in% first$id, ]), "first GWAS")
+})
+
+test_that("each study is drawn, with both matrices of correlations", {
+  fit <- diverse_fit()
+  about <- summary(fit)
+  labels <- drawn(plot(fit, "studies"), 2)
+  expect_equal(labels$label[labels$PANEL == 1], c(" 12,000", " 4,000", " 12,000"))
+  expect_equal(as.numeric(labels$label[labels$PANEL == 2]), signif(about$studies$heritability, 2))
+  cells <- drawn(plot(fit$weights, "studies"), 4)
+  expect_equal(as.numeric(cells$label), round(unlist(about$correlations, use.names = FALSE), 2))
+  expect_refusal(plot(pgs_weights(plotted_gwas()), "studies"), "`ld`")
+})
+
+test_that("enrichments are drawn on a log axis, and the strongest of many in two columns", {
+  enrichment <- summary(diverse_fit())$enrichment
+  enrichment <- enrichment[order(-enrichment$enrichment), ]
+  ranges <- drawn(plot(diverse_fit(), "enrichment"), 2)
+  expect_equal(10^ranges[c("x", "xmin", "xmax")], enrichment[c("enrichment", "lower", "upper")],
+    ignore_attr = TRUE
+  )
+  factor <- exp(seq(-1, 2, length.out = 150))
+  many <- data.frame(
+    annotation = paste0("a", 1:150), binary = TRUE, enrichment = factor, lower = factor / 2,
+    upper = factor * 2
+  )
+  points <- drawn(plot_enrichment(many), 3)
+  expect_equal(as.vector(table(points$PANEL)), c(50, 50))
+  expect_equal(10^range(points$x), range(factor))
+  expect_refusal(plot(pgs_weights(plotted_gwas()), "enrichment"), "annotations = ")
+})
