@@ -19,7 +19,7 @@
 #' cohort, age and sex add to the trait, and `case` is 1 where it is above 1. For half of the
 #' variants, the GWAS and the cohort count different alleles.
 #'
-#' @section A second ancestry, and annotations:
+#' @section A second ancestry, a related trait and annotations:
 #' The people above are of ancestry A. These files have the same variants.
 #'
 #' | file | contents |
@@ -28,6 +28,7 @@
 #' | `diverse.bed`, `.bim`, `.fam` | 200 more people of A, 200 of B and 140 admixed |
 #' | `diverse.tsv` | their `id`, `ancestry`, `share_b` of the genome, `trait` and `genetic_value` |
 #' | `effects_b.tsv` | the true effects in B |
+#' | `gwas_related.tsv.gz` | a GWAS of another trait, in the same 12,000 and 8,000 more of A |
 #' | `annotations.tsv.gz` | six annotations of each variant; see [annotation_files] |
 #'
 #' B has other frequencies and other linkage disequilibrium, and is about as far from A as one
@@ -35,6 +36,9 @@
 #' correlate at 0.9. In admixed people, an allele has the effect of the ancestry that it came from.
 #' Genetic values are measured from the mean of A. `diverse.bed` serves both as a cohort and as one
 #' LD panel for the two GWAS.
+#'
+#' The related trait has the same causal variants too. Its effects correlate with the trait's at
+#' 0.7, and its environment at 0.3.
 #'
 #' Causal variants are more often `coding`, and have a higher `conservation`. The other annotations
 #' have nothing to do with the trait.

@@ -3,7 +3,7 @@
 # The columns of summary()'s table of studies that are drawn.
 study_measures <- c(
   n = "Sample size", heritability = "Heritability", reliability = "Reliability of the score",
-  z_variance = "Variance of errors, over that stated"
+  z_variance = "Variance of errors (1 = as stated)"
 )
 
 study_names <- function(studies) paste0(studies$study, ifelse(studies$related, " (related)", ""))
@@ -22,13 +22,15 @@ plot_studies <- function(fit) {
     table
   }
   bars <- place(Map(study_bars, studies[names(study_measures)], names(study_measures) == "n"))
+  # A related trait gets no score.
+  bars <- bars[!(bars$name == "reliability" & studies$related[bars$row]), ]
   new_plot(bars, ggplot2::aes(.data$x, -.data$row), x = NULL, y = NULL) +
     ggplot2::geom_tile(
       ggplot2::aes(.data$x / 2, width = .data$x), height = 0.6, fill = plot_colours[["blue"]]
     ) +
     ggplot2::geom_text(ggplot2::aes(label = paste0(" ", .data$label)), hjust = 0, size = 3.1) +
     list(if (!is.null(matrices)) correlation_layers(place(lapply(matrices, matrix_cells)))) +
-    ggplot2::facet_wrap("panel", ncol = 2, scales = "free_y") +
+    ggplot2::facet_wrap("panel", ncol = 2) +
     ggplot2::scale_x_continuous(limits = c(-1e-6, 1 + 1e-6), breaks = NULL, expand = c(0, 0)) +
     ggplot2::scale_y_continuous(breaks = -seq_len(nrow(studies)), labels = study_names(studies)) +
     ggplot2::theme(
@@ -124,7 +126,7 @@ plot_enrichment <- function(enrichment) {
     ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper)) +
     ggplot2::geom_point(size = if (crowded) 1.1 else 1.8) +
     ggplot2::facet_wrap("column", nrow = 1, scales = "free_y") +
-    ggplot2::scale_x_log10(labels = format_number, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::scale_x_log10(labels = format_number) +
     ggplot2::scale_colour_manual(
       values = c("TRUE" = plot_colours[["blue"]], "FALSE" = plot_colours[["grey"]]), guide = "none"
     ) +

@@ -15,10 +15,8 @@ methods_sentences <- function(facts) {
     paste0(
       "Variants were matched by position or ID and by alleles, allowing for the strand. ",
       if (has_several_studies(facts$weights)) {
-        paste0(
-          describe_fates("The fit used", facts$log), " The scores use ",
-          count_of(facts$used, "variant"), "."
-        )
+        used <- count_of(facts$used, "variant")
+        paste0(describe_fates("the fit used", facts$log), " The scores use ", used, ".")
       } else {
         describe_fates("The scores use", facts$log)
       }
@@ -50,7 +48,8 @@ describe_several_gwas <- function(studies) {
     "Effect estimates came from ", sum(!studies$related), " GWAS of the trait: ",
     toString(named[!studies$related]),
     if (length(related) > 0) {
-      paste0("; and from ", length(related), " of related traits: ", toString(related))
+      traits <- count_of(length(related), "related trait")
+      paste0("; and from GWAS of ", traits, ": ", toString(related))
     }, "."
   )
 }

@@ -92,7 +92,7 @@ studies_section <- function(weights) {
         "Each GWAS, and how they correlate. Heritability is that of the fitted variants.",
         "Reliability is the share of it that a score should capture in people like that GWAS's."
       ),
-      height = 170 + 62 * nrow(studies)
+      height = 170 + 66 * nrow(studies)
     )
   )
 }
@@ -109,7 +109,7 @@ describe_sharing <- function(weights) {
     "with ", names[1], " were ",
     toString(paste0(format_correlation(correlations$effects[1, -1]), " (", names[-1], ")")), ". ",
     if (nrow(shared) == 0) {
-      "Their errors showed no correlation, as would come from shared participants."
+      "No correlation was found between their errors, so they were taken to share no participants."
     } else {
       pairs <- paste0(" (", names[shared[, 1]], " and ", names[shared[, 2]], ")")
       paste0(
@@ -148,7 +148,8 @@ describe_enrichment <- function(weights) {
   paste0(
     "The log odds that a variant has an effect were linear in ",
     count_of(nrow(enrichment), "annotation"), ", whose coefficients were learned and shrunk ",
-    "towards zero. The 95% interval of the enrichment excluded 1 for ",
-    if (nrow(clear) == 0) "none" else paste0(nrow(clear), ": ", first_few(factors, 5)), "."
+    "towards zero. ", if (nrow(clear) == 0) "None" else paste(nrow(clear), "of them"),
+    " had an enrichment whose 95% interval excluded 1",
+    if (nrow(clear) > 0) paste0(": ", first_few(factors, 5)), "."
   )
 }

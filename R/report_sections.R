@@ -120,14 +120,15 @@ inputs_section <- function(facts) {
 # A sentence on the variants of each study.
 describe_fates <- function(verb, log) {
   statuses <- split_statuses(log)
-  prefix <- if (length(statuses) > 1) paste0(names(statuses), ": ")
+  prefix <- if (length(statuses) > 1) paste0("From ", names(statuses), ", ")
   paste0(prefix, vapply(statuses, summarise_statuses, "", verb = verb), collapse = " ")
 }
 
 matching_section <- function(facts) {
   bars <- lengths(lapply(split_statuses(facts$log), unique))
+  verb <- if (length(bars) > 1) "the fit used" else "Used"
   list(
-    paragraph(describe_fates("Used", facts$log), " variant_log() lists each one."),
+    paragraph(describe_fates(verb, facts$log), " variant_log() lists each one."),
     report_figure(
       plot_fates(facts$log), "What became of the variants.", height = 75 + sum(10 + 24 * bars)
     )

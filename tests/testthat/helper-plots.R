@@ -5,8 +5,8 @@ drawn <- function(figure, layer = 1) {
   ggplot2::layer_data(figure, layer)
 }
 
-# The example study's two ancestries and annotations. B is in other units and alone has some
-# variants, and the related trait is A's reversed, so it shares A's errors.
+# The example study, with two ancestries, a related trait and annotations. B is in other
+# units, and has some variants that A lacks.
 diverse_fit <- local({
   fit <- NULL
   function() {
@@ -15,11 +15,11 @@ diverse_fit <- local({
       example <- function(name) system.file("extdata", name, package = "pgsbayes")
       read <- function(name) {
         gwas <- quietly(read_sumstats(example(name)))
-        gwas[gwas$chr %in% 1:2, c(variant_columns, "beta", "se", "n", "freq")]
+        gwas[c(variant_columns, "beta", "se", "n", "freq")]
       }
       a <- read("gwas.tsv.gz")
       b <- transform(read("gwas_b.tsv.gz"), beta = 100 * beta, se = 100 * se)
-      kin <- transform(a, beta = -beta)
+      kin <- read("gwas_related.tsv.gz")
       fit <<- quietly(pgs(
         list(A = a[-seq(1, nrow(a), 30), ], "B & <b>" = b), example("diverse.bed"),
         prior_mixture(example("annotations.tsv.gz")), related = list(kin = kin)

@@ -169,7 +169,7 @@ test_that("the page covers each study, the correlations and the enrichments", {
   methods <- sub(".*<h2>Methods", "", text)
   wanted <- c(
     "2 GWAS of the trait: A (about 12,000 people), B &amp; &lt;b&gt; (about 4,000 people)",
-    "1 of related traits: kin", sprintf("%.2f (kin)", about$correlations$effects[1, 3]),
+    "1 related trait: kin", sprintf("%.2f (kin)", about$correlations$effects[1, 3]),
     sprintf("%.2f (A and kin)", about$correlations$errors[1, 3]), "linear in 6 annotations",
     paste0("coding ", signif(about$enrichment$enrichment[1], 2), "-fold"), "Gibbs sampling",
     paste("The scores use", format_count(nrow(fit$weights)), "variants")
@@ -178,4 +178,12 @@ test_that("the page covers each study, the correlations and the enrichments", {
   expect_false(grepl("<b>|\\bNA\\b|gc.content =", text))
   own <- report_of(fit, person = fit$scores$id[1])
   expect_match(own, paste("uses", format_count(nrow(fit$weights)), "genetic variants."), fixed = TRUE)
+})
+
+test_that("a fit that release 0.1.0 stored has a report, which claims nothing of today's sampler", {
+  fit <- readRDS(real_file("..", "released", "8c9442a", "objects.rds"))$fit
+  page <- report_of(fit)
+  expect_length(gregexpr("<img src=", page)[[1]], 6)
+  expect_match(page, "as measured in the cohort (300 people)", fixed = TRUE)
+  expect_false(grepl("one prior for the whole genome", page, fixed = TRUE))
 })

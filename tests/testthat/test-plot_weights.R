@@ -67,7 +67,7 @@ test_that("each study is drawn, with both matrices of correlations", {
   fit <- diverse_fit()
   about <- summary(fit)
   labels <- drawn(plot(fit, "studies"), 2)
-  expect_equal(labels$label[labels$PANEL == 1], c(" 12,000", " 4,000", " 12,000"))
+  expect_equal(labels$label[labels$PANEL == 1], c(" 12,000", " 4,000", " 20,000"))
   expect_equal(as.numeric(labels$label[labels$PANEL == 2]), signif(about$studies$heritability, 2))
   cells <- drawn(plot(fit$weights, "studies"), 4)
   expect_equal(as.numeric(cells$label), round(unlist(about$correlations, use.names = FALSE), 2))
