@@ -81,11 +81,10 @@ studies_section <- function(weights) {
   people <- replace(studies$panel_people, is.infinite(studies$panel_people), NA)
   columns <- list(
     GWAS = study_names(studies), "Sample size" = format_measure(studies$n, TRUE),
-    "Variants fitted" = format_count(studies$variants),
     "People behind the LD" = format_measure(people, TRUE)
   )
   list(
-    paragraph(describe_sharing(weights)), report_table(columns, numeric = 2:4),
+    paragraph(describe_sharing(weights)), report_table(columns, numeric = 2:3),
     report_figure(
       plot(weights, "studies"),
       paste(
@@ -148,7 +147,7 @@ describe_enrichment <- function(weights) {
   paste0(
     "The log odds that a variant has an effect were linear in ",
     count_of(nrow(enrichment), "annotation"), ", whose coefficients were learned and shrunk ",
-    "towards zero. ", if (nrow(clear) == 0) "None" else paste(nrow(clear), "of them"),
+    "towards zero. Of these, ", if (nrow(clear) == 0) "none" else nrow(clear),
     " had an enrichment whose 95% interval excluded 1",
     if (nrow(clear) > 0) paste0(": ", first_few(factors, 5)), "."
   )

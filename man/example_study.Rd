@@ -29,7 +29,7 @@ The genetic value is centred, and explains a quarter of the trait's variance in 
 cohort, age and sex add to the trait, and \code{case} is 1 where it is above 1. For half of the
 variants, the GWAS and the cohort count different alleles.
 }
-\section{A second ancestry, and annotations}{
+\section{A second ancestry, a related trait and annotations}{
 
 The people above are of ancestry A. These files have the same variants.\tabular{ll}{
    file \tab contents \cr
@@ -37,6 +37,7 @@ The people above are of ancestry A. These files have the same variants.\tabular{
    \code{diverse.bed}, \code{.bim}, \code{.fam} \tab 200 more people of A, 200 of B and 140 admixed \cr
    \code{diverse.tsv} \tab their \code{id}, \code{ancestry}, \code{share_b} of the genome, \code{trait} and \code{genetic_value} \cr
    \code{effects_b.tsv} \tab the true effects in B \cr
+   \code{gwas_related.tsv.gz} \tab a GWAS of another trait, in the same 12,000 and 8,000 more of A \cr
    \code{annotations.tsv.gz} \tab six annotations of each variant; see \link{annotation_files} \cr
 }
 
@@ -46,6 +47,9 @@ continent's people are from another's. The same 150 variants are causal, with ef
 correlate at 0.9. In admixed people, an allele has the effect of the ancestry that it came from.
 Genetic values are measured from the mean of A. \code{diverse.bed} serves both as a cohort and as one
 LD panel for the two GWAS.
+
+The related trait has the same causal variants too. Its effects correlate with the trait's at
+0.7, and its environment at 0.3.
 
 Causal variants are more often \code{coding}, and have a higher \code{conservation}. The other annotations
 have nothing to do with the trait.

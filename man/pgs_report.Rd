@@ -44,8 +44,9 @@ htmltools packages, but not pandoc.
 }
 \details{
 The cohort's page leads with the scores' reliability and units. Then come the inputs, the
-matching of variants, the model, the checks of \code{\link[=pgs_diagnose]{pgs_diagnose()}}, the scores, their accuracy if an
-outcome is given, their limits, and a methods paragraph for a paper.
+matching of variants, the model with its studies and annotations, the checks of \code{\link[=pgs_diagnose]{pgs_diagnose()}},
+the scores, their accuracy if an outcome is given, their limits, and a methods paragraph for a
+paper.
 
 A person's page says in plain language where their score stands, how sure that is, and what it
 cannot tell. Given a \code{prevalence} or \code{incidence}, it leads with their risk. It names nobody else.

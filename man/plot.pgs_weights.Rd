@@ -11,11 +11,16 @@
 
 \method{plot}{pgs_standardized}(x, type = c("ranked", "distribution"), labels = TRUE, ...)
 
-\method{plot}{pgs_weights}(x, type = c("shrinkage", "genome", "prior", "variants"), ...)
+\method{plot}{pgs_weights}(
+  x,
+  type = c("shrinkage", "genome", "prior", "studies", "enrichment", "variants"),
+  ...
+)
 
 \method{plot}{pgs_fit}(
   x,
-  type = c("ranked", "distribution", "shrinkage", "genome", "prior", "variants"),
+  type = c("ranked", "distribution", "shrinkage", "genome", "prior", "studies",
+    "enrichment", "variants"),
   ...
 )
 }
@@ -42,10 +47,16 @@ Each method returns a ggplot object, to print, change with \code{+} or save with
    \code{"shrinkage"} \tab each variant's GWAS estimate against its weight \cr
    \code{"genome"} \tab the weights along the genome \cr
    \code{"prior"} \tab the z values, under the distribution that the fitted prior predicts \cr
+   \code{"studies"} \tab each GWAS of a joint fit, and the correlations of their effects and errors \cr
+   \code{"enrichment"} \tab each annotation's factor on the odds of an effect, with its 95\% interval \cr
    \code{"distribution"} \tab a histogram of the scores \cr
    \code{"ranked"} \tab people by rank, with their intervals; at most 150, evenly spaced \cr
    \code{"variants"} \tab what became of the variants, from \code{\link[=variant_log]{variant_log()}} \cr
 }
+
+
+For a fit of several GWAS, \code{"shrinkage"} and \code{"prior"} show the first, and \code{"variants"} has a
+panel for each. \code{"enrichment"} shows at most the 100 strongest annotations; \code{summary()} has all.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -177,7 +177,7 @@ test_that("the page covers each study, the correlations and the enrichments", {
   for (phrase in wanted) expect_match(methods, phrase, fixed = TRUE)
   expect_false(grepl("<b>|\\bNA\\b|gc.content =", text))
   own <- report_of(fit, person = fit$scores$id[1])
-  expect_match(own, paste("uses", format_count(nrow(fit$weights)), "genetic variants."), fixed = TRUE)
+  expect_match(own, paste("uses", format_count(nrow(fit$weights)), "genetic variants[.]"))
 })
 
 test_that("a fit that release 0.1.0 stored has a report, which claims nothing of today's sampler", {
