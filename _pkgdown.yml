@@ -6,7 +6,7 @@ reference:
     contents: [pgs, pgs_model, example_study, size_limits]
   - title: Read and write
     contents:
-      [read_sumstats, read_scorefile, downloads, write_scorefile, file_formats, open_genotypes]
+      [read_sumstats, read_scorefile, downloads, write_scorefile, ancestry_weights, file_formats, open_genotypes]
   - title: Match
     contents: [match_alleles, lift_over, variant_log]
   - title: Fit weights

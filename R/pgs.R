@@ -56,6 +56,7 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
 # Whoever is scored with a fit later is centred as its own cohort was.
 with_fixed_center <- function(weights, freq) {
   if (!is.null(freq)) {
+    weights$study_freq <- weights[["freq"]]
     weights$freq <- fill_missing(given_frequencies(freq, weights), weights[["freq"]])
   }
   attr(weights, "fit")$options$center <- TRUE

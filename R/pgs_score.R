@@ -130,7 +130,7 @@ run_jobs <- function(jobs, cohort, min_overlap) {
   }
   jobs <- lapply(jobs, convert_per_sd, cohort$source)
   jobs <- step(jobs, \(jobs) lapply(jobs, judge_overlap, cohort$source, min_overlap))
-  jobs <- step(jobs, \(jobs) sum_jobs(jobs, cohort))
+  jobs <- step(jobs, \(jobs) lapply(sum_jobs(jobs, cohort), blend_ancestries))
   jobs <- step(jobs, \(jobs) lapply(jobs, judge_unsummed, cohort$source, min_overlap))
   step(jobs, \(jobs) judge_missing_calls(jobs, cohort, min_overlap))
 }

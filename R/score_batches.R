@@ -63,6 +63,9 @@ check_one_center <- function(scores) {
 rbind.pgs_scores <- function(..., deparse.level = 1) { # nolint: object_name_linter.
   batches <- Filter(length, list(...))
   plain <- lapply(batches, \(x) if (inherits(x, "pgs_scores")) list2DF(c(x), nrow(x)) else x)
+  if (any(vapply(plain, \(x) "reliability" %in% names(x), NA))) {
+    plain <- lapply(plain, \(x) replace(x, "reliability", list(x[["reliability"]] %||% NA_real_)))
+  }
   joined <- do.call(rbind.data.frame, unname(plain))
   scorings <- lapply(batches, named_scoring)
   scoring <- merge_scoring(Filter(length, scorings))

@@ -4,7 +4,7 @@ score_errors <- function(job) {
   set <- job$sets$main
   sums <- job$tally$sums$main
   absent <- absent_terms(job, job$center)
-  variance <- sums$variance + absent$expected
+  variance <- sums$variance + absent$expected + (job$likeness$unseen %||% 0)
   if (is.null(sums$draws)) {
     offset <- job$tally$rows$cohort_freq - job$center * job$tally$rows$freq
     common <- sum((2 * offset * set$post_sd)^2, na.rm = TRUE)
@@ -49,12 +49,24 @@ absent_terms <- function(job, center) {
 # Fewer people than this say too little about a variance.
 min_people_for_variance <- 20
 
-# The score's variance among people, over the `predicted` one.
-variance_ratio <- function(job, predicted) {
+# The score's variance among people, over the `predicted` one. Joint scores that vary too much are
+# measured again within the ancestries that `find_axes()` gives, whose means may well differ.
+variance_ratio <- function(job, predicted, find_axes) {
   scores <- job$tally$unscaled
   is_measurable <- length(scores) >= min_people_for_variance && is.null(job$sets$main$by_dosage)
-  if (is_measurable && predicted > 0) stats::var(scores) / predicted else NA_real_
+  if (!is_measurable || predicted <= 0) {
+    return(NA_real_)
+  }
+  predicted <- max(predicted, mean(job$likeness$signal %||% 0))
+  ratio <- stats::var(scores) / predicted
+  if (!is_joint(job$weights) || ratio <= most_variance_ratio(length(scores))) {
+    return(ratio)
+  }
+  design <- cbind(1, find_axes())
+  sum(stats::lm.fit(design, scores)$residuals^2) / (length(scores) - ncol(design)) / predicted
 }
+
+most_variance_ratio <- function(people) 1.3 * stats::qchisq(0.9999, people - 1) / (people - 1)
 
 # Why the model does not describe these people, or NA.
 interval_objection <- function(job, ratio, source) {
@@ -67,12 +79,12 @@ interval_objection <- function(job, ratio, source) {
     objection <- paste("the weights treat close neighbours as independent.", mend)
     return(if (crowded) objection else NA_character_)
   }
-  if (!isTRUE(ratio > 1.3 * stats::qchisq(0.9999, people - 1) / (people - 1))) {
+  if (!isTRUE(ratio > most_variance_ratio(people))) {
     return(NA_character_)
   }
   found <- paste("the scores vary", signif(ratio, 3), "times as much as the model predicts,")
   if (joint) {
-    paste(found, "as when people are related or differ in ancestry from the LD panel.", ranks_only)
+    paste(found, "as when people are related.", ranks_only)
   } else {
     paste(found, "since it treats correlated variants as independent.", mend)
   }

@@ -20,9 +20,11 @@ plan_scores <- function(tables, source, settings) {
     match <- aligned$match
     if (aligned$has_duplicates) match <- unmatch_duplicates(match, table)
     set <- weight_set(table)
+    blend <- new_blend(table)
     new_score_job(
-      table, aligned$log, match, list(main = set), options$center, options$level,
-      aligned$given_freq, aligned$given_by, aligned$own_freq, draws_objection(table, set)
+      table, aligned$log, match, c(list(main = set), blend_sets(blend, set)), options$center,
+      options$level, aligned$given_freq, aligned$given_by, aligned$own_freq,
+      draws_objection(table, set), blend
     )
   }, tables, aligned[shared], options)
 }

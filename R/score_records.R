@@ -27,14 +27,16 @@ sum_powers <- c(score = 1, variance = 2, slack = 2, spread = 4, draws = 1, squar
 # - `given_freq` goes before the cohort's frequency, and `own_freq` after. `given_by` names the
 #   origin of the first.
 # - `withheld` says why there can be no interval, and `shortfall` why there can be no score.
-# - `overlap` is set by judge_overlap(), `tally` by sum_jobs(), and `unscored`, the people who lack
-#   too many calls, by judge_missing_calls().
+# - `blend` is the new_blend() of joint weights.
+# - `overlap` is set by judge_overlap(), `tally` by sum_jobs(), `likeness` by blend_ancestries(),
+#   and `unscored`, the people who lack too many calls, by judge_missing_calls().
 new_score_job <- function(weights, log, match, sets, center, level, given_freq, given_by, own_freq,
-                          withheld) {
+                          withheld, blend = NULL) {
   list(
     weights = weights, log = log, match = match, sets = sets, center = center, level = level,
     given_freq = given_freq, given_by = given_by, own_freq = own_freq, withheld = withheld,
-    shortfall = NA_character_, overlap = 1, tally = NULL, unscored = integer()
+    blend = blend, shortfall = NA_character_, overlap = 1, tally = NULL, likeness = NULL,
+    unscored = integer()
   )
 }
 

@@ -25,7 +25,7 @@ score_with_panel <- function(tables, handle, panel_handle, settings) {
   ours <- stop_if_lone_shortfall(lapply(ours, judge_overlap, cohort$source, settings$min_overlap))
   viable <- vapply(ours, is_viable, NA)
   theirs <- lapply(Map(keep_matched_in, theirs, ours, "absent"), convert_per_sd, panel$source)
-  theirs[viable] <- sum_jobs(theirs[viable], panel)
+  theirs[viable] <- lapply(sum_jobs(theirs[viable], panel), blend_ancestries)
   ours[viable] <- Map(with_panel_frequencies, ours[viable], theirs[viable])
   ours <- run_jobs(ours, cohort, settings$min_overlap)
 

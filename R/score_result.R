@@ -3,9 +3,12 @@
 assemble_scores <- function(scored) {
   jobs <- scored$jobs
   stacked <- !is.null(names(jobs))
-  results <- lapply(jobs, score_result, scored, fields_read(scored$cohort$handle))
+  results <- lapply(jobs, score_result, scored, fields_read(scored$cohort$handle), axes_of(scored))
   if (!stacked) names(results) <- "score"
   columns <- lapply(results, `[[`, "columns")
+  if (all(vapply(jobs, \(job) is.null(job$blend), NA))) {
+    columns <- lapply(columns, \(own) own[names(own) != "reliability"])
+  }
   ids <- source_ids(scored$cohort$source)
   logs <- lapply(jobs, function(job) replace(job$log, "status", list(job$match$status)))
   new_scores(
@@ -13,6 +16,15 @@ assemble_scores <- function(scored) {
     stack_named(lapply(results, `[[`, "scoring")), list(scored$peers),
     if (stacked) logs else logs[[1]]
   )
+}
+
+# A function that gives the scored people's axes of ancestry, and searches for them at most once.
+axes_of <- function(scored) {
+  axes <- scored$peers$axes
+  function() {
+    axes <<- axes %||% as.matrix(find_axes(scored$cohort$handle, scored$peers$search$variants)[-1])
+    axes
+  }
 }
 
 # `peers` has a new_peers() for each batch of people that rbind() has joined.
@@ -34,7 +46,7 @@ stack_columns <- function(scores, ids) {
 }
 
 # A job's `columns`, and its row of `scoring`.
-score_result <- function(job, scored, dosage_field) {
+score_result <- function(job, scored, dosage_field, axes) {
   source <- scored$cohort$source
   people <- source_dim(source)[1]
   scoring <- describe_job(job, scored$cohort$handle, dosage_field, people)
@@ -42,7 +54,7 @@ score_result <- function(job, scored, dosage_field) {
     blank <- score_columns(rep(NA_real_, people), NULL, job$level, rep(NA_integer_, people))
     return(list(columns = blank, scoring = scoring))
   }
-  scoring <- describe_tally(scoring, job, scored$peers$panel)
+  scoring <- describe_tally(scoring, job, scored$peers$panel, axes)
   errors <- NULL
   if (!is.null(job$sets$main$post_sd)) {
     scoring$withheld <- interval_objection(job, scoring$variance_ratio, source)
@@ -52,15 +64,20 @@ score_result <- function(job, scored, dosage_field) {
   known <- function(x) if (!is.null(x)) replace(x, job$unscored, NA)
   unread <- sum(job$match$status[which_na(job$tally$rows$called)] == "no_call")
   columns <- score_columns(
-    known(job$tally$sums$main$score), known(errors$sd), job$level, job$tally$n_missing + unread
+    known(job$tally$sums$main$score), known(errors$sd), job$level, job$tally$n_missing + unread,
+    # An uncentred score's SD has doubt about the mean in it.
+    if (job$center) job$likeness
   )
   list(columns = columns, scoring = scoring)
 }
 
-score_columns <- function(score, sd, level, n_missing) {
+score_columns <- function(score, sd, level, n_missing, likeness = NULL) {
   sd <- sd %||% rep(NA_real_, length(score))
   reach <- interval_reach(level) * sd
-  list(score = score, sd = sd, lower = score - reach, upper = score + reach, n_missing = n_missing)
+  list(
+    score = score, sd = sd, lower = score - reach, upper = score + reach, n_missing = n_missing,
+    reliability = if (is.null(likeness)) rep(NA_real_, length(sd)) else reliability_of(likeness, sd)
+  )
 }
 
 describe_job <- function(job, handle, dosage_field, people) {
@@ -76,18 +93,19 @@ describe_job <- function(job, handle, dosage_field, people) {
   )
 }
 
-describe_tally <- function(scoring, job, panel) {
+describe_tally <- function(scoring, job, panel, axes) {
   set <- job$sets$main
   rows <- job$tally$rows
   totals <- cpp_row_totals(set$weight, as.double(job$weights[["marginal"]] %||% set$weight), rows)
-  scoring$variance_ratio <- variance_ratio(job, totals$cohort_variance)
+  scoring$variance_ratio <- variance_ratio(job, totals$cohort_variance, axes)
   scoring$predicted_sd <- sqrt(max(totals$center_variance, 0))
   scoring$centered_on <- center_label(job)
   if (!job$center) {
     return(scoring)
   }
   # What centring took from each score is known only if that is a sum of 2f times the weights.
-  is_plain <- is.null(set$by_dosage) && identical(job$tally$sums$main$score, job$tally$unscaled)
+  is_plain <- is.null(set$by_dosage) && length(job$blend$ancestries) <= 1 &&
+    identical(job$tally$sums$main$score, job$tally$unscaled)
   if (is_plain) scoring$origin <- totals$origin
   scoring$divergence <- center_divergence(rows, scoring$people)
   # A fixed centre is the same whichever variants a batch has.

@@ -131,7 +131,7 @@ read_score_table <- function(table, header) {
   if (identical(suffixes, "")) {
     return(scores[[1]])
   }
-  stats::setNames(scores, unescape_text(substring(suffixes, 2)))
+  join_ancestries(stats::setNames(scores, unescape_text(substring(suffixes, 2))))
 }
 
 score_table_column <- function(values, field, damaged) {

@@ -6,11 +6,13 @@
 #' | `weights` | file | scored by |
 #' | --- | --- | --- |
 #' | one score | format 2.0 of the PGS Catalog | pgsbayes, PLINK 2 and the Catalog's tools |
-#' | several scores, or `draws = TRUE` | a score table | pgsbayes and PLINK 2 |
+#' | several scores or ancestries, or `draws = TRUE` | a score table | pgsbayes and PLINK 2 |
 #'
 #' Both keep what [pgs_score()] and [pgs_risk()] use: the frequencies that centre a joint score, the
 #' scale of the trait, and `coef()` of the fit. Independent weights always keep their intervals.
-#' Joint weights keep them with `draws = TRUE`, and otherwise give scores with none.
+#' Joint weights keep them with `draws = TRUE`, and otherwise give scores with none. A fit to
+#' several ancestries has a column of weights for each, and is read back as one blended score. For
+#' one ancestry in the Catalog's format, write one of [ancestry_weights()].
 #'
 #' @section The Catalog's format:
 #' The ID, the effect allele and the weight come first, so `plink2 --score FILE` needs no column
@@ -77,7 +79,8 @@ write_scorefile <- function(weights, file, name = "NR", trait = "NR", genome_bui
   numeric_locale <- Sys.getlocale("LC_NUMERIC")
   on.exit(suppressWarnings(Sys.setlocale("LC_NUMERIC", numeric_locale)))
   Sys.setlocale("LC_NUMERIC", "C")
-  scores <- lapply(as_weight_tables(weights), writable_score, about$genome_build, draws)
+  tables <- split_ancestries(as_weight_tables(weights))
+  scores <- lapply(tables, writable_score, about$genome_build, draws)
   if (is.null(names(scores)) && is.null(scores[[1]]$draws)) {
     write_catalog_file(scores[[1]], file, about)
   } else {

@@ -38,13 +38,15 @@ An existing file is replaced only once the new one is whole.
 \tabular{lll}{
    \code{weights} \tab file \tab scored by \cr
    one score \tab format 2.0 of the PGS Catalog \tab pgsbayes, PLINK 2 and the Catalog's tools \cr
-   several scores, or \code{draws = TRUE} \tab a score table \tab pgsbayes and PLINK 2 \cr
+   several scores or ancestries, or \code{draws = TRUE} \tab a score table \tab pgsbayes and PLINK 2 \cr
 }
 
 
 Both keep what \code{\link[=pgs_score]{pgs_score()}} and \code{\link[=pgs_risk]{pgs_risk()}} use: the frequencies that centre a joint score, the
 scale of the trait, and \code{coef()} of the fit. Independent weights always keep their intervals.
-Joint weights keep them with \code{draws = TRUE}, and otherwise give scores with none.
+Joint weights keep them with \code{draws = TRUE}, and otherwise give scores with none. A fit to
+several ancestries has a column of weights for each, and is read back as one blended score. For
+one ancestry in the Catalog's format, write one of \code{\link[=ancestry_weights]{ancestry_weights()}}.
 }
 \section{The Catalog's format}{
 
