@@ -52,12 +52,24 @@
 #' joint weights, whose errors partly cancel, that holds on average.)
 #'
 #' The model also predicts the score's variance among people. If the variance found is over 1.3
-#' times that, beyond chance, the model does not describe these people: the scores are returned,
-#' the intervals are `NA`, and a message says why. With under 20 people, independent weights get no
-#' interval if a fifth of them, and at least 10, lie within 50 kb of the next.
+#' times that, beyond chance, as it is among relatives or with independent weights on correlated
+#' variants, the scores are returned, the intervals are `NA`, and a message says why. With under 20
+#' people, independent weights get no interval if a fifth of them, and at least 10, lie within 50 kb
+#' of the next.
 #'
 #' On the dosages of over 2,000 people, joint SDs are good to two digits, and 16 or more scores in
 #' one list to six.
+#'
+#' @section Ancestry:
+#' With a fit to GWAS of several ancestries, each person gets the weights of their own, and admixed
+#' people a blend. The shares come from their own genotypes, and the centre is the same for all.
+#'
+#' People unlike those of any GWAS have variants that none could see. Joint intervals widen with how
+#' far a person's genotypes lie from the studied ancestries, at a rate set from simulations of human
+#' populations, and `reliability` falls. They are intervals for a person's genetic value as it
+#' differs from others' of their own ancestry. A GWAS says little about how the mean differs between
+#' ancestries, so compare people across them with [pgs_standardize()], not by their scores. Variants
+#' that were left out of the fit for everyone are not allowed for.
 #'
 #' @param weights The result of [pgs_weights()], [pgs()] or [read_scorefile()], the path of a
 #'   scoring file, or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`,
@@ -76,7 +88,9 @@
 #' @param reference Genotypes of at least 50 people to compare with.
 #' @return A data frame with a row for each person, in file order: `id`, `score`, `sd`, `lower`,
 #'   `upper` and `n_missing`, the count of missing calls. Without posterior SDs in the weights, `sd`
-#'   and the interval are `NA`. For a list, the scores are stacked with a `name` column.
+#'   and the interval are `NA`. Joint weights add `reliability`, the squared correlation of score
+#'   and genetic value that is expected among people like this one; it needs an interval and a
+#'   centre. For a list, the scores are stacked with a `name` column.
 #'   `attr(x, "scoring")` has a row for each score, with its `overlap`, what it is `centered_on`,
 #'   the `scale` of its trait, why anything was `withheld`, the number of people left `unscored`,
 #'   the VCF field that was read, and the coding of males on X.

@@ -1,5 +1,5 @@
 # A person's own genotypes say which ancestries' weights suit them, and how far they are from all
-# that were studied. Both are linear in the dosages, and so are summed along with the score.
+# that were studied. The sums that show both are made along with the score.
 
 # What a joint fit knows of ancestry: its `ancestries` of ancestries_of(), the `contrasts` between
 # their frequencies and the first's, and the `drift` coefficients, each with an entry for each row.
@@ -36,7 +36,7 @@ blend_sets <- function(blend, main) {
   numbered <- function(sets, name) stats::setNames(sets, sprintf("%s%d", name, seq_along(sets)))
   c(
     numbered(others, "ancestry"), numbered(lapply(blend$contrasts, new_weight_set), "contrast"),
-    list(drift = new_weight_set(blend$drift))
+    list(drift = new_weight_set(blend$drift, squared = as.double(blend$drift != 0)))
   )
 }
 
@@ -92,7 +92,8 @@ measure_likeness <- function(job) {
   }
   contrasts <- lapply(sprintf("contrast%d", seq_along(job$blend$contrasts)), linear)
   shares <- ancestry_shares(contrasts, length(called))
-  drift <- drift_beyond(linear("drift"), shares, at_rows(job$blend$drift), first)
+  squares <- if (job$center && identical(at_rows(used), first$freq)) job$tally$sums$drift$squares
+  drift <- drift_beyond(linear("drift"), squares, shares, at_rows(job$blend$drift), ancestries)
   each <- function(f) drop(shares %*% vapply(ancestries, f, 0))
   total <- function(own, x) sum(heterozygosity(own$freq) * x, na.rm = TRUE)
   signal <- each(\(own) total(own, own$weight * (own$marginal %||% own$weight)))
@@ -121,19 +122,29 @@ ancestry_shares <- function(contrasts, people) {
 }
 
 # In another population, the variants that are common in this one have frequencies nearer a half, so
-# its people carry more of their minor alleles. The excess, over the heterozygosity, is linear in
-# admixture and blind to inbreeding and imputation. Within two standard errors it counts as none.
-drift_beyond <- function(excess, shares, coefficients, first) {
+# its people carry more of their minor alleles. The `excess`, over the heterozygosity, is linear in
+# admixture and blind to inbreeding and imputation. It counts as none unless it is beyond chance, or
+# the person's `squares` are, which are more sensitive but less specific.
+drift_beyond <- function(excess, squares, shares, coefficients, ancestries) {
+  first <- ancestries[[1]]
   het <- heterozygosity(first$freq)
-  scale <- sum(het[coefficients != 0])
+  common <- coefficients != 0
+  scale <- sum(het[common])
   if (scale == 0) {
     return(numeric(nrow(shares)))
   }
-  drift <- (excess$found - drop(shares %*% excess$means)) / scale
   marginal <- first$marginal %||% first$weight
   ld_score <- max(sum(het * marginal^2) / sum(het * marginal * first$weight), 1, na.rm = TRUE)
-  noise <- min(ld_score, 100) * sum(coefficients^2 * het) / scale^2
-  ifelse(drift > 2 * sqrt(noise), drift - 2 * noise / drift, 0)
+  error_of <- function(variances) sqrt(min(ld_score, 100) * sum(variances[common]))
+  excess <- excess$found - drop(shares %*% excess$means)
+  is_clear <- excess > 2 * error_of(coefficients^2 * het)
+  if (!is.null(squares)) {
+    expected <- vapply(ancestries, function(own) {
+      sum((heterozygosity(own$freq) + 4 * (own$freq - first$freq)^2)[common], na.rm = TRUE)
+    }, 0)
+    is_clear <- is_clear | squares - drop(shares %*% expected) > 3 * error_of(het * (1 - het))
+  }
+  is_clear * pmax(excess, 0) / scale
 }
 
 # The squared correlation of score and genetic value that is expected among people like each one.

@@ -42,7 +42,9 @@ frequencies) that the matched variants must carry. Less is an error; in a list, 
 \value{
 A data frame with a row for each person, in file order: \code{id}, \code{score}, \code{sd}, \code{lower},
 \code{upper} and \code{n_missing}, the count of missing calls. Without posterior SDs in the weights, \code{sd}
-and the interval are \code{NA}. For a list, the scores are stacked with a \code{name} column.
+and the interval are \code{NA}. Joint weights add \code{reliability}, the squared correlation of score
+and genetic value that is expected among people like this one; it needs an interval and a
+centre. For a list, the scores are stacked with a \code{name} column.
 \code{attr(x, "scoring")} has a row for each score, with its \code{overlap}, what it is \code{centered_on},
 the \code{scale} of its trait, why anything was \code{withheld}, the number of people left \code{unscored},
 the VCF field that was read, and the coding of males on X.
@@ -111,12 +113,26 @@ that the genotype was an unusual one ensures that losing it does not narrow the 
 joint weights, whose errors partly cancel, that holds on average.)
 
 The model also predicts the score's variance among people. If the variance found is over 1.3
-times that, beyond chance, the model does not describe these people: the scores are returned,
-the intervals are \code{NA}, and a message says why. With under 20 people, independent weights get no
-interval if a fifth of them, and at least 10, lie within 50 kb of the next.
+times that, beyond chance, as it is among relatives or with independent weights on correlated
+variants, the scores are returned, the intervals are \code{NA}, and a message says why. With under 20
+people, independent weights get no interval if a fifth of them, and at least 10, lie within 50 kb
+of the next.
 
 On the dosages of over 2,000 people, joint SDs are good to two digits, and 16 or more scores in
 one list to six.
+}
+
+\section{Ancestry}{
+
+With a fit to GWAS of several ancestries, each person gets the weights of their own, and admixed
+people a blend. The shares come from their own genotypes, and the centre is the same for all.
+
+People unlike those of any GWAS have variants that none could see. Joint intervals widen with how
+far a person's genotypes lie from the studied ancestries, at a rate set from simulations of human
+populations, and \code{reliability} falls. They are intervals for a person's genetic value as it
+differs from others' of their own ancestry. A GWAS says little about how the mean differs between
+ancestries, so compare people across them with \code{\link[=pgs_standardize]{pgs_standardize()}}, not by their scores. Variants
+that were left out of the fit for everyone are not allowed for.
 }
 
 \examples{

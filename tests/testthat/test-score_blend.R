@@ -1,0 +1,66 @@
+study <- function(file) system.file("extdata", file, package = "pgsbayes")
+diverse <- study("diverse.bed")
+people <- read.delim(study("diverse.tsv"))
+set.seed(1)
+both <- quietly(pgs_weights(list(A = study("gwas.tsv.gz"), B = study("gwas_b.tsv.gz")), ld = diverse))
+score <- function(...) quietly(pgs_score(...))
+blended <- score(both, diverse)
+
+test_that("each person gets their own ancestry's weights, or a blend, about one centre", {
+  each <- ancestry_weights(both)
+  expect_named(each, c("A", "B"))
+  plain <- lapply(each, \(own) data.frame(unclass(own)[c(variant_columns, "weight")]))
+  sums <- matrix(score(plain, diverse, center = TRUE, freq = both$freq)$score, ncol = 2)
+  expected <- (1 - people$share_b) * sums[, 1] + people$share_b * sums[, 2]
+  expect_lt(sd(blended$score - expected), 0.25 * sd(sums[, 1] - sums[, 2]))
+  last <- nrow(people)
+  alone <- score(both[rev(seq_len(nrow(both))), ], open_genotypes(diverse, people = people$id[last]))
+  expect_equal(unlist(alone[-1]), unlist(blended[last, -1]))
+  # Weights that were changed no longer go with the other ancestries'.
+  both$weight <- 2 * both$weight
+  expect_equal(score(both, diverse)$score, 2 * sums[, 1])
+})
+
+test_that("a diverse cohort gets intervals that hold in each ancestry, from one GWAS or two", {
+  one <- score(quietly(pgs_weights(study("gwas.tsv.gz"), ld = study("cohort.bed"))), diverse)
+  for (scores in list(one, blended)) {
+    error <- people$genetic_value - scores$score
+    error <- error - ave(error, people$ancestry)
+    expect_gt(min(tapply(abs(error) < 1.96 * scores$sd, people$ancestry, mean)), 0.87)
+    real <- by(cbind(scores$score, people$genetic_value), people$ancestry, \(x) cor(x)[1, 2]^2)
+    expect_lt(max(abs(tapply(scores$reliability, people$ancestry, mean) - real)), 0.15)
+  }
+})
+
+test_that("intervals widen and reliability falls with drift, in proportion to admixture", {
+  withr::local_seed(2)
+  home <- runif(6000, 0.06, 0.5)
+  away <- 0.8 * home + 0.1
+  share <- rep(c(0, 0.5, 1), each = 100)
+  calls <- matrix(rbinom(300 * 6000, 2, outer(1 - share, home) + outer(share, away)), 300)
+  weights <- data.frame(effect_allele = "A", weight = rnorm(6000), post_sd = 0.5, freq = home)
+  weights[c("marginal", "draw")] <- list(weights$weight, 1:6000)
+  # Draws of 0 leave only what was not seen.
+  attr(weights, "draws") <- structure(matrix(as.raw(0), 20, 6000), weight = weights$weight)
+  scores <- score(weights, calls)
+  het <- (2 * home * (1 - home))
+  drift <- sum(((1 - 2 * home) * 2 * (away - home))[home > 0.05]) / sum(het)
+  unseen <- unseen_per_drift * drift * sum(het * (weights$weight^2 + 0.25))
+  expect_lt(max(abs(tapply(scores$sd^2, share, mean) / unseen - c(0, 0.5, 1))), 0.03)
+  expect_true(all(diff(tapply(scores$reliability, share, mean)) < -0.1))
+})
+
+test_that("the ancestries survive a scoring file, alone or in a list, and another build", {
+  file <- withr::local_tempfile(fileext = ".txt")
+  numbers <- function(scores) unlist(scores[c("score", "sd", "reliability")])
+  back <- function(...) quietly(read_scorefile(write_scorefile(..., file = file)))
+  expect_equal(numbers(score(back(both, draws = TRUE), diverse)), numbers(blended), tolerance = 1e-4)
+  expect_named(ancestry_weights(back(back(both))), c("A", "B"))
+  listed <- back(list(x = both, y = ancestry_weights(both)$B))
+  expect_named(listed, c("x", "y"))
+  expect_equal(score(listed$x, diverse)$score, blended$score, tolerance = 1e-6)
+
+  chain <- sprintf("chain 1 chr%1$d 999000000 + 0 999000000 chr%1$d 999000000 - 0 999000000 %1$d", 1:4)
+  writeLines(rbind(chain, "999000000", ""), file)
+  expect_equal(numbers(score(quietly(lift_over(both, file)), diverse)), numbers(blended))
+})
