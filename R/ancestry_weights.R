@@ -50,7 +50,8 @@ ancestries_of <- function(weights) {
     weight <- own[["weight"]] %||% attr(own$draws, "weight")
     new_ancestry(weight[index], own$post_sd[index], own$marginal[index], own$freq[index], own$draws)
   })
-  c(stats::setNames(list(first), fit[["studies"]]$study[1] %||% fit[["ancestry"]] %||% "gwas"), others)
+  name <- fit[["studies"]]$study[1] %||% fit[["ancestry"]] %||% "gwas"
+  c(stats::setNames(list(first), name), others)
 }
 
 # A score table holds each ancestry as a score of its own, with notes that say whose it is.

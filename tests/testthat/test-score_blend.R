@@ -2,7 +2,8 @@ study <- function(file) system.file("extdata", file, package = "pgsbayes")
 diverse <- study("diverse.bed")
 people <- read.delim(study("diverse.tsv"))
 set.seed(1)
-both <- quietly(pgs_weights(list(A = study("gwas.tsv.gz"), B = study("gwas_b.tsv.gz")), ld = diverse))
+gwas <- list(A = study("gwas.tsv.gz"), B = study("gwas_b.tsv.gz"))
+both <- quietly(pgs_weights(gwas, ld = diverse))
 score <- function(...) quietly(pgs_score(...))
 blended <- score(both, diverse)
 
@@ -14,7 +15,8 @@ test_that("each person gets their own ancestry's weights, or a blend, about one 
   expected <- (1 - people$share_b) * sums[, 1] + people$share_b * sums[, 2]
   expect_lt(sd(blended$score - expected), 0.25 * sd(sums[, 1] - sums[, 2]))
   last <- nrow(people)
-  alone <- score(both[rev(seq_len(nrow(both))), ], open_genotypes(diverse, people = people$id[last]))
+  reversed <- both[rev(seq_len(nrow(both))), ]
+  alone <- score(reversed, open_genotypes(diverse, people = people$id[last]))
   expect_equal(unlist(alone[-1]), unlist(blended[last, -1]))
   # Weights that were changed no longer go with the other ancestries'.
   both$weight <- 2 * both$weight
@@ -54,13 +56,14 @@ test_that("the ancestries survive a scoring file, alone or in a list, and anothe
   file <- withr::local_tempfile(fileext = ".txt")
   numbers <- function(scores) unlist(scores[c("score", "sd", "reliability")])
   back <- function(...) quietly(read_scorefile(write_scorefile(..., file = file)))
-  expect_equal(numbers(score(back(both, draws = TRUE), diverse)), numbers(blended), tolerance = 1e-4)
+  whole <- back(both, draws = TRUE)
+  expect_equal(numbers(score(whole, diverse)), numbers(blended), tolerance = 1e-4)
   expect_named(ancestry_weights(back(back(both))), c("A", "B"))
   listed <- back(list(x = both, y = ancestry_weights(both)$B))
   expect_named(listed, c("x", "y"))
   expect_equal(score(listed$x, diverse)$score, blended$score, tolerance = 1e-6)
 
-  chain <- sprintf("chain 1 chr%1$d 999000000 + 0 999000000 chr%1$d 999000000 - 0 999000000 %1$d", 1:4)
+  chain <- sprintf("chain 1 chr%1$d %2$d + 0 %2$d chr%1$d %2$d - 0 %2$d %1$d", 1:4, 999000000L)
   writeLines(rbind(chain, "999000000", ""), file)
   expect_equal(numbers(score(quietly(lift_over(both, file)), diverse)), numbers(blended))
 })
