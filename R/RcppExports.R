@@ -305,6 +305,10 @@ cpp_unpack_text <- function(path, copy) {
     .Call(`_pgsbayes_cpp_unpack_text`, path, copy)
 }
 
+cpp_file_crc32 <- function(path) {
+    .Call(`_pgsbayes_cpp_file_crc32`, path)
+}
+
 cpp_unpack_ids <- function(ids) {
     .Call(`_pgsbayes_cpp_unpack_ids`, ids)
 }
@@ -363,6 +367,14 @@ cpp_stack_people <- function(people, variants, has_dosages, evidence_of, workers
 
 cpp_range <- function(x) {
     .Call(`_pgsbayes_cpp_range`, x)
+}
+
+cpp_fingerprint <- function(vectors) {
+    .Call(`_pgsbayes_cpp_fingerprint`, vectors)
+}
+
+cpp_untouched_bytes <- function(bytes) {
+    .Call(`_pgsbayes_cpp_untouched_bytes`, bytes)
 }
 
 cpp_locate_zstd <- function(path) {

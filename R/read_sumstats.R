@@ -55,12 +55,34 @@
 #' @export
 read_sumstats <- function(file, columns = NULL, n = NULL) {
   check_given()
-  build_sumstats(file, columns, n, quiet = FALSE)
+  result <- build_sumstats(file, columns, n, quiet = FALSE, logged = TRUE)
+  result <- with_own_columns(result, fresh = !is.data.frame(file))
+  returned_tables[[table_fingerprint(result)]] <- TRUE
+  result
+}
+
+# What read_sumstats() has returned in this session need not be read again, unless it was edited.
+returned_tables <- new.env()
+
+table_fingerprint <- function(table) cpp_fingerprint(c(list(names(table)), table))
+
+is_as_returned <- function(x) {
+  identical(class(x), "data.frame") && nrow(x) > 0 && !has_named_rows(x) &&
+    inherits(attr(x, "variant_log"), "pgs_log") &&
+    all(lengths(lapply(x, attributes)) == 0) && !is.null(returned_tables[[table_fingerprint(x)]])
 }
 
 # For arguments that take a path or a data frame. A table in our own names needs no message.
 # Unless `reconcile`, SEs, tests and sample sizes stay as they are, for a diagnosis to compare.
+# The result may share columns with `sumstats`, and its log has only the rows that were left out.
 as_sumstats <- function(sumstats, reconcile = TRUE) {
+  if (is_as_returned(sumstats)) {
+    table <- list2DF(c(sumstats))
+    for (note in c("trait", "genome_build", "effect_allele_assumed")) {
+      attr(table, note) <- attr(sumstats, note, exact = TRUE)
+    }
+    return(with_log(table, new_log(list2DF(nrow = nrow(table)))))
+  }
   present <- if (is.data.frame(sumstats)) names(sumstats)
   ours <- all(c("beta", "se") %in% present) &&
     ("effect_allele" %in% present || !any(role_of(present) %in% names(allele_words)))
@@ -82,7 +104,7 @@ sumstats_choices <- c(
   "test", "trait", "chisq", "log_p", "direction"
 )
 
-build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
+build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = FALSE) {
   hazard_chosen <- "hazard_ratio" %in% names(stats::na.omit(unlist(columns)))
   columns <- check_columns(columns, sumstats_choices)
   check_sample_size(n)
@@ -92,6 +114,7 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
   refuse_non_estimates(table, layout)
   table$effect_name <- table$names[layout$roles[["beta"]]]
   fields <- open_sumstats_fields(table, layout)
+  if (fields$from_file) widen_heap(fields$rows)
   out <- read_estimates(fields, layout, table, n, reconcile)
   trait <- attr(file, "trait", exact = TRUE) %||% describe_trait(out, fields, layout, hazard_chosen)
   if (length(n) == 2) trait[names(n)] <- as.list(as.double(n))
@@ -106,14 +129,21 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE) {
     "log_p", "maf", "info", "low_confidence", "per_sd", "ref_allele", "alt_chr", "alt_pos",
     "alt_reversed"
   )
-  result <- finish_table(out, fields, c("beta", "se", "n", "freq"), optional)
+  result <- finish_table(out, fields, c("beta", "se", "n", "freq"), optional, logged)
   if (!quiet) {
     choices <- paste(c(describe_effect_allele(fields, layout), out$notes), collapse = "; ")
     inform(choices, ". ", summary)
   }
   attr(result, "trait") <- trait
   attr(result, "genome_build") <- attr(file, "genome_build", exact = TRUE)
-  with_own_columns(mark_assumed(result, layout, file), fresh = fields$from_file)
+  mark_assumed(result, layout, file)
+}
+
+# Each garbage collection visits every ID, and R collects whenever its heap is full, which it widens
+# by a fifth at a time. So the room that the reader and the next steps need is claimed at once.
+widen_heap <- function(rows) {
+  if (rows > 1e5) try(cpp_untouched_bytes(min(250 * rows, 4e9)), silent = TRUE)
+  invisible()
 }
 
 refuse_non_estimates <- function(table, layout) {

@@ -72,9 +72,13 @@ read_columns <- function(file, wanted, text, decimal) {
   columns
 }
 
-# Where the rows of a file are, how many there are, and how they are written.
-new_rows <- function(path, count, width, skip = 0, delimiter = "\t", quote = "") {
-  list(path = path, count = count, width = width, skip = skip, delimiter = delimiter, quote = quote)
+# Where the rows of a file are, how many there are, and how they are written. If they are
+# `bare`, fread() leaves no padding in a cell.
+new_rows <- function(path, count, width, skip = 0, delimiter = "\t", quote = "", bare = FALSE) {
+  list(
+    path = path, count = count, width = width, skip = skip, delimiter = delimiter, quote = quote,
+    bare = bare
+  )
 }
 
 # A list with an entry for each field of the file, which is NULL but for `fields`. Most files are
@@ -86,18 +90,19 @@ read_fields <- function(file, fields, text, decimal) {
   on.exit(if (!identical(stamp(), state$stamp)) abort(file$label, " changed while it was read."))
   if (is.null(state$rows)) {
     state$plain <- plain_text(file)
-    above <- sum(nzchar(first_lines(file, \(x) length(x) >= file$header_line))[
-      seq_len(file$header_line)
-    ])
+    above <- first_lines(file, \(x) length(x) >= file$header_line)[seq_len(file$header_line)]
+    above <- above[nzchar(above)]
     state$rows <- new_rows(
-      state$plain$path, state$plain$lines - above, file$width + file$padding, file$header_line,
-      if (nzchar(file$delimiter)) file$delimiter else " ", '"'
+      state$plain$path, state$plain$lines - length(above), file$width + file$padding,
+      file$header_line, if (nzchar(file$delimiter)) file$delimiter else " ", '"',
+      bare = state$plain$bare && file$delimiter == "\t"
     )
+    first <- if (may_hold_comments(state$plain, above, file$comment_mark)) 1L
     padding <- file$width + seq_len(file$padding)
     cells <- if (state$rows$count > 0) {
-      fread_rows(state$rows, c(1L, fields, padding), text, decimal, file$missing)
+      fread_rows(state$rows, c(first, fields, padding), text, decimal, file$missing)
     }
-    if (is.list(cells) && !has_other_lines(cells, file, padding)) {
+    if (is.list(cells) && !has_other_lines(cells, file, padding, !is.null(first))) {
       return(cells)
     }
     state$rows <- tidy_rows(file, state$plain)
@@ -106,14 +111,21 @@ read_fields <- function(file, fields, text, decimal) {
   if (is.list(cells)) cells else abort(file$label, " cannot be read as a table: ", cells)
 }
 
+# By their first bytes, which spares reading a first column of IDs just to look.
+may_hold_comments <- function(plain, above, marks) {
+  initials <- function(text) vapply(text, function(x) as.integer(charToRaw(x)[1]), 0L)
+  suspect <- unique(initials(c(marks, '"', " ", "\t", "\u00a0", "\ufeff")))
+  sum(plain$initials[suspect + 1]) > sum(initials(above) %in% suspect)
+}
+
 # Whether comments, empty rows or repeated headers may have passed for rows.
-has_other_lines <- function(cells, file, padding) {
+has_other_lines <- function(cells, file, padding, commented) {
   read <- which(lengths(cells) > 0)
-  empty <- Reduce(function(rows, x) rows[is.na(x[rows])], cells[read], which(is.na(cells[[1]])))
+  empty <- Reduce(function(rows, x) rows[is.na(x[rows])], cells[read], which_na(cells[[read[1]]]))
   text <- Filter(function(j) is.character(cells[[j]]), read)
-  holds_name <- function(j) any(cells[[j]] == file$names[j], na.rm = TRUE)
+  holds_name <- function(j) any(data.table::`%chin%`(cells[[j]], file$names[j]))
   length(empty) > 0 || !all(is.na(unlist(cells[padding]))) ||
-    1 %in% text && any(is_comment(cells[[1]], file$comment_mark)) ||
+    commented && 1 %in% text && any(is_comment(cells[[1]], file$comment_mark)) ||
     any(vapply(utils::head(text, 3), holds_name, NA))
 }
 
@@ -138,7 +150,7 @@ fread_rows <- function(rows, fields, text, decimal, missing) {
   if (nrow(table) != rows$count || ncol(table) != length(fields)) {
     return("its rows came out incomplete. Is the disk of R's temporary folder full?")
   }
-  replace(cells, fields, lapply(table, clean_cells, missing))
+  replace(cells, fields, if (rows$bare) table else lapply(table, clean_cells, missing))
 }
 
 # A data frame, or the text of fread()'s first warning or error. No option of the user's has a say.

@@ -1,7 +1,8 @@
 # What both readers end with: the table, its log and the message.
 
-# Takes the dropped rows out of the columns in `out`, and gives a data frame with its log.
-finish_table <- function(out, fields, always, optional) {
+# Takes the dropped rows out of the columns in `out`, and gives a data frame with its log. Unless
+# it is `logged`, that has only the dropped rows' variants, and spares a copy of the others.
+finish_table <- function(out, fields, always, optional, logged = TRUE) {
   skipped <- dropped_rows(fields)
   kept <- if (length(skipped$row) > 0) seq_len(fields$rows)[-skipped$row]
   blanks <- c(blank_variant[variant_columns], lapply(stats::setNames(nm = always), \(x) NA_real_))
@@ -13,7 +14,8 @@ finish_table <- function(out, fields, always, optional) {
   }
   present <- Filter(function(name) !all_missing(out[[name]]), present)
   result <- list2DF(mget(c(variant_columns, always, present), out))
-  with_log(result, new_log(result, "used", if (!is.null(kept)) list2DF(skipped)))
+  variants <- if (logged) result else list2DF(nrow = nrow(result))
+  with_log(result, new_log(variants, "used", if (!is.null(kept)) list2DF(skipped)))
 }
 
 # data.table changes columns in place, so a result shares none with its input or with itself. If

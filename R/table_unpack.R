@@ -70,7 +70,19 @@ unpack_zip <- function(path, target, label) {
       if (length(members) > 0) paste0(": ", first_few(members)), ". Unpack it, and pass the table."
     )
   }
-  or_damaged(utils::unzip(path, members, exdir = target, junkpaths = TRUE), label)
+  member <- or_damaged(utils::unzip(path, members, exdir = target, junkpaths = TRUE), label)
+  if (!cpp_file_crc32(member) %in% zip_checksums(path)) refuse_damaged(label)
+  member
+}
+
+# Each entry of an archive's directory, which is at its end, has a CRC-32 after 16 bytes.
+zip_checksums <- function(path) {
+  connection <- file(path, "rb", raw = TRUE)
+  on.exit(close(connection))
+  seek(connection, max(file.size(path) - 2^20, 0))
+  bytes <- readBin(connection, "raw", 2^20)
+  entries <- grepRaw(as.raw(c(0x50, 0x4b, 1, 2)), bytes, fixed = TRUE, all = TRUE)
+  colSums(matrix(as.integer(bytes[outer(16:19, entries, `+`)]), 4) * 256^(0:3))
 }
 
 # R stops in silence at the damage in a bzip2 file. So a last stream is added, which must come out.
@@ -128,13 +140,13 @@ first_lines <- function(text, enough) {
   abort(text$label, " has over 1 GB of text in its first lines, so it is not a table.")
 }
 
-# The `path` of the text as a plain file, its number of `lines` that are not empty, and whether the
-# last is `complete`.
+# The `path` of the text as a plain file, its number of `lines` that are not empty, and what
+# cpp_unpack_text() found.
 plain_text <- function(text) {
   # fread() would take a file's name for the truth.
   packed <- packing_of(text$path) == "stream" || matches("[.](b?gz|bz2|zip|tar)$", text$path)
   copy <- if (packed) tempfile(tmpdir = text$scratch) else ""
   found <- cpp_unpack_text(text$path, copy)
   if (found$zero) refuse_binary(text$label)
-  list(path = if (packed) copy else text$path, lines = found$lines, complete = found$complete)
+  c(list(path = if (packed) copy else text$path, lines = sum(found$initials)), found)
 }

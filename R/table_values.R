@@ -5,7 +5,17 @@ convert_distinct <- function(x, convert) {
   if (identical(converted, distinct)) x else converted[match_values(x, distinct)]
 }
 
-distinct_values <- function(x) unique(x)
+# In no set order. unique() would build a hash table as long as `x`, however few its values.
+distinct_values <- function(x) {
+  seen <- unique(evenly(x, 1e4))
+  if (length(x) <= 1e4) {
+    seen
+  } else if (is.character(x) && length(seen) < 1000) {
+    c(seen, unique(x[which_na(data.table::chmatch(x, seen))]))
+  } else {
+    unique(x)
+  }
+}
 
 match_values <- function(x, values) {
   if (is.character(x)) data.table::chmatch(x, values) else match(x, values)

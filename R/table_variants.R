@@ -34,9 +34,13 @@ name_mitochondrion <- function(chr, pos) {
 }
 
 read_positions <- function(fields, role, k = 1) {
+  cells <- fields$raw(role, k)
+  if (is.integer(cells) && !is.object(cells) && fields$complete) {
+    return(fields$bounded(role, 0, .Machine$integer.max, as.vector(cells)))
+  }
   numbers <- fields$bounded(role, 0, .Machine$integer.max, fields$number(role, k))
   positions <- as.integer(numbers)
-  fractional <- if (is.double(numbers)) which(positions != numbers)
+  fractional <- which(positions != numbers)
   if (length(fractional) > max(5, 0.5 * fields$rows)) {
     refuse_columns(
       fields$label, " has fractions in its column ", fields$name(role, k), ", such as ",

@@ -914,6 +914,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_file_crc32
+double cpp_file_crc32(const std::string& path);
+RcppExport SEXP _pgsbayes_cpp_file_crc32(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_file_crc32(path));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_unpack_ids
 Rcpp::List cpp_unpack_ids(SEXP ids);
 RcppExport SEXP _pgsbayes_cpp_unpack_ids(SEXP idsSEXP) {
@@ -1082,6 +1092,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fingerprint
+std::string cpp_fingerprint(const Rcpp::List& vectors);
+RcppExport SEXP _pgsbayes_cpp_fingerprint(SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fingerprint(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_untouched_bytes
+SEXP cpp_untouched_bytes(double bytes);
+RcppExport SEXP _pgsbayes_cpp_untouched_bytes(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_untouched_bytes(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_locate_zstd
 void cpp_locate_zstd(const std::string& path);
 RcppExport SEXP _pgsbayes_cpp_locate_zstd(SEXP pathSEXP) {
@@ -1169,6 +1199,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_visit_pieces", (DL_FUNC) &_pgsbayes_cpp_visit_pieces, 4},
     {"_pgsbayes_cpp_first_bytes", (DL_FUNC) &_pgsbayes_cpp_first_bytes, 2},
     {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},
+    {"_pgsbayes_cpp_file_crc32", (DL_FUNC) &_pgsbayes_cpp_file_crc32, 1},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_wanted_sites", (DL_FUNC) &_pgsbayes_cpp_wanted_sites, 1},
@@ -1184,6 +1215,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_unite_variants", (DL_FUNC) &_pgsbayes_cpp_unite_variants, 3},
     {"_pgsbayes_cpp_stack_people", (DL_FUNC) &_pgsbayes_cpp_stack_people, 5},
     {"_pgsbayes_cpp_range", (DL_FUNC) &_pgsbayes_cpp_range, 1},
+    {"_pgsbayes_cpp_fingerprint", (DL_FUNC) &_pgsbayes_cpp_fingerprint, 1},
+    {"_pgsbayes_cpp_untouched_bytes", (DL_FUNC) &_pgsbayes_cpp_untouched_bytes, 1},
     {"_pgsbayes_cpp_locate_zstd", (DL_FUNC) &_pgsbayes_cpp_locate_zstd, 1},
     {NULL, NULL, 0}
 };

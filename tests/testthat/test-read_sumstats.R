@@ -7,10 +7,27 @@ test_that("a data frame reads as its file does", {
   )
   for (frame in frames) expect_equal(quietly(read_sumstats(frame)), clean)
   expect_silent(again <- as_sumstats(clean))
-  expect_equal(again, clean)
+  expect_equal(again, clean, ignore_attr = "variant_log")
   path <- tempfile()
   write.csv(clean, path)
   expect_equal(quietly(read_sumstats(path)), clean)
+})
+
+test_that("a table that was read is taken as it is, until it is edited", {
+  fresh <- function() sumstats_of(join_cells(gwas_cells()))
+  gwas <- fresh()
+  expect_identical(data.table::address(as_sumstats(gwas)$id), data.table::address(gwas$id))
+  edits <- list(se = -1, beta = NA_real_, effect_allele = NA_character_, freq = 2, pos = -1L)
+  for (name in names(edits)) {
+    gwas <- fresh()
+    data.table::set(gwas, 3L, name, edits[[name]])
+    expect_equal(as_sumstats(gwas)$id, gwas$id[-3])
+  }
+  gwas <- fresh()
+  names(gwas)[4:5] <- names(gwas)[5:4]
+  attr(gwas, "trait")$scale <- "log_odds"
+  expect_equal(as_sumstats(gwas)$effect_allele, gwas[[5]])
+  expect_equal(attr(as_sumstats(gwas), "trait")$scale, "log_odds")
 })
 
 test_that("estimates alone are enough in a data frame", {
