@@ -1,6 +1,14 @@
 template:
   bootstrap: 5
 
+articles:
+  - title: Using the package
+    navbar: ~
+    contents: [pgsbayes, ancestries, risk, cluster, articles/speed]
+  - title: The ideas
+    navbar: The ideas
+    contents: [posterior-mean-weights, infinitesimal-prior, ld]
+
 reference:
   - title: The whole job
     contents: [pgs, pgs_model, example_study, size_limits]

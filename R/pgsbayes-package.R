@@ -1,3 +1,7 @@
+#' @section Where to start:
+#' [pgs()] does the whole job, and `vignette("pgsbayes")` walks through it. To apply a published
+#' score, use [pgs_score()].
+#'
 #' @section Options:
 #' | option | default | sets |
 #' | --- | --- | --- |
@@ -6,6 +10,7 @@
 #' | `pgsbayes.vcf_memory` | 2^27 | the bytes of decoded VCF genotypes kept in memory, not on disk |
 #' | `pgsbayes.vcf_genotypes` | 1e10 | the genotypes above which scoring reads a VCF twice |
 #' | `pgsbayes.worker_genotypes` | 1e9 | the least work for a worker; see `vignette("cluster")` |
+#' | `pgsbayes.catalog` | the PGS Catalog | a mirror to fetch scores from; see [downloads] |
 #'
 #' @section Size limits:
 #' See [size_limits].
