@@ -6,7 +6,7 @@
 #' | `type` | shows |
 #' | --- | --- |
 #' | `"shrinkage"` | each variant's GWAS estimate against its weight |
-#' | `"genome"` | the weights along the genome |
+#' | `"genome"` | the weights along the genome, for each ancestry that has its own |
 #' | `"prior"` | the z values, under the distribution that the fitted prior predicts |
 #' | `"studies"` | each GWAS of a joint fit, and the correlations of their effects and errors |
 #' | `"enrichment"` | each annotation's factor on the odds of an effect, with its 95% interval |
@@ -112,8 +112,11 @@ plot_genome <- function(weights) {
   offset <- if (several) cumsum(widths) - widths - ends[1, ] else 0
   crowded <- widths < 0.032 * sum(widths) & seq_along(names) %% 2 == 1
   x <- weights$pos / 1e6 + unname(offset)[chr]
-  rows <- visible_rows(x, weights$weight, cells = 600)
-  data <- data.frame(x = x[rows], weight = weights$weight[rows], even = chr[rows] %% 2 == 0)
+  ancestries <- ancestries_of(weights)
+  data <- panel_rows(stack_named(lapply(ancestries, function(own) {
+    rows <- visible_rows(x, own$weight, cells = 600)
+    data.frame(x = x[rows], weight = own$weight[rows], even = chr[rows] %% 2 == 0)
+  })))
   new_plot(
     data, ggplot2::aes(.data$x, .data$weight, colour = .data$even),
     x = if (several) "Chromosome" else paste0("Position on chromosome ", names, " (Mb)"),
@@ -121,6 +124,7 @@ plot_genome <- function(weights) {
   ) +
     ggplot2::geom_point(size = point_size(nrow(data)) + 0.2, shape = 16, show.legend = FALSE) +
     ggplot2::scale_colour_manual(values = unname(plot_colours[c("blue", "sky")])) +
+    list(if (length(ancestries) > 1) ggplot2::facet_wrap("name", ncol = 1)) +
     if (several) {
       ggplot2::scale_x_continuous(
         breaks = unname(offset + colMeans(ends)), labels = replace(names, crowded, ""),

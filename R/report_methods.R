@@ -72,7 +72,7 @@ describe_scoring <- function(facts) {
   paste0(
     "Each score is the sum of weights times counts of the effect alleles",
     if (!is.na(scoring$dosage_field)) paste0(" (from ", scoring$dosage_field, ")"), ", in ",
-    describe_units(scoring), ", ", describe_center(scoring), ".",
+    describe_units(scoring), ", ", describe_center(scoring), ".", describe_blend(facts$weights),
     if (any(facts$scores$n_missing > 0, na.rm = TRUE)) {
       " A missing genotype was given its expected count."
     },
@@ -82,7 +82,10 @@ describe_scoring <- function(facts) {
     if (!all(is.na(facts$scores$sd))) {
       paste0(
         " Each person's ", format_percent(scoring$level), " credible interval comes from the ",
-        "posterior of the weights."
+        "posterior of the weights",
+        if (!is.null(facts$scores[["reliability"]])) {
+          ", widened with the distance of their genotypes from the ancestries that were studied"
+        }, "."
       )
     },
     if (length(facts$reliability) > 0) {
@@ -92,6 +95,16 @@ describe_scoring <- function(facts) {
       )
     }
   )
+}
+
+describe_blend <- function(weights) {
+  ancestries <- if (!is.null(weights)) names(ancestries_of(weights))
+  if (length(ancestries) > 1) {
+    paste0(
+      " The ancestries ", toString(ancestries), " each had their own weights, which were blended ",
+      "for each person by shares estimated from their genotypes."
+    )
+  }
 }
 
 describe_ranking <- function(about) {

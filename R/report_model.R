@@ -28,7 +28,7 @@ model_section <- function(facts) {
     paragraph(describe_model(facts)),
     report_facts(stats::setNames(parameters, titled(names(parameters), parameter_titles))),
     figure("shrinkage", "Each variant's GWAS estimate and its weight."),
-    figure("genome", "Weights by position.", 240),
+    figure("genome", "Weights by position.", 100 + 140 * length(ancestries_of(weights))),
     figure("prior", "The GWAS's z values, and what the model predicts.")
   )
 }

@@ -214,9 +214,13 @@ limits_section <- function(facts) {
     ),
     paragraph(
       "Scores carry over poorly between ancestries. In people unlike those of the GWAS they are ",
-      "less accurate, and a difference in mean score between groups is no evidence of a ",
-      "difference in the trait. Adjusting for ancestry aligns the distributions, but does not ",
-      "restore the accuracy."
+      "less accurate",
+      if (!is.null(facts$scores[["reliability"]])) {
+        ", which their reliability and their wider intervals allow for"
+      },
+      ". A difference in mean score between ancestries is no evidence of a difference in the ",
+      "trait, and the intervals do not cover it. Adjusting for ancestry aligns the ",
+      "distributions, but does not restore the accuracy."
     )
   )
 }
@@ -227,6 +231,9 @@ people_section <- function(facts) {
     ID = scores$id, Score = format_estimate(scores$score),
     Interval = format_span(scores$lower, scores$upper)
   )
+  if (!all(is.na(scores[["reliability"]]))) {
+    columns$Reliability <- sprintf("%.2f", scores$reliability)
+  }
   if (!is.character(facts$ranks)) columns$Percentile <- sprintf("%.1f", facts$ranks$percentile)
-  report_table(columns, numeric = 2:4)
+  report_table(columns, numeric = 2:5)
 }

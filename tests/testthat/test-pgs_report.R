@@ -172,6 +172,7 @@ test_that("the page covers each study, the correlations and the enrichments", {
     "1 related trait: kin", sprintf("%.2f (kin)", about$correlations$effects[1, 3]),
     sprintf("%.2f (A and kin)", about$correlations$errors[1, 3]), "linear in 6 annotations",
     paste0("coding ", signif(about$enrichment$enrichment[1], 2), "-fold"), "Gibbs sampling",
+    "blended for each person",
     paste("The scores use", format_count(nrow(fit$weights)), "variants")
   )
   for (phrase in wanted) expect_match(methods, phrase, fixed = TRUE)

@@ -58,6 +58,8 @@ test_that("a fit of several studies plots the first one's estimates, and each on
   expect_lt(nrow(first), nrow(fit$weights))
   expect_equal(drawn(plot(fit, "shrinkage"), 2)$x, first$beta)
   expect_equal(sum(plot(fit, "prior")$data$count), nrow(first))
+  points <- drawn(plot(fit, "genome"))
+  expect_equal(points$y[points$PANEL == 2], ancestry_weights(fit)[[2]]$weight)
   bars <- drawn(plot(fit, "variants"))
   expect_equal(c(rowsum(bars$x, bars$PANEL)), as.vector(table(log$name)[unique(log$name)]))
   expect_refusal(plot(fit$weights[!fit$weights$id %in% first$id, ]), "first GWAS")
