@@ -10,7 +10,9 @@
 #' | a line, VCF record, header or index of a genotype file | 256 MB |
 #' | one variant of a BGEN file, decompressed | 1 GB |
 #' | ploidy | 63 |
+#' | GWAS in one fit, related traits included | 8 |
 #' | principal components | 200 |
+#' | strata of [pgs_evaluate()] | 100 |
 #' | variants of an LD panel that have no positions and are out of order | 5,000 a chromosome |
 #'
 #' @section Memory and disk:
@@ -18,12 +20,17 @@
 #' | --- | --- |
 #' | .bed, .pgen and BGEN files | only their tables of variants and people in memory |
 #' | a VCF or BCF | 128 MB of genotypes, and the rest in [tempdir()]; see [open_genotypes()] |
-#' | a GWAS or scoring file | all its rows in memory |
-#' | [ld_reference()] of genotypes | 2 to 6 kB a kept variant, from at most 4,000 people |
-#' | LD within [pgs()] | batches of chromosomes, each closed once it passes 600 MB |
-#' | a joint fit | 0.3 kB a row of the GWAS, 0.3 kB a fitted variant, and a batch |
+#' | a file for each person | two bits a call, or two bytes a dosage, of the job's variants |
+#' | a GWAS or scoring file | all its rows in memory; if compressed, its plain size in [tempdir()] |
+#' | annotations | a byte for each variant and annotation; a table's plain size in [tempdir()] |
+#' | [ld_reference()] | 2 to 6 kB a kept variant, in memory or in its `file` |
+#' | LD within a fit | the same for each GWAS; what is over about 1.5 GB goes to [tempdir()] |
+#' | a joint fit | for each variant, 0.6 kB a GWAS and 0.3 kB more a GWAS of the trait itself |
 #' | a correlation matrix | 32 bytes an entry of its lower band |
-#' | scores with joint intervals | 3 kB a person with 2 threads; up to 32 kB for a small GWAS |
+#' | scores with joint intervals | 3 kB a person and ancestry; up to 13 kB for a small GWAS |
+#'
+#' The last row is for two threads. Set the environment variable `TMPDIR`, before R starts, to put
+#' [tempdir()] on a larger disk.
 #'
 #' An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in
 #' memory is refused before the work starts, with an estimate of what it needs. [pgs()] checks its

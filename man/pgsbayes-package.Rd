@@ -6,8 +6,14 @@
 \alias{pgsbayes-package}
 \title{pgsbayes: Bayesian Polygenic Scores with Credible Intervals}
 \description{
-Shrinks the effect estimates of a genome-wide association study to their posterior means, with or without linkage disequilibrium, and adds them up over genotypes into polygenic scores with credible intervals. Reads summary statistics, scoring files and genotype files as they are distributed, aligns their alleles, and reports what became of every variant.
+Goes from genome-wide association studies to polygenic scores with credible intervals. One Bayesian model of linkage disequilibrium combines studies of several ancestries, related traits and functional annotations, with no tuning sample, and gives each person the weights that suit their ancestry. Scores become percentiles and absolute risks. Reads summary statistics, scoring files and genotype files as they are distributed, aligns their alleles, and reports what became of every variant.
 }
+\section{Where to start}{
+
+\code{\link[=pgs]{pgs()}} does the whole job, and \code{vignette("pgsbayes")} walks through it. To apply a published
+score, use \code{\link[=pgs_score]{pgs_score()}}.
+}
+
 \section{Options}{
 \tabular{lll}{
    option \tab default \tab sets \cr
@@ -16,6 +22,7 @@ Shrinks the effect estimates of a genome-wide association study to their posteri
    \code{pgsbayes.vcf_memory} \tab 2^27 \tab the bytes of decoded VCF genotypes kept in memory, not on disk \cr
    \code{pgsbayes.vcf_genotypes} \tab 1e10 \tab the genotypes above which scoring reads a VCF twice \cr
    \code{pgsbayes.worker_genotypes} \tab 1e9 \tab the least work for a worker; see \code{vignette("cluster")} \cr
+   \code{pgsbayes.catalog} \tab the PGS Catalog \tab a mirror to fetch scores from; see \link{downloads} \cr
 }
 }
 

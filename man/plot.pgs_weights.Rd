@@ -45,7 +45,7 @@ Each method returns a ggplot object, to print, change with \code{+} or save with
 \tabular{ll}{
    \code{type} \tab shows \cr
    \code{"shrinkage"} \tab each variant's GWAS estimate against its weight \cr
-   \code{"genome"} \tab the weights along the genome \cr
+   \code{"genome"} \tab the weights along the genome, for each ancestry that has its own \cr
    \code{"prior"} \tab the z values, under the distribution that the fitted prior predicts \cr
    \code{"studies"} \tab each GWAS of a joint fit, and the correlations of their effects and errors \cr
    \code{"enrichment"} \tab each annotation's factor on the odds of an effect, with its 95\% interval \cr

@@ -14,7 +14,9 @@ with an error.
    a line, VCF record, header or index of a genotype file \tab 256 MB \cr
    one variant of a BGEN file, decompressed \tab 1 GB \cr
    ploidy \tab 63 \cr
+   GWAS in one fit, related traits included \tab 8 \cr
    principal components \tab 200 \cr
+   strata of \code{\link[=pgs_evaluate]{pgs_evaluate()}} \tab 100 \cr
    variants of an LD panel that have no positions and are out of order \tab 5,000 a chromosome \cr
 }
 }
@@ -24,14 +26,19 @@ with an error.
    what \tab takes \cr
    .bed, .pgen and BGEN files \tab only their tables of variants and people in memory \cr
    a VCF or BCF \tab 128 MB of genotypes, and the rest in \code{\link[=tempdir]{tempdir()}}; see \code{\link[=open_genotypes]{open_genotypes()}} \cr
-   a GWAS or scoring file \tab all its rows in memory \cr
-   \code{\link[=ld_reference]{ld_reference()}} of genotypes \tab 2 to 6 kB a kept variant, from at most 4,000 people \cr
-   LD within \code{\link[=pgs]{pgs()}} \tab batches of chromosomes, each closed once it passes 600 MB \cr
-   a joint fit \tab 0.3 kB a row of the GWAS, 0.3 kB a fitted variant, and a batch \cr
+   a file for each person \tab two bits a call, or two bytes a dosage, of the job's variants \cr
+   a GWAS or scoring file \tab all its rows in memory; if compressed, its plain size in \code{\link[=tempdir]{tempdir()}} \cr
+   annotations \tab a byte for each variant and annotation; a table's plain size in \code{\link[=tempdir]{tempdir()}} \cr
+   \code{\link[=ld_reference]{ld_reference()}} \tab 2 to 6 kB a kept variant, in memory or in its \code{file} \cr
+   LD within a fit \tab the same for each GWAS; what is over about 1.5 GB goes to \code{\link[=tempdir]{tempdir()}} \cr
+   a joint fit \tab for each variant, 0.6 kB a GWAS and 0.3 kB more a GWAS of the trait itself \cr
    a correlation matrix \tab 32 bytes an entry of its lower band \cr
-   scores with joint intervals \tab 3 kB a person with 2 threads; up to 32 kB for a small GWAS \cr
+   scores with joint intervals \tab 3 kB a person and ancestry; up to 13 kB for a small GWAS \cr
 }
 
+
+The last row is for two threads. Set the environment variable \code{TMPDIR}, before R starts, to put
+\code{\link[=tempdir]{tempdir()}} on a larger disk.
 
 An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in
 memory is refused before the work starts, with an estimate of what it needs. \code{\link[=pgs]{pgs()}} checks its
