@@ -36,8 +36,7 @@ needs_reading <- function(x, name) {
   has <- function(columns) all(columns %in% names(x))
   placed <- has("id") || has(c("chr", "pos"))
   if (placed && has(c("weight", "effect_allele"))) {
-    spelled <- vapply(.subset(x, c("is_dominant", "is_recessive")), is_text, NA)
-    return(any(spelled, c("effect_type", "accession", "weight_type") %in% names(x)) || doubtful(x))
+    return(has_file_columns(x) || doubtful(x))
   }
   roles <- role_of(names(x))
   if (!"weight" %in% roles && any(effect_roles %in% roles)) {
@@ -47,6 +46,16 @@ needs_reading <- function(x, name) {
     )
   }
   "weight" %in% roles && (any(c("id", "pos") %in% roles) || has_named_rows(x))
+}
+
+# Whether a column that only the reader heeds says what the weights mean.
+has_file_columns <- function(x) {
+  flags <- c("is_dominant", "is_recessive")
+  is_label <- vapply(x, function(column) is_text(column) || is.logical(column), NA)
+  others <- setdiff(names(x)[is_label], c(variant_columns, flags, "ref_allele", "alt_chr"))
+  roles <- if (length(others) > 0 && is.null(attr(x, "fit", exact = TRUE))) role_of(others)
+  any(vapply(.subset(x, flags), is_text, NA), "accession" %in% names(x)) ||
+    any(roles %in% c(flags, "effect_type", "test", "score_name", "weight_type"))
 }
 
 # Weights that look like ratios, unless a fit made them or the reader has settled that they are not.

@@ -31,6 +31,8 @@
 #' | MVP | `ea` | SE from `ci`; `r2` is the imputation quality |
 #' | Pan-UKB | `alt` | choose an ancestry; older files' p-values are natural logs |
 #' | LDpred | `REF` | |
+#' | GTEx | ALT in `variant_id` | `slope` is the effect |
+#' | Hail | the second of `alleles` | |
 #'
 #' Linear models of a binary trait (BOLT-LMM, Neale lab) give effects, and so scores, on the 0/1
 #' scale. The result's `trait` attribute says `"linear"`.
@@ -83,14 +85,16 @@
 #' * The ratio's own SE under `SE`, or the log's under `OR_se`, is converted if the tests show it.
 #' * Where the SE, interval, z and p differ by more than genomic control could explain, an SE that
 #'   another column bears out wins. If there is none, that is an error.
-#' * An effect, ratio, z or direction with the opposite sign to the others is an error.
+#' * An effect, ratio, interval, z or direction with the opposite sign to the others is an error.
+#' * So are -log10 p-values under `P`, and plain ones under `LOG10P`.
+#' * An SE that was rounded to 0 comes from the tests.
 #' * A sample size that the SEs of log odds rule out is an error, or is passed over if the tests
 #'   bear out the SEs. An effective size that the counts and SEs show to be a half is doubled.
 #'
 #' The smallest p-values may be written as 0, as `<0.0001` or as a floor. If such a row has no SE,
 #' it gets one from its frequency and sample size, on the scale of the other rows. Where that cannot
-#' be done, and these rows hold over 5% of the signal, the table is refused. So is one that loses a
-#' quarter of its signal to other faults.
+#' be done, and these rows hold over 5% of the signal, the table is refused. So is one whose largest
+#' effects have no test at all, or that loses an autosome or a quarter of its signal to faults.
 #'
 #' @section Scoring files:
 #' | layout | particulars |
@@ -102,11 +106,13 @@
 #' | PRS-CS | chromosome, ID, position, effect allele, other allele and weight, with no header |
 #' | LDAK | the columns after `Centre`, less the samplings; `Centre` gives the frequency |
 #' | GCTB, SBayesRC | `A1Effect` or `BETA` |
-#' | LDpred2 | a column such as `beta_auto`, in place of the GWAS's `beta` |
+#' | LDpred2, COJO | a column such as `beta_auto` or `bJ`, in place of the GWAS's effect |
 #' | others | a column such as `weight` or `beta` |
 #'
 #' Weights that look like ratios become logs if `weight_type` is OR or HR, and stay if it says beta
-#' or log. A weight that is not a number is an error.
+#' or log. A weight that is not a number is an error. A file that lacks over 1% of the rows that its
+#' header counts is read, but [pgs_score()] takes it only with a lower `min_overlap`, unless it is
+#' one chromosome other than the first.
 #'
 #' @section Text:
 #' Files are UTF-8 or UTF-16 text, plain or in gzip, bgzip, zstd, bzip2, xz or zip. A compressed
@@ -122,7 +128,7 @@
 #'
 #' A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
 #' column of which over 5% is not numbers, or over half is out of range, and a plain file that shows
-#' a cut: in its last row, or against a Catalog file's own count of rows.
+#' a cut in its last row.
 #'
 #' @name file_formats
 #' @aliases dialects

@@ -109,14 +109,20 @@ split_by_score <- function(table, layout) {
 # The `scores` of a table, and what the message says of its `allele` and its `shortfall` of rows.
 read_weight_columns <- function(table, layout) {
   fields <- open_score_fields(table, layout)
-  shortfall <- check_variant_count(table, fields)
+  lacking <- lacking_rows(table, fields)
   variants <- read_score_variants(fields, layout)
   scores <- lapply(seq_len(max(1, fields$count("weight"))), function(k) {
     out <- list2env(as.list(variants))
     read_weights(out, fields, layout, table, k)
-    finish_score(out, fields)
+    score <- finish_score(out, fields)
+    attr(score$table, "rows_lacking") <- if (!is_one_chromosome(variants$chr)) lacking
+    score
   })
   if (length(scores) > 1) names(scores) <- fields$name("weight", seq_along(scores))
+  shortfall <- if (!is.null(lacking)) {
+    stated <- format_count(fields$rows + lacking)
+    paste0(" The header counts ", stated, ", so this is only a part of the score.")
+  }
   list(scores = scores, allele = describe_effect_allele(fields, layout), shortfall = shortfall)
 }
 
@@ -242,8 +248,15 @@ header_value <- function(comments, key) {
   trimws(sub(pattern, "\\2", grep(pattern, comments, TRUE, value = TRUE)[1], TRUE))
 }
 
-# People do cut a score down to a chromosome, but that leaves whole lines.
-check_variant_count <- function(table, fields) {
+# A file that is cut short keeps its first chromosome, so any other alone was picked on purpose.
+is_one_chromosome <- function(chr) {
+  names <- setdiff(distinct_values(chr), NA)
+  length(names) == 1 && names != "1"
+}
+
+# How many rows a file has too few, by its header. People do filter a score, but that leaves whole
+# lines, and pgs_score() judges the loss.
+lacking_rows <- function(table, fields) {
   stated <- as_number(header_value(table$comments, "variants_number|number of variants"))
   if (!isTRUE(fields$rows < stated)) {
     return(NULL)
@@ -255,5 +268,18 @@ check_variant_count <- function(table, fields) {
       "cut on purpose, correct the count."
     )
   }
-  paste0(" The header counts ", format_count(stated), ", so this is only a part of the score.")
+  stated - fields$rows
+}
+
+# For pgs_score(): why the weights of such a file are too few to score, or else NA.
+file_shortfall <- function(weights, most = 0.01) {
+  lacking <- attr(weights, "rows_lacking", exact = TRUE) %||% 0
+  if (lacking <= most * nrow(weights)) {
+    return(NA_character_)
+  }
+  paste0(
+    "the scoring file lacks ", count_of(lacking, "row"), " that its header counts, so it seems ",
+    "truncated. Download it again. If it was cut on purpose, correct the count or lower ",
+    "`min_overlap`."
+  )
 }

@@ -37,6 +37,9 @@ report_figure <- function(plot, caption, height = 300) {
   # plotTag() would leave its own file behind after an interrupt.
   file <- tempfile(fileext = ".png")
   on.exit(unlink(file))
+  # ggplot2 passes some numbers through text.
+  old <- options(OutDec = ".", scipen = 0)
+  on.exit(options(old), add = TRUE)
   refuse <- function(why) abort("Cannot draw the report's figures in '", tempdir(), "': ", why)
   image <- tryCatch(
     htmltools::plotTag(

@@ -3,6 +3,7 @@
 # Sets the job's `overlap`, the share that its matched variants carry, and its `shortfall`, the
 # explanation when that is too little.
 judge_overlap <- function(job, source, min_overlap) {
+  if (min_overlap >= usual_overlap) job$shortfall <- file_shortfall(job$weights)
   if (!anyNA(job$match$variant)) {
     return(job)
   }
@@ -20,7 +21,7 @@ judge_overlap <- function(job, source, min_overlap) {
       first_few(variant_labels(job$weights, utils::head(heaviest, 3))), ".\n",
       likely_cause(job$weights, job$match, source, load)
     )
-  } else if (min_overlap >= usual_overlap) {
+  } else if (min_overlap >= usual_overlap && is.na(job$shortfall)) {
     job$shortfall <- chromosome_shortfall(job, load)
   }
   job

@@ -29,7 +29,8 @@ not_weight_keys <- paste(collapse = "|", c(
   "window", "group(id)?", "ld(sc|score)?", "cent(re|er)", "mean", "sampling\\d+", "jackknife\\d*",
   "pip", "pep", "pi\\d+", "post(erior)?(p|prob|probability)(est|auto)?", "prob(ability)?", "psi",
   "betalast", "lastsampleeff", "varexplained", "gelmanrubinr", "isduplicated", "(beta)?(sd|var)",
-  "(af|eaf|maf|frq|freq|pos|bp)(ukbb?|ref|val|ss|1kg|1000g|eur|eas|afr|sas|amr)", "sd(ss|val|ldref)"
+  "(af|eaf|maf|frq|freq|pos|bp)(ukbb?|ref|val|ss|1kg|1000g|eur|eas|afr|sas|amr)", "sd(ss|val|ldref)",
+  "r2|ldr|cadd(phred)?|(gene|tss)?dist(ance)?|year|rank|pmid|pubmedid"
 ))
 
 # The names under which LDpred2 and its like put their weights beside the GWAS's beta.
@@ -37,7 +38,7 @@ fitted_keys <- paste(
   sep = "|",
   "^(final|best)?(beta|weight|effect)s?(auto|inf|grid|shrunk|post|posterior|adj|adjusted)\\d*$",
   "^(final|best|post|posterior|shrunk|adj|adjusted)(beta|weight|effect)",
-  "ldpred|lassosum|prscs|sbayes|megaprs"
+  "ldpred|lassosum|prscs|sbayes|megaprs|^bj$"
 )
 
 find_weights <- function(table, layout) {
@@ -111,9 +112,6 @@ weights_from_ratios <- function(out, fields, layout) {
 # Some Catalog files have the ratio itself as effect_weight, and say so in weight_type. Others say
 # the same of its log, so the values have to agree.
 weight_scale <- function(weight, fields, table, name) {
-  if (!all_positive(weight)) {
-    return("effect")
-  }
   type <- header_value(table$comments, "weight_type")
   if (is.na(type) && fields$has("weight_type")) type <- fields$text("weight_type")[1]
   if (matches("log|ln|beta", type)) {

@@ -33,7 +33,8 @@ effects_of <- function(values, role, out, fields, layout) {
     if (scale != named) paste0(", which the other columns show to hold ", scale, "s")
   )
   if (out$of_ratio) values <- log(fields$bounded(role, 0, Inf, values))
-  refuse_opposite_signs(values, fields, name, setdiff(c("odds_ratio", "z", "direction"), role))
+  signed <- c("odds_ratio", "z", "direction", if (has_interval(fields)) "ci_lower")
+  refuse_opposite_signs(values, fields, name, setdiff(signed, role))
   if (role == "beta" && fields$has("odds_ratio") && anyNA(values)) {
     logs <- suppressWarnings(log(fields$number("odds_ratio")))
     gap <- gap_between(values[fields$sampled], logs[fields$sampled])
@@ -53,20 +54,34 @@ read_errors <- function(out, fields, reconcile) {
   }
   if (out$of_ratio) sources <- scale_ratio_errors(sources, out, fields)
   if (reconcile) sources <- sound_sources(sources, out, fields)
+  unproven <- reconcile && !out$of_ratio && !isTRUE(out$se_borne_out)
+  if (unproven && all(fields$has(c("beta", "odds_ratio")))) refuse_unlike_ratios(out$beta, fields)
+  if (has_rounded_errors(out, fields)) sources <- sources[order(names(sources) == "se")]
   fill_errors(out, sources, fields)
   recover_errors(out)
 }
 
-# Each row takes its SE from the best source that has one.
+# Where rounding has made many SEs 0, it has left the others one digit.
+has_rounded_errors <- function(out, fields) {
+  se <- fields$peek("se")[which(out$beta[fields$sampled] != 0)]
+  sum(se == 0, na.rm = TRUE) > max(least_witnesses, 0.05 * length(se))
+}
+
+# Each row takes its SE from the best source that has one. A stated 0 is the work of rounding.
 fill_errors <- function(out, sources, fields) {
   no_effect <- which_na(out$beta)
-  se <- note <- NULL
+  se <- note <- zeros <- NULL
   gaps <- function() if (is.null(se)) fields$rows else length(setdiff(which_na(se), no_effect))
   for (kind in names(sources)) {
     before <- gaps()
     if (before == 0 && !is.null(se)) break
     derived <- sources[[kind]]$se(out$beta, fields$number, exact_log_p(out))
     if (kind != "se") derived[c(which_not_positive(derived), which_na(derived), no_effect)] <- NA
+    if (kind == "se" && length(sources) > 1) {
+      zeros <- which_not_positive(derived)
+      zeros <- zeros[derived[zeros] == 0]
+      if (length(zeros) > 0) derived[zeros] <- NA
+    }
     se <- fill_missing(se, derived)
     if (before - gaps() > 0.5 * fields$rows || is.null(note)) {
       note <- paste0(
@@ -75,6 +90,7 @@ fill_errors <- function(out, sources, fields) {
     }
   }
   add_note(out, "SE: ", note)
+  if (length(zeros) > 0) se[zeros[is.na(se[zeros])]] <- 0
   out$se <- se
 }
 
@@ -162,6 +178,19 @@ recover_errors <- function(out) {
     return(invisible())
   }
   rows <- out$p_limit$rows[open]
+  expected <- expected_errors(out, rows)
+  if (is.null(expected) || expected$span > 1.3) {
+    return(invisible())
+  }
+  se <- expected$se
+  se <- pmin(replace(se, se == Inf, NA), abs(out$beta[rows]) / z_of_log_p(out$p_limit$log_p[open]))
+  out$se[rows] <- se
+  add_note(out, count_of(sum(!is.na(se)), "SE"), " from the other rows', as p is at its limit")
+}
+
+# The `se` that the other rows lead one to expect at `rows`, and the `span` from a low to a high
+# one, as a ratio. NULL if the other rows are too few.
+expected_errors <- function(out, rows) {
   known <- evenly(which(abs(out$beta / out$se) > 1 & out$se > 0), 10000)
   freq <- fill_missing(out$freq, out$maf)
   factors <- list(out$n, if (!is.null(freq)) heterozygosity(freq))
@@ -169,13 +198,10 @@ recover_errors <- function(out) {
   spread <- function(at) 1 / sqrt(Reduce(`*`, lapply(factors, `[`, at), rep(1, length(at))))
   logs <- log(out$se[known] / spread(known))
   logs <- logs[is.finite(logs)]
-  if (length(logs) < 10 || diff(stats::quantile(logs, c(0.1, 0.9))) > log(1.3)) {
-    return(invisible())
+  if (length(logs) >= 10) {
+    span <- exp(diff(stats::quantile(logs, c(0.1, 0.9), names = FALSE)))
+    list(se = exp(stats::median(logs)) * spread(rows), span = span)
   }
-  se <- exp(stats::median(logs)) * spread(rows)
-  se <- pmin(replace(se, se == Inf, NA), abs(out$beta[rows]) / z_of_log_p(out$p_limit$log_p[open]))
-  out$se[rows] <- se
-  add_note(out, count_of(sum(!is.na(se)), "SE"), " from the other rows', as p is at its limit")
 }
 
 effects_from_z <- function(out, fields) {
@@ -183,6 +209,7 @@ effects_from_z <- function(out, fields) {
     z <- fields$number("z")
     name <- fields$name("z")
     check_z(z, out, fields)
+    out$overflowed <- which_infinite(z)
   } else {
     z <- as_sign(fields$raw("direction")) * z_of_log_p(exact_log_p(out))
     name <- paste(fields$name("direction"), "and", fields$name(Find(fields$has, p_roles)))

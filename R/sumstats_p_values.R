@@ -25,9 +25,36 @@ read_log_p <- function(fields, layout) {
     # Others use this name for -log10 p.
     if (length(which_outside(log_p, -Inf, 0)) > 0.5 * fields$rows) -log(10) * log_p else log_p
   } else if (fields$has("log10_p") && !fields$has("p")) {
+    refuse_plain_p(fields, layout)
     -log(10) * abs(fields$number("log10_p", unreadable = "ignore"))
   } else if (fields$has("p")) {
     log_of_p(fields, layout)
+  }
+}
+
+# By chance alone, a tenth of all -log10 p are above 1.
+refuse_plain_p <- function(fields, layout) {
+  values <- unique(stats::na.omit(fields$peek("log10_p")))
+  if (length(values) >= 100 && all(values >= 0 & values <= 1) && !"log10_p" %in% layout$chosen) {
+    name <- fields$name("log10_p")
+    refuse_columns(
+      fields$label, " seems to have plain p-values in its column ", name, ": none is above 1. ",
+      "Pass ", columns_hint("p", name), " if so, or else ", columns_hint("log10_p", name), "."
+    )
+  }
+}
+
+# To drop the rows above 1 as impossible would be to drop the strongest. A code has one value.
+refuse_logged_p <- function(fields) {
+  values <- stats::na.omit(fields$peek("p"))
+  above <- values[values > 1.01]
+  if (length(unique(above)) >= 2 && length(above) > 0.03 * length(values)) {
+    name <- fields$name("p")
+    refuse_columns(
+      fields$label, " has impossible values in its column ", name, ", such as ",
+      format_number(above[1]), ". If it holds -log10 p, pass ", columns_hint("log10_p", name),
+      ". Otherwise name the right column, or pass NA for it."
+    )
   }
 }
 
@@ -36,6 +63,7 @@ log_of_p <- function(fields, layout) {
   if (identical(layout$dialect$name, "Pan-UKB") && length(which_outside(p, -Inf, 0)) == 0) {
     return(p)
   }
+  refuse_logged_p(fields)
   p <- fields$bounded("p", 0, 1, p)
   log_p <- log(p)
   tiny <- which_outside(p, 1e-300, Inf)

@@ -13,6 +13,7 @@ read_sample_sizes <- function(out, fields, table, n) {
   }
   size <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1e10)
   total <- size("n")
+  if (!fields$has("n_controls")) refuse_excess_cases(fields)
   out$groups <- counted_groups(total, size("n_cases"), size("n_controls")) %||%
     stated_groups(total, stated_counts(table), fields$rows)
   counted <- if (!is.null(out$groups)) effective_n(out$groups$cases, out$groups$controls)
@@ -22,6 +23,15 @@ read_sample_sizes <- function(out, fields, table, n) {
   if (all_missing(out$n %||% NA)) out$n <- total
   zeros <- if (!is.null(out$n)) which_outside(out$n, .Machine$double.xmin, Inf)
   if (length(zeros) > 0) out$n[zeros] <- NA
+}
+
+refuse_excess_cases <- function(fields) {
+  if (isTRUE(mean(fields$peek("n_cases") > fields$peek("n"), na.rm = TRUE) > 0.5)) {
+    refuse_columns(
+      fields$label, " contradicts itself: ", fields$name("n_cases"), " is larger than ",
+      fields$name("n"), ". Give the sample size as `n = c(cases = , controls = )`."
+    )
+  }
 }
 
 counted_groups <- function(total, cases, controls) {

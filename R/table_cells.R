@@ -5,9 +5,10 @@ spread_cells <- function(table) {
   table$parts <- vector("list", length(table$names))
   for (j in which(vapply(table$sample, is_text, NA))) {
     cells <- stats::na.omit(valid_text(as_text(table$sample[[j]])))
-    if (!any(grepl("[-=/(\\[,;\u2013 ]", cells, perl = TRUE) & is.na(as_plain(cells)))) next
+    if (!any(grepl("[-=/(\\[,;>\u00b1\u2013 ]", cells, perl = TRUE) & is.na(as_plain(cells)))) next
     name <- valid_text(table$names[j])
-    takes <- tagged_parts(cells) %||% paired_parts(name, cells) %||% interval_parts(name, cells)
+    takes <- tagged_parts(cells) %||% paired_parts(name, cells) %||% interval_parts(name, cells) %||%
+      listed_alleles(name, cells)
     table$spread <- c(table$spread, if (length(takes) > 0) j)
     table$names <- c(table$names, names(takes))
     table$sample <- c(table$sample, lapply(unname(takes), \(take) take(as_text(table$sample[[j]]))))
@@ -40,9 +41,19 @@ captured_parts <- function(pattern, cells, names) {
   })
 }
 
+# Hail lists a variant's alleles, with the reference first.
+listed_alleles <- function(name, cells) {
+  pattern <- '\\["*([ACGT]+)"*, ?"*([ACGT]+)"*\\]'
+  if (column_key(name) == "alleles") captured_parts(pattern, cells, c("ref", "alt"))
+}
+
 # "EA/NEA" over A/G, or "Beta (SE)" over 0.1 (0.02).
 paired_parts <- function(name, cells) {
-  for (pattern in c("([^/]+?)\\s*/\\s*([^/]+?)", "([^(]+?)\\s*[(]([^)]+)[)]")) {
+  # Alleles (A1/A2), and Alleles (effect/other)
+  name <- sub("(?i)^alleles? *[(]([^)]+)[)]$", "\\1", name, perl = TRUE)
+  name <- sub("(?i)(/ *(other|non.?(effect|risk|coded)))$", "\\1 allele", name, perl = TRUE)
+  between <- "([^/>\u00b1]+?)\\s*[/>\u00b1]\\s*([^/>\u00b1]+?)"
+  for (pattern in c(between, "([^(]+?)\\s*[(]([^)]+)[)]")) {
     halves <- captured_parts(pattern, name, c("first", "second"))
     names <- vapply(halves, function(take) take(name), "")
     # Effect/other allele

@@ -4,17 +4,29 @@
 # `se` takes the effects, a function that gives a role's numbers, and the log p-values.
 error_source <- function(roles, se) list(roles = roles, se = se)
 
+# The `centre` and `reach` of the intervals, on the scale of `beta`. Their limits are logs or ratios,
+# whichever lie nearer to it in size.
+interval_of <- function(beta, get) {
+  limits <- list(get("ci_lower"), get("ci_upper"))
+  forms <- lapply(list(limits, suppressWarnings(lapply(limits, log))), function(ends) {
+    list(centre = (ends[[1]] + ends[[2]]) / 2, reach = abs(ends[[2]] - ends[[1]]) / 2)
+  })
+  distance <- function(form) {
+    stats::median(abs(abs(evenly(form$centre, 1e4)) - abs(evenly(beta, 1e4))), na.rm = TRUE)
+  }
+  of_ratio <- all_positive(limits[[1]]) && isTRUE(distance(forms[[2]]) < distance(forms[[1]]))
+  forms[[1 + of_ratio]]
+}
+
+has_interval <- function(fields) all(fields$has(se_sources$interval$roles))
+
 # Best first.
 se_sources <- list(
   se = error_source("se", function(beta, get, log_p) get("se")),
+  variance = error_source("variance", \(beta, get, log_p) sqrt(pmax(get("variance"), 0))),
   information = error_source("root_information", \(beta, get, log_p) 1 / get("root_information")),
   interval = error_source(c("ci_lower", "ci_upper"), function(beta, get, log_p) {
-    lower <- get("ci_lower")
-    upper <- get("ci_upper")
-    inside <- function(x) sum((x - lower) * (x - upper) <= 0, na.rm = TRUE)
-    of_ratio <- inside(exp(beta)) > inside(beta)
-    width <- if (of_ratio) suppressWarnings(log(upper / lower)) else upper - lower
-    abs(width) / (2 * stats::qnorm(0.975))
+    interval_of(beta, get)$reach / stats::qnorm(0.975)
   }),
   z = error_source("z", function(beta, get, log_p) abs(beta / get("z"))),
   chisq = error_source("chisq", function(beta, get, log_p) abs(beta) / sqrt(pmax(get("chisq"), 0))),

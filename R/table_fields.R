@@ -48,7 +48,7 @@ open_fields <- function(table, layout, text_roles, number_roles, later = NULL) {
   # A column that is mostly out of range has been taken for something that it is not.
   bounded <- function(role, lowest, highest, values = number(role)) {
     bad <- which_outside(values, lowest, highest)
-    if (length(bad) > max(5, 0.5 * store$rows)) {
+    if (length(bad) >= least_witnesses && length(bad) > 0.5 * store$rows) {
       refuse_columns(
         table$label, " has impossible values in most of its column ", name(role), ", such as ",
         values[bad[1]], ". Name the right column with `columns =`, or pass NA for it there."

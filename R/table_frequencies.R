@@ -6,13 +6,20 @@ frequency_roles <- c(
 )
 
 read_frequencies <- function(out, fields, layout, case_share = NULL) {
-  share <- function(role) if (fields$has(role)) fields$bounded(role, 0, 1)
+  share <- function(role) if (fields$has(role)) read_shares(fields, role)
   out$freq <- share("freq") %||%
     (if (fields$has("freq_other")) 1 - share("freq_other")) %||%
     (if (!is.null(out$is_alt)) abs(share("freq_alt") - !out$is_alt)) %||%
     counted_frequency(fields, layout) %||%
     pooled_frequency(share("freq_controls"), share("freq_cases"), case_share, layout)
   if (fields$has("maf") && anyNA(out$freq %||% NA)) use_minor_frequency(out, share("maf"))
+}
+
+# A header such as "EAF (%)" gives the unit, unless the cells repeat it.
+read_shares <- function(fields, role) {
+  values <- fields$number(role)
+  percent <- matches("%", fields$name(role)) && any(values > 1, na.rm = TRUE)
+  fields$bounded(role, 0, 1, if (percent) values / 100 else values)
 }
 
 counted_frequency <- function(fields, layout) {

@@ -74,6 +74,7 @@ without_words <- function(roles, sample) {
     values <- stats::na.omit(as_text(sample[[j]]))
     length(values) > 0 && !any(matches("[0-9]|^-?inf", values))
   }
+  roles$direction <- c(roles[["direction"]], Filter(has_words, roles[["beta"]]))
   for (role in intersect(c("beta", "weight", "info"), names(roles))) {
     roles[[role]] <- Filter(Negate(has_words), roles[[role]])
   }
@@ -110,7 +111,9 @@ holds_positions <- function(ids) {
 # The first ID column that holds positions, and whether it holds alleles too.
 packed_column <- function(table, keys) {
   roles <- pattern_roles[match_keys(keys)]
-  unknown <- is.na(roles) & grepl("chr|pos|bp|loc|coord|variant", keys) & !"pos" %in% roles
+  placed <- grepl(paste0("chr|pos|bp|loc|coord|variant|snp|marker|id$|", build_word), keys)
+  of_another <- grepl("lead|index|proxy|tag|sentinel|cond", keys)
+  unknown <- is.na(roles) & placed & !of_another & !"pos" %in% roles
   for (j in c(which(roles %in% c("id", "pos")), which(unknown))) {
     ids <- ungrouped(as_text(table$sample[[j]]))
     if (holds_positions(ids)) {
@@ -150,7 +153,7 @@ override_roles <- function(roles, chosen) {
   # A choice also rules out the columns that would otherwise come before it.
   rivals <- list(
     "^(beta|odds_ratio|ratio_(?!se)|weight$|dosage_)" = c(effect_roles, "weight"),
-    "^(se|ratio_se|root_information)$" = c("se", "ci_lower", "ci_upper"),
+    "^(se|ratio_se|root_information|variance)$" = c("se", "ci_lower", "ci_upper"),
     "^(p|log10_p|log_p)$" = c("p", "log10_p", "log_p"),
     "^n(_|$)" = c("n", "n_cases", "n_controls"),
     "^(freq|maf|count_)" = c("freq", "maf")

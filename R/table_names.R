@@ -40,8 +40,8 @@ tied_roles <- function(prefix, word) {
 limit_pattern <- function(word, letter) {
   stem <- paste0(one_of(ratio_word, "beta", "effect"), "?")
   one_of(
-    paste0(stem, "(95|ci|95ci|ci95)?", word, "(95|ci|95ci|ci95|limit|bound)?", stem),
-    paste0(stem, either_order(letter, "(95|ci|95ci|ci95)"))
+    paste0(stem, "(95|ci|95ci|ci95|conf)?", word, "(95|ci|95ci|ci95|limit|bound)?", stem),
+    paste0(stem, either_order(letter, "(95|ci|95ci|ci95|cl|cl95)"))
   )
 }
 
@@ -68,22 +68,25 @@ column_roles <- c(
     beta = c(
       "regeniebeta", "beta|betahat",
       "b|es|effect|effects|effectsize|effsize|estimate|effectestimate|effectbeta",
-      paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?"
+      paste0("(log|ln)", one_of(ratio_word, "odds")), ".*frequentistadd.*beta1(add.*)?",
+      "est|slope|coef(ficient)?"
     ),
     odds_ratio = c(ratio_word, "rr|riskratio"),
     se = c(
       "regeniese", se_word,
       either_order(se_word, one_of(beta_word, "b", "(log|ln)(or|hr|odds|oddsratio)")),
-      ".*frequentistadd.*se1(add.*)?", "se(d?gc|a[12]|alt)"
+      ".*frequentistadd.*se1(add.*)?", "se(d?gc|a[12]|alt)",
+      either_order(se_word, "(est|estimate|slope|coef(ficient)?)")
     ),
     ratio_se = either_order(se_word, ratio_word), root_information = "sqrtvstat",
+    variance = "varbeta|betavar",
     ci_lower = limit_pattern("(low|lower|lo)", "l"),
     ci_upper = limit_pattern("(up|upper|hi|high)", "u"),
     z = c("z(score|stat|statistic|val|value)?|ez", "t(orz)?(stat|statistic|value)"),
     chisq = "chisq|chi2|chisquared?", direction = "(effect)?(direction|dir|sign)",
     p = c(
       p_word, "pboltlmminf|pwald|pvaluenospa|.*frequentistadd.*pvalue",
-      "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc"
+      "pboltlmm|plrt|pscore|plinreg|pvalueassociation|pdgc|pgc|scorepval|pvalnominal"
     ),
     log10_p = paste0("(neg|minus|m|n)?log(10)?", p_word, "|lp|", p_word, "(neg|minus)?log10"),
     log_p = "naturallogp",
@@ -116,7 +119,8 @@ column_roles <- c(
     weight = c("effectweight", "weights?|wt|w|posteriormean|postmean|ldpred(inf)?beta|score"),
     post_sd = "postsd", marginal = "marginal", description = "variantdescription",
     inferred_allele = "hminferotherallele", weight_type = "weighttype",
-    effect_type = "effecttype|inheritance(model)?|geneticmodel", score_name = "accession|pgsid",
+    effect_type = "effecttype|inheritance(model)?|geneticmodel|mode(ofinheritance)?",
+    score_name = "accession|(pgs|prs|score)(id|name)",
     is_dominant = "isdominant", is_recessive = "isrecessive", is_haplotype = "ishaplotype",
     is_diplotype = "isdiplotype", is_interaction = "isinteraction",
     dosage_0_weight = "dosage0weight", dosage_1_weight = "dosage1weight",
@@ -231,6 +235,7 @@ dialects <- list(
   dialect("Neale lab", c("variant", "minorallele", "ncompletesamples"), "alt", NULL, "linear"),
   dialect("Neale lab", c("variant", "ac", "ytx"), "alt", c(ac = "allele_count"), "linear"),
   dialect("MVP", c("ea", "numsamples", "r2", "qpval"), roles = c(r2 = "info")),
+  dialect("GTEx", c("variantid", "slope", "pvalnominal"), "alt", scale = "linear"),
   dialect("Pan-UKB", c("alt", "lowconfidence(afr|amr|csa|eas|eur|mid)"), "alt"),
   dialect("LDpred", c("snpid", "ref", "alt", "reffrq"), "ref"),
   dialect("GCTB", c("name", "a1frq", "a1effect"), "a1", c(id = NA)),

@@ -10,6 +10,7 @@ least_witnesses <- 3
 # that the file has `stated` elsewhere comes before the look of the values.
 settle_scale <- function(x, named, fields, name, role, log_p = peek_log_p(fields), stated = NULL) {
   if (if (named == "effect") !all_positive(x) else looks_like_ratios(x)) {
+    if (named == "effect") refuse_mixed_scales(x, fields, name, role)
     return(named)
   }
   other <- setdiff(c("effect", "ratio"), named)
@@ -22,16 +23,50 @@ settle_scale <- function(x, named, fields, name, role, log_p = peek_log_p(fields
   if (overruled && gaps[[other]]$rows >= least_witnesses) {
     return(other)
   }
-  stated %||% scale_unless_belied(x, named, overruled, fields$label, name, role)
+  stated %||% scale_unless_belied(x, named, overruled, fields, name, role)
 }
 
-scale_unless_belied <- function(x, named, doubted, label, name, role) {
-  if (named == "effect" && (doubted || looks_like_ratios(x))) refuse_ratios(label, name, role)
-  if (named == "ratio" && (doubted || looks_like_logs(x))) refuse_logs(label, name, role)
-  named
+# The files of a table's chromosomes may come from different runs.
+refuse_mixed_scales <- function(x, fields, name, role) {
+  parts <- if (fields$has("chr")) split(x[fields$sampled], fields$raw("chr")[fields$sampled])
+  odd <- names(Filter(function(x) length(x) >= 20 && looks_like_ratios(x), parts))
+  if (length(odd) > 0) {
+    refuse_columns(
+      fields$label, " seems to mix logs and ratios in its column ", name, ": on chromosome ",
+      odd[1], " the values are positive and centred on 1. Read those rows apart, or pass ",
+      columns_hint(role, name), " to use them as they are."
+    )
+  }
 }
 
-peek_log_p <- function(fields) suppressWarnings(log(fields$peek("p")))
+scale_unless_belied <- function(x, named, doubted, fields, name, role) {
+  belied <- doubted || if (named == "effect") looks_like_ratios(x) else looks_like_logs(x)
+  if (!belied) {
+    return(named)
+  }
+  other <- setdiff(c("effect", "ratio"), named)
+  if (identical(scale_by_interval(x[fields$sampled], fields), other)) {
+    return(other)
+  }
+  (if (named == "effect") refuse_ratios else refuse_logs)(fields$label, name, role)
+}
+
+# The scale on which `x` is the centre of its intervals, if it is far less so on the other.
+scale_by_interval <- function(x, fields) {
+  if (!has_interval(fields) || sum(is.finite(x)) < least_witnesses) {
+    return(NULL)
+  }
+  off_centre <- function(beta) {
+    interval <- interval_of(beta, fields$peek)
+    stats::median(abs(beta - interval$centre) / interval$reach, na.rm = TRUE)
+  }
+  off <- c(effect = off_centre(x), ratio = if (all_positive(x)) off_centre(log(abs(x))) else Inf)
+  if (isTRUE(min(off) < 0.15 && min(off) < max(off) / 3)) names(which.min(off))
+}
+
+peek_log_p <- function(fields) {
+  fill_missing(suppressWarnings(log(fields$peek("p"))), -log(10) * abs(fields$peek("log10_p")))
+}
 
 # How far `x` is from the rest of the table, as an effect and as a ratio.
 scale_gaps <- function(x, fields, log_p, named) {
@@ -110,12 +145,13 @@ refuse_opposite_signs <- function(effects, fields, name, roles) {
   for (role in Filter(fields$has, roles)) {
     signs <- switch(role,
       odds_ratio = if (all_positive(fields$peek(role))) fields$peek(role) - 1 else NA,
+      ci_lower = interval_signs(effects[fields$sampled], fields),
       direction = as_sign(fields$raw(role)[fields$sampled]),
       fields$peek(role)
     )
     agree <- sign(effects[fields$sampled]) * sign(signs)
     agree <- agree[which(agree != 0)]
-    signed <- role == "odds_ratio" || any(signs < 0, na.rm = TRUE)
+    signed <- role %in% c("odds_ratio", "ci_lower") || any(signs < 0, na.rm = TRUE)
     if (signed && sum(agree < 0) >= 2 && mean(agree < 0) > 0.25) {
       refuse_columns(
         fields$label, " contradicts itself: ", name, " and ", fields$name(role), " point opposite ",
@@ -127,6 +163,33 @@ refuse_opposite_signs <- function(effects, fields, name, roles) {
   }
 }
 
+# Rounding may turn the sign of a centre that is near 0.
+interval_signs <- function(beta, fields) {
+  interval <- interval_of(beta, fields$peek)
+  sign(interval$centre) * (abs(interval$centre) > interval$reach / 4)
+}
+
+# With no test to bear the effects out, they must be the logs of any ratios beside them.
+refuse_unlike_ratios <- function(beta, fields) {
+  ratios <- fields$peek("odds_ratio")
+  # Ratios near 1 lose their logs to rounding.
+  telling <- if (all_positive(ratios)) which(ratios > 0 & abs(ratios - 1) > 0.02)
+  gap <- gap_between(beta[fields$sampled][telling], log(ratios[telling]))
+  repeated <- isTRUE(gap_between(beta[fields$sampled], ratios)$size < 0.01)
+  if (gap$rows >= least_witnesses && gap$size > log(most_disagreement) && !repeated) {
+    refuse_columns(
+      fields$label, " contradicts itself: ", fields$name("beta"), " is not the log of ",
+      fields$name("odds_ratio"), ". Name the one that the SE belongs to, with ",
+      columns_hint("beta", fields$name("beta")), " or ",
+      columns_hint("odds_ratio", fields$name("odds_ratio")), "."
+    )
+  }
+}
+
 as_sign <- function(x) {
-  rep(c(1, -1), each = 3)[match(as_text(x), c("+", "1", "+1", "-", "-1", "\u2212"))]
+  up <- c("+", "1", "+1", "pos", "positive", "up", "increase")
+  down <- c("-", "-1", "\u2212", "neg", "negative", "down", "decrease")
+  convert_distinct(as_text(x), function(text) {
+    rep(c(1, -1), c(length(up), length(down)))[match(lower_case(text), c(up, down))]
+  })
 }

@@ -20,6 +20,7 @@ open_text <- function(path, scratch) {
   for (layer in 1:3) {
     unpack <- switch(packing_of(path),
       zip = unpack_zip, bzip2 = , xz = unpack_stream, utf16 = recode_utf16,
+      stream = if (packing_of(cpp_first_bytes(path, 4)) != "plain") unpack_layer,
       xls = refuse_workbook(label)
     )
     if (!is.null(unpack)) path <- unpack(path, tempfile(tmpdir = scratch), label)
@@ -36,8 +37,9 @@ signatures <- c(
   xls = "^d0cf11e0", stream = "^(1f8b|28b52ffd|502a4d18)", plain = ""
 )
 
-packing_of <- function(path) {
-  start <- paste(readBin(path, "raw", 4), collapse = "")
+# `x` is a path, or bytes.
+packing_of <- function(x) {
+  start <- paste(readBin(x, "raw", 4), collapse = "")
   names(signatures)[vapply(signatures, grepl, NA, start)][1]
 }
 
@@ -108,8 +110,14 @@ unpack_stream <- function(path, target, label) {
   if (identical(held, ending)) target else refuse_damaged(label)
 }
 
+unpack_layer <- function(path, target, label) {
+  cpp_unpack_text(path, target)
+  target
+}
+
 recode_utf16 <- function(path, target, label) {
-  text <- iconv(list(readBin(path, "raw", file.size(path))), "UTF-16", "UTF-8")
+  bytes <- readBin(path, "raw", file.size(path))
+  text <- tryCatch(iconv(list(bytes), "UTF-16", "UTF-8"), error = function(e) refuse_binary(label))
   if (is.na(text)) refuse_damaged(label)
   writeBin(charToRaw(text), target)
   target

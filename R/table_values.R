@@ -102,6 +102,8 @@ plain_number <- function(text, decimal, count = FALSE) {
   text <- gsub("[\u2212\u2013]", "-", trimws(text, whitespace = "[\\h\\v]"))
   text <- chartr("\uff10-\uff19\uff0e\uff0d", "0-9.-", text)
   text <- sub("\\h*[x\u00d7*]\\h*10\\^?(?=[-+])", "e", text, perl = TRUE)
+  # Papers mark their strongest results.
+  text <- sub("(?<=\\d)\\h*[*\u2020\u2021]+$", "", text, perl = TRUE)
   # RVTESTS writes all:cases:controls.
   text <- sub("^([^:]+):[^:]+:[^:]+$", "\\1", text)
   mark <- paste0("[\\h'\u2019", if (decimal == ".") "," else ".", "]")

@@ -36,6 +36,8 @@ tools below. \verb{columns =} overrides any choice.
    MVP \tab \code{ea} \tab SE from \code{ci}; \code{r2} is the imputation quality \cr
    Pan-UKB \tab \code{alt} \tab choose an ancestry; older files' p-values are natural logs \cr
    LDpred \tab \code{REF} \tab  \cr
+   GTEx \tab ALT in \code{variant_id} \tab \code{slope} is the effect \cr
+   Hail \tab the second of \code{alleles} \tab  \cr
 }
 
 
@@ -100,15 +102,17 @@ it. If only the values do, that is an error.
 \item The ratio's own SE under \code{SE}, or the log's under \code{OR_se}, is converted if the tests show it.
 \item Where the SE, interval, z and p differ by more than genomic control could explain, an SE that
 another column bears out wins. If there is none, that is an error.
-\item An effect, ratio, z or direction with the opposite sign to the others is an error.
+\item An effect, ratio, interval, z or direction with the opposite sign to the others is an error.
+\item So are -log10 p-values under \code{P}, and plain ones under \code{LOG10P}.
+\item An SE that was rounded to 0 comes from the tests.
 \item A sample size that the SEs of log odds rule out is an error, or is passed over if the tests
 bear out the SEs. An effective size that the counts and SEs show to be a half is doubled.
 }
 
 The smallest p-values may be written as 0, as \verb{<0.0001} or as a floor. If such a row has no SE,
 it gets one from its frequency and sample size, on the scale of the other rows. Where that cannot
-be done, and these rows hold over 5\% of the signal, the table is refused. So is one that loses a
-quarter of its signal to other faults.
+be done, and these rows hold over 5\% of the signal, the table is refused. So is one whose largest
+effects have no test at all, or that loses an autosome or a quarter of its signal to faults.
 }
 
 \section{Scoring files}{
@@ -121,13 +125,15 @@ quarter of its signal to other faults.
    PRS-CS \tab chromosome, ID, position, effect allele, other allele and weight, with no header \cr
    LDAK \tab the columns after \code{Centre}, less the samplings; \code{Centre} gives the frequency \cr
    GCTB, SBayesRC \tab \code{A1Effect} or \code{BETA} \cr
-   LDpred2 \tab a column such as \code{beta_auto}, in place of the GWAS's \code{beta} \cr
+   LDpred2, COJO \tab a column such as \code{beta_auto} or \code{bJ}, in place of the GWAS's effect \cr
    others \tab a column such as \code{weight} or \code{beta} \cr
 }
 
 
 Weights that look like ratios become logs if \code{weight_type} is OR or HR, and stay if it says beta
-or log. A weight that is not a number is an error.
+or log. A weight that is not a number is an error. A file that lacks over 1\% of the rows that its
+header counts is read, but \code{\link[=pgs_score]{pgs_score()}} takes it only with a lower \code{min_overlap}, unless it is
+one chromosome other than the first.
 }
 
 \section{Text}{
@@ -146,6 +152,6 @@ Missing values are empty fields, \code{.}, \code{NA}, \verb{#NA}, \code{N/A}, \c
 
 A truncated or corrupt archive, a ragged row, an empty file and an HTML page are errors. So is a
 column of which over 5\% is not numbers, or over half is out of range, and a plain file that shows
-a cut: in its last row, or against a Catalog file's own count of rows.
+a cut in its last row.
 }
 

@@ -27,7 +27,14 @@ scripts <- list(
   calibration = script("plink2", "joint.R", folder, 20 * size, 21, "calibration"),
   array = script("base", "genome.R", "array", folder, toString(c(0.275, 0.55, 1.1) * size)),
   imputed = script("base", "genome.R", "imputed", folder, 10 * size),
-  thinning = script("base", "genome.R", "thinning", folder)
+  thinning = script("base", "genome.R", "thinning", folder),
+  ld = script("base", "ld.R", folder, 1.1 * size),
+  annotations = script("base", "annotations.R", 8 * size, folder),
+  dosages = script("plink2", "dosages.R", 20000, 20000 * size, 2, folder),
+  persons = script(c("bcftools", "plink2"), "persons.R", 1000 * size),
+  clump = script("plink1.9", "clump.R", 2000, 1e6 * size),
+  share = script("base", "share.R", 1e7 * size),
+  auc_gain = script("pROC", "auc_gain.R", 1000 * size)
 )
 
 known <- c(names(cases), names(scripts))

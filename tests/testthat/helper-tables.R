@@ -46,3 +46,16 @@ gwas_cells <- function(rows = 20) {
 }
 
 join_cells <- function(cells, sep = "\t") do.call(paste, c(asplit(cells, 2), sep = sep))
+
+# A sound GWAS on four chromosomes, whose first 20 rows are its strongest.
+sound_gwas <- function(rows = 400) {
+  freq <- runif(rows, 0.1, 0.9)
+  se <- 1 / sqrt(2 * freq * (1 - freq) * 1e4)
+  z <- rnorm(rows) + 9 * (seq_len(rows) <= 20) * rep_len(c(1, -1), rows)
+  data.frame(
+    id = paste0("rs", seq_len(rows)), chr = rep_len(1:4, rows), pos = seq_len(rows), ea = "A",
+    nea = "G", eaf = freq, beta = z * se, se = se, p = 2 * pnorm(-abs(z)), n = 1e4
+  )
+}
+
+frame_of <- function(...) quietly(read_sumstats(data.frame(..., check.names = FALSE)))

@@ -42,3 +42,15 @@ test_that("genotypes in the first place are refused with the right order", {
   expect_refusal(pgs_score(study("cohort.bed"), study("score.txt")), "genotypes second")
   expect_refusal(pgs(study("cohort.bed"), study("gwas.tsv.gz")), "genotypes second")
 })
+
+test_that("a data frame's model and score columns are heeded under any name that a file's are", {
+  weights <- data.frame(id = c("rs1", "rs2"), effect_allele = "A", weight = c(1, 10))
+  score <- function(...) {
+    quietly(pgs_score(cbind(weights, ...), rbind(ann = c(rs1_A = 1, rs2_A = 2))))$score
+  }
+  expect_equal(score(Model = c("Recessive", "Dominant")), 10)
+  expect_equal(score(mode = c("rec", "dom")), 10)
+  expect_equal(score(Is.Dominant = TRUE), 11)
+  expect_equal(score(score_id = c("a", "b")), c(1, 20))
+  expect_equal(score(gene = c("a", "b"), model = "LASSO"), 21)
+})

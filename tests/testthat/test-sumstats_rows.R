@@ -5,7 +5,7 @@ test_that("each row that is left out has its reason", {
     failed_fit = "1 2 A G ADD UNFINISHED 0.3 1 1 1",
     missing_effect = "1 3 A G ADD . 0.3 NA NA NA", missing_se = "1 4 A G ADD . 0.5 0 -nan 1",
     missing_allele = "1 5 NA G ADD . 0.3 0.1 0.1 0.3", same_alleles = "1 6 A a ADD . 0.3 1 1 0.3",
-    impossible_value = "1 7 A G ADD . 1.2 1 1 0.3", impossible_value = "1 8 A G ADD . 0.3 1 0 0.3",
+    impossible_value = "1 7 A G ADD . 1.2 1 1 0.3", impossible_value = "1 8 A G ADD . 0.3 1 0 NA",
     impossible_value = "1 9 A G ADD . 0.3 Inf 1 0.3",
     impossible_value = "1 -1 A G ADD . 0.3 1 1 0.3",
     impossible_value = "1 10 A G ADD . 0.3 1 1 1.5", unreadable_number = "1 11 A G ADD . 0.3 x 1 1",

@@ -25,3 +25,7 @@ test_that("the trait's scale and counts are recorded, and travel with the table"
   expect_equal(attr(as_sumstats(gwas), "trait")$scale, "log_odds")
   expect_equal(gwas$info, 0.9)
 })
+
+test_that("more cases than people is refused", {
+  expect_refusal(sumstats_of("SNP EA b se N N_cases", "rs1 A 0.1 0.1 500 900"), "larger than N")
+})

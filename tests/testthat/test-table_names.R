@@ -152,3 +152,28 @@ test_that("the package's own column names keep their roles", {
   expect_equal(role_of(own), own)
   expect_equal(role_of(c("chr_position", "X.CHROM", "n_miss", "HetPVal")), c("pos", "chr", NA, NA))
 })
+
+test_that("the names of R's and other tools' results are known", {
+  headers <- c("Est Est.SE", "slope slope_se", "coef se(coef)")
+  for (header in headers) {
+    expect_columns(sumstats_of(paste("SNP EA", header), "rs1 A 0.2 0.1"), beta = 0.2, se = 0.1)
+  }
+  expect_columns(sumstats_of("SNP EA beta varbeta", "rs1 A 0.2 0.01"), se = 0.1)
+  for (header in c("conf.low conf.high", "LCL UCL")) {
+    gwas <- sumstats_of(paste("SNP EA estimate", header), "rs1 A 0.2 0.004 0.396")
+    expect_columns(gwas, se = 0.1, tolerance = 1e-4)
+  }
+  expect_columns(sumstats_of("SNP EA Beta\u00b1SE", "rs1 A 0.2\u00b10.1"), beta = 0.2, se = 0.1)
+  expect_columns(sumstats_of("SNP EA EAF(%) b se", "rs1 A 31 0.2 0.1"), freq = 0.31)
+  expect_columns(sumstats_of("rsid hg19 EA b se", "rs1 chr2:5 A 0.2 0.1"), chr = "2", pos = 5L)
+  cells <- c(alleles = '["G","A"]', "REF>ALT" = "G>A", "Alleles (effect/other)" = "A/G")
+  for (name in names(cells)) {
+    gwas <- frame_of(id = "rs1", as.list(cells[name]), beta = 0.2, se = 0.1)
+    expect_columns(gwas, effect_allele = "A", other_allele = "G")
+  }
+  for (sign in c("-", "negative")) {
+    gwas <- sumstats_of("SNP EA Effect P N", paste("rs1 A", sign, "0.05 1000"))
+    expect_equal(gwas$beta / gwas$se, qnorm(0.025))
+  }
+  expect_columns(score_of("SNP refA b se p bJ bJ_se", "rs1 A 0.2 0.1 0.05 0.3 0.1"), weight = 0.3)
+})

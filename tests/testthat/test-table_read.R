@@ -27,3 +27,13 @@ test_that("what is odd far below the head of a file is found too", {
   late <- replace(lines, 1200, "rs0\t1\t3000000000\tA\tC\t0.1\t0.1\t0.1\t0.3\t9")
   expect_equal(statuses(sumstats_of(late))[1199], "impossible_value")
 })
+
+test_that("a comment as wide as the rows is skipped when the first column is read last", {
+  lines <- join_cells(gwas_cells(300))
+  for (mark in c("#", " #")) {
+    commented <- append(lines, paste0(mark, lines[250]), 280)
+    expect_equal(c(sumstats_of(commented)), c(sumstats_of(lines)))
+  }
+  lines[2] <- sub("^rs1", " NA ", lines[2])
+  expect_equal(sumstats_of(lines)$id[1:2], c(NA, "rs2"))
+})

@@ -98,3 +98,25 @@ test_that("SEs of log odds must suit the sample size", {
   studies <- transform(table[1:5], n = 7, p = 2 * pnorm(-abs(log(OR) / se)))
   expect_columns(quietly(read_sumstats(studies)), se = table$se, n = rep(NA_real_, 4))
 })
+
+test_that("an interval settles the scale, and must lie on its effect's side", {
+  set.seed(1)
+  for (gwas in list(sound_gwas(4), sound_gwas())) {
+    beta <- gwas$beta
+    logs <- list(L95 = beta - qnorm(0.975) * gwas$se, U95 = beta + qnorm(0.975) * gwas$se)
+    for (limits in list(logs, lapply(logs, exp))) {
+      expect_columns(frame_of(gwas[1:5], OR = beta, limits), beta = beta, se = gwas$se)
+      expect_columns(frame_of(gwas[1:5], BETA = exp(beta), limits), beta = beta, se = gwas$se)
+      expect_refusal(frame_of(gwas[1:5], BETA = -beta, limits), "opposite ways")
+      expect_refusal(frame_of(gwas[1:5], OR = exp(-beta), limits), "opposite ways")
+    }
+    expect_refusal(frame_of(gwas[c(1:5, 7:8)], OR = exp(5 * beta)), "not the log of OR")
+    expect_columns(frame_of(gwas, OR = exp(5 * beta)), beta = beta)
+  }
+})
+
+test_that("ratios on one chromosome are not taken for logs", {
+  set.seed(1)
+  weights <- with(sound_gwas(), data.frame(id, chr, ea, weight = ifelse(chr == 3, exp(beta), beta)))
+  expect_refusal(read_scorefile(weights), "on chromosome 3")
+})

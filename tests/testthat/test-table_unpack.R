@@ -49,3 +49,17 @@ test_that("zeros that a failed copy left far into a file are an error", {
   bytes <- read_bytes(text_file(join_cells(gwas_cells(3000))))
   expect_refusal(read_sumstats(bytes_file(c(bytes, raw(99)))), "zero bytes")
 })
+
+test_that("gzip may hold UTF-16 or gzip, and UTF-32 is refused", {
+  lines <- join_cells(gwas_cells())
+  encoded <- function(to) {
+    iconv(paste0("\ufeff", paste0(lines, "\n", collapse = "")), "UTF-8", to, toRaw = TRUE)[[1]]
+  }
+  for (bytes in list(encoded("UTF-16LE"), read_bytes(gzip_file(lines)))) {
+    connection <- gzfile(path <- tempfile(), "wb")
+    writeBin(bytes, connection)
+    close(connection)
+    expect_equal(quietly(read_sumstats(path)), sumstats_of(lines))
+  }
+  expect_refusal(read_sumstats(bytes_file(encoded("UTF-32LE"))), "as UTF-8")
+})
