@@ -26,7 +26,7 @@
 #' | [ld_reference()] | 2 to 6 kB a kept variant, in memory or in its `file` |
 #' | LD within a fit | the same for each GWAS; what is over about 1.5 GB goes to [tempdir()] |
 #' | a joint fit | for each variant, 0.6 kB a GWAS and 0.3 kB more a GWAS of the trait itself |
-#' | a correlation matrix | 32 bytes an entry of its lower band |
+#' | a correlation matrix | 24 bytes an entry of its lower band |
 #' | scores with joint intervals | 3 kB a person and ancestry; up to 13 kB for a small GWAS |
 #'
 #' The last row is for two threads. Set the environment variable `TMPDIR`, before R starts, to put
