@@ -25,17 +25,18 @@ screen_evidence <- function(evidence) {
   evidence$columns$ridge <- columns$noise
   evidence$columns$noise <- evidence$columns$noise + collect(screened, "excess")
   evidence$columns$precision <-
-    1 / (errors$scale + ld_error(evidence) * collect(screened, "signal"))
+    1 / (errors$scale + ld_error(evidence, errors$misfit) * collect(screened, "signal"))
   evidence$columns$ld_score <- collect(screened, "ld_score")
   evidence[c("errors", "contrasts")] <- list(errors, contrasts)
   evidence$signal <- sum(collect(screened, "total_signal"))
   evidence
 }
 
-# The variance of the error in one correlation: from sampling, and from the taper.
-ld_error <- function(evidence) {
+# The variance of the error in one correlation: from sampling, from the taper, and from a panel that
+# does not fit. Most misfit is the GWAS's own noise, so only a small part of it counts here.
+ld_error <- function(evidence, misfit) {
   tapered <- stats::weighted.mean(collect(evidence$bands, "tapered_r2"), band_sizes(evidence))
-  1 / evidence$people + max(tapered, 0)
+  1 / evidence$people + max(tapered, 0) + 0.02 * misfit
 }
 
 check_contradictions <- function(study, bad, total, misfit) {

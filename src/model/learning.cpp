@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "support/armadillo.h"
-#include "model/knob.h"
 
 namespace pgsbayes {
 
@@ -39,9 +38,11 @@ void Learner::step(const Gradient& gradient, double chains, double gain) {
   for (std::size_t i = 0; i < free.size(); ++i) {
     const std::size_t a = free[i];
     parameters_[a] += gain * step(i);
-    // Each annotation's own ridge (MacKay 1995) shrinks a useless one away and spares a strong one.
-    if (a >= form_.coefficients())
-      hyperprior_.sd[a] = std::sqrt(knob("ARDM", 1) * parameters_[a] * parameters_[a] + covariance(i, i) + knob("ARD", 0.01));
+    // A Cauchy prior, as a normal whose variance is learned for each annotation (Gelman et al.
+    // 2008), shrinks a useless one away and spares a strong one.
+    constexpr double kScale = 0.2;
+    const double square = parameters_[a] * parameters_[a] + covariance(i, i);
+    if (a >= form_.coefficients()) hyperprior_.sd[a] = std::sqrt((square + kScale * kScale) / 2);
   }
 }
 

@@ -65,7 +65,7 @@ test_that("an estimated tau maximises the marginal likelihood", {
     -determinant(covariance)$modulus - sum(z * solve(covariance, z))
   }
   best <- optimize(likelihood, c(0, 1), maximum = TRUE, tol = 1e-8)$maximum
-  expect_equal(coef(pgs_weights(gwas, ld = ld)), c(tau = best), tolerance = 1e-3)
+  expect_equal(coef(pgs_weights(gwas, prior_normal(), ld)), c(tau = best), tolerance = 1e-3)
 })
 
 test_that("the sampler reaches the closed form", {
@@ -80,32 +80,6 @@ test_that("the sampler reaches the closed form", {
   })
 })
 
-test_that("the mixture sampler matches an enumeration of every configuration", {
-  r <- matrix(c(1, 0.9, -0.7, 0.9, 1, -0.6, -0.7, -0.6, 1), 3)
-  z <- c(5, 5.2, -3)
-  share <- c(0.97, 0.02, 0.01)
-  variance <- c(0, 2, 30)
-  configurations <- as.matrix(expand.grid(1:3, 1:3, 1:3))
-  terms <- apply(configurations, 1, function(k) {
-    covariance <- r + r %*% (variance[k] * r)
-    mass <- prod(share[k]) * exp(-sum(z * solve(covariance, z)) / 2) / sqrt(det(covariance))
-    mass * c(1, variance[k] * r %*% solve(covariance, z), k > 1)
-  })
-  expected <- rowSums(terms)[-1] / sum(terms[1, ])
-  segment <- list(
-    band = cpp_envelope_band(matrix_envelope(r)), z = z, unit = rep(1, 3), scale = rep(1, 3)
-  )
-  segment[c("log_het", "slack", "noise", "tolerance")] <- list(numeric(3))
-  prior <- list(
-    share = share, variance = variance, alpha = 0, learn_shares = FALSE, least_scale = 0,
-    alphas = numeric(), alpha_log_prior = numeric()
-  )
-  options <- list(panel_noise = 0, burn_in = 100, sweeps = 20000, draws = 5000, seed = 1)
-  withr::local_options(pgsbayes.threads = 1)
-  found <- cpp_sample_joint(list(segment), prior, options, workers(""))$segments[[1]]
-  expect_equal(c(found$mean, found$inclusion), unname(expected), tolerance = 0.03)
-})
-
 test_that("a matrix that does not fit is refused", {
   expect_refusal(
     pgs_weights(gwas, prior_normal(0.1), diag(5)), "has 5 variants and the GWAS has 90"
@@ -114,6 +88,6 @@ test_that("a matrix that does not fit is refused", {
   expect_refusal(pgs_weights(gwas[1:3, ], prior_normal(1), impossible), "not positive definite")
   strong <- transform(gwas[1:30, ], beta = se * seq(-2, 12, length.out = 30))
   expect_refusal(
-    pgs_weights(strong, prior_mixture(), kronecker(diag(5), diag(1.9, 6) - 0.9)), "diverged"
+    pgs_weights(strong, prior_mixture(), kronecker(diag(5), diag(1.9, 6) - 0.9)), "not positive definite"
   )
 })

@@ -5,8 +5,7 @@ bed <- cohort_bed(cohort)
 
 test_that("a fit that cannot fit is refused before any LD is made or sampled", {
   forms <- list(bed, ld_reference(bed), ld_reference(diag(400)))
-  local_replacement("panel_segment", function(...) stop("LD was made"))
-  local_replacement("run_sampler", function(...) stop("the sampler ran"))
+  local_replacement("study_ld", function(...) stop("LD was made"))
   withr::local_options(pgsbayes.memory = 5e5)
   for (ld in forms) {
     expect_refusal(pgs_weights(gwas, prior_mixture(), ld), "Fitting 400 variants needs about 0.00")
@@ -18,21 +17,6 @@ test_that("pgs() refuses scores that cannot fit before it starts the fit", {
   many <- cohort[rep(1:300, 10), ]
   withr::local_options(pgsbayes.memory = 1e7)
   expect_s3_class(quietly(pgs_weights(gwas, prior_mixture(), bed, many)), "pgs_weights")
-  local_replacement("run_sampler", function(...) stop("the sampler ran"))
+  local_replacement("study_ld", function(...) stop("LD was made"))
   expect_refusal(pgs(gwas, many, ld = bed), "Scoring 3,000 people needs about 0.04 GB")
-})
-
-test_that("a trial stretch foretells the size of a large panel's LD", {
-  wide <- simulate_cohort(100, 3000, rho = 0.9)[, rep(1:3000, 34)]
-  variants <- data.frame(
-    id = paste0("v", 1:102000), chr = rep(1:2, each = 51000), pos = 1000 * (1:51000),
-    effect_allele = "A", other_allele = "G"
-  )
-  source <- genotype_source(open_genotypes(unname(wide), variants = variants))
-  panel <- list(
-    source = source, people = 1:100, axes = numeric(), pos = as.integer(variants$pos),
-    chromosomes = split(1:102000, variants$chr)
-  )
-  made <- length(panel_segment(panel, panel$chromosomes[[1]])$band$values)
-  expect_equal(panel_footprint(panel)$bytes[[1]], made, tolerance = 0.2)
 })

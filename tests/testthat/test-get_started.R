@@ -37,7 +37,7 @@ test_that("the example study is clean, homogeneous and calibrated", {
   names <- c("gwas.tsv.gz", "cohort.bed", "outcomes.tsv")
   files <- system.file("extdata", names, package = "pgsbayes")
   expect_warning(job <- quietly(whole_job(files[1], files[2], files[3])), NA)
-  expect_equal(job$checks$passed, rep(TRUE, 11))
+  expect_equal(job$checks$passed, rep(c(TRUE, NA, TRUE), c(10, 2, 2)))
   expect_equal(job$ranks$z, as.numeric(scale(job$fit$scores$score)))
   expect_lt(value_of(job$accuracy, "slope", "lower"), 1)
   expect_gt(value_of(job$accuracy, "slope", "upper"), 1)

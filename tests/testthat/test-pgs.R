@@ -93,5 +93,5 @@ test_that("a small cohort of two ancestries is its own panel without diverging",
   )
   expect_lt(sd(fit$scores$score), 1)
   expect_gt(cor(fit$scores$score, people$V6[held_out]), 0)
-  expect_gt(attr(fit$weights, "fit")$chain_agreement, 0.9)
+  expect_gt(summary(fit)$studies$convergence, 0.98)
 })

@@ -28,7 +28,7 @@ test_that("clean studies fail no check", {
   }
   result <- pgs_diagnose(pgs_weights(clean_gwas()))
   expect_named(result, c("check", "passed", "found", "advice"))
-  expect_equal(result$passed, rep(c(TRUE, NA), c(6, 3)))
+  expect_equal(result$passed, rep(c(TRUE, NA), c(6, 6)))
 })
 
 test_that("a tau on another scale is caught, and its size measured", {
@@ -101,7 +101,7 @@ test_that("lost variants are caught, score by score", {
 
 test_that("a handful of bare estimates fails nothing", {
   weights <- pgs_weights(data.frame(beta = c(0.1, -0.06), se = 0.04), prior_normal(0.08))
-  expect_equal(pgs_diagnose(weights)$passed, rep(NA, 9))
+  expect_equal(pgs_diagnose(weights)$passed, rep(NA, 12))
   expect_refusal(pgs_diagnose(1), "must be a result")
 })
 
