@@ -10,10 +10,8 @@ estimate_errors <- function(contrasts, scale_sd) {
   terms <- contrasts$terms
   squares <- contrasts$value^2
   scale <- if (scale_sd == 0) 1 else starting_scale(squares, terms[, "scale"])
-  errors <- c(scale = 1, unshared = 0.5, panel = 1, misfit = 0, signal = 0, leak = 0, doubt = 0) * scale
-  # Weak priors, which decide only where the variants are few or uncorrelated.
-  centre <- replace(errors, c("scale", "leak"), c(1, 0.015))
-  spread <- c(scale_sd + 1e-6, 0.3, 1, 0.2, 100, 0.003, 1)
+  errors <- scale * error_priors["mean", ]
+  errors[["leak"]] <- error_priors["mean", "leak"]
   shares <- state_counts / sum(state_counts)
   for (step in 1:10) {
     variance <- pmax(drop(terms %*% errors), scale * terms[, "panel"] / 2)
@@ -21,7 +19,10 @@ estimate_errors <- function(contrasts, scale_sd) {
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
     weight <- sqrt(states[1, ] / 2) / (variance + 0.02 * scale)
-    sd <- spread * ifelse(names(errors) %in% c("leak", "doubt"), 1, scale)
+    # The terms that grow with the signal are not in the units of the scale.
+    unit <- ifelse(names(errors) %in% c("leak", "doubt"), 1, scale)
+    sd <- replace(error_priors["sd", ], "scale", scale_sd + 1e-6) * unit
+    centre <- replace(error_priors["mean", ] * unit, "scale", 1)
     errors <- nonnegative_fit(
       rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
     )
@@ -30,8 +31,17 @@ estimate_errors <- function(contrasts, scale_sd) {
   c(as.list(errors), list(shares = shares, variance = variance))
 }
 
+# These decide only where the variants are few or uncorrelated.
+error_priors <- cbind(
+  scale = c(mean = 1, sd = NA), unshared = c(0.5, 0.3), panel = c(1, 1), misfit = c(0, 0.05),
+  signal = c(0, 100), leak = c(0.015, 0.003), doubt = c(0, 1)
+)
+
 # The prior SD of the log of the scale. Hits were chosen for their z, so they cannot show it.
-scale_sd <- function(study) if (study$z_threshold > 0) 0 else 0.25
+# What families add to it predicts their relatives, and is left to the effects.
+scale_sd <- function(evidence) {
+  if (evidence$study$z_threshold > 0 || is_of_families(evidence) && Sys.getenv("FAM") != "") 0 else 0.25
+}
 
 # Prior counts of sound, reversed and outlying variants.
 state_counts <- c(200, 0.2, 0.2)
@@ -71,7 +81,7 @@ error_correlations <- function(evidence) {
   }
   # Even one study given twice leaves the matrix invertible.
   parts <- eigen(correlation, symmetric = TRUE)
-  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 0.02) * t(parts$vectors)))
+  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 0.1) * t(parts$vectors)))
 }
 
 error_correlation <- function(one, other) {

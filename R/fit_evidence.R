@@ -64,18 +64,20 @@ study_evidence <- function(study, ld, place) {
     freq = collect(ld$blocks, "freq"), called = collect(ld$blocks, "called"),
     loadings = do.call(rbind, lapply(ld$blocks, function(block) block$band$loadings))
   )
-  sizes <- sample_sizes(study, row, panel)
+  se <- null_errors(study, row)
+  estimates <- list(z = study$table$beta[row] / se * (1 - 2 * study$match$swapped[row]), se = se)
+  structure <- find_structure(estimates$z, panel$loadings)
+  if (!is.null(structure)) estimates <- remove_structure(estimates, structure)
+  sizes <- sample_sizes(study, row, estimates$se, panel)
   study <- set_rows_aside(study, row[sizes$contradicts], "se_contradicts_panel")
-  row[sizes$contradicts] <- NA
-  z <- study$table$beta[row] / sizes$scale * (1 - 2 * study$match$swapped[row])
+  z <- estimates$z * estimates$se / sizes$scale
+  row[sizes$contradicts] <- z[sizes$contradicts] <- NA
   copies <- 2 * panel$called * pmin(panel$freq, 1 - panel$freq)
   noise <- least_ridge + 0.5 / data.table::fcoalesce(copies, 0.2 * panel$called)
   columns <- list(
     united = united, row = row, z = z, scale = sizes$scale * place$sign[united], het = sizes$het,
     panel_freq = panel$freq, shortfall = sizes$shortfall, noise = noise, doubt = sizes$doubt + noise
   )
-  structure <- find_structure(z, panel$loadings)
-  if (!is.null(structure)) columns <- remove_structure(columns, structure)
   same_allele <- (place$sign < 0) == study$match$swapped[place$row]
   freq <- first_known(abs(study$table$freq[place$row] - !same_allele), ld$freq)
   new_gwas_evidence(study, ld, columns, freq, structure)

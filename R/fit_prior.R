@@ -26,7 +26,7 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   patterns <- if (is.null(odds)) 2^length(spread$se) - 1 else effect_patterns(spread$related)
   intercepts <- rep(log((odds %||% 1) / length(patterns)), length(patterns))
   parameters <- rbind(
-    cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd, factor_prior(spread$related),
+    cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd, factor_prior(spread$related, spread$errors[1, ]),
     if (!is.null(annotations)) cbind(0 * annotations$step, 0.5),
     deparse.level = 0
   )
@@ -47,11 +47,12 @@ effect_patterns <- function(related) {
   unique(c(sum(bits), own, bits[related], own + bits[related]))
 }
 
-# The rows of L after the first. Studies of one trait start from a correlation of 0.9, and others
-# from none. Their effects are in units in which they have about the same spread.
-factor_prior <- function(related) {
+# The rows of L after the first. Studies of one trait start from a correlation of 0.9, or more if
+# they have `shared` people, and others from none.
+# Their effects are in units in which they have about the same spread.
+factor_prior <- function(related, shared) {
   rows <- lapply(seq_along(related)[-1], function(s) {
-    correlation <- if (related[s]) 0 else 0.9
+    correlation <- if (related[s]) 0 else 1 - 0.1 * (1 - max(shared[s], 0))
     cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), c(1, rep(0.3, s - 2), 1))
   })
   do.call(rbind, rows)

@@ -7,21 +7,20 @@ sample_posterior <- function(evidence, related, united, prior) {
   fitted <- united$fitted
   spread <- effect_spread(evidence, related, fitted)
   model <- joint_prior(prior, evidence, spread, united$table)
-  errors <- error_correlations(evidence)
   options <- list(
     draws = draw_count(length(fitted)), tolerance = monte_carlo_tolerance, seed = random_seed(),
     scale = vapply(evidence, function(one) one$errors$scale, 0),
-    scale_sd = vapply(evidence, function(one) scale_sd(one$study), 0)
+    scale_sd = vapply(evidence, scale_sd, 0)
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(
-    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
+    regions, model, spread$errors, model$units[!related], length(fitted), options, workers("Sampling")
   )
   sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
   check_bounded(evidence, sampled)
   studies <- describe_studies(evidence, related, sampled)
   fit <- joint_fit(prior, model, sampled, spread, studies)
-  fit <- add_study_records(fit, studies, effect_correlations(model, sampled$parameters), errors)
+  fit <- add_study_records(fit, studies, effect_correlations(model, sampled$parameters), spread$errors)
   check_studies(evidence, fit)
 
   first <- sampled$studies[[1]]
@@ -40,6 +39,7 @@ sample_posterior <- function(evidence, related, united, prior) {
 # What a prior starts from.
 # * `log_het`, of each fitted variant, averaged over the trait's studies, less the `typical` one.
 # * For each study: `se`, its typical scale; `signal`, the mean u^2 of a variant; `related`.
+# * `errors`, the correlations of the studies' errors; whether effects are `per_sd`.
 # * `strongest`, the study with most signal for its noise; that `noise`; and its `largest` z^2.
 effect_spread <- function(evidence, related, fitted) {
   hets <- lapply(evidence[!related], function(one) {
@@ -57,7 +57,7 @@ effect_spread <- function(evidence, related, fitted) {
   strongest <- which.max(signal / noise)
   list(
     log_het = log_het - mean(log_het), typical = mean(log_het), related = related, signal = signal,
-    per_sd = evidence[[1]]$study$per_sd,
+    errors = error_correlations(evidence), per_sd = evidence[[1]]$study$per_sd,
     se = each(function(one) exp(mean(log(abs(one$columns$scale[!is.na(one$columns$z)]))))),
     strongest = strongest, noise = noise[[strongest]],
     largest = max(each(function(one) max(one$columns$z^2, na.rm = TRUE)) / signal) * signal[[strongest]]

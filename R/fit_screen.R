@@ -10,7 +10,7 @@ screen_evidence <- function(evidence) {
   contrasts <- cpp_sample_contrasts(
     block_columns(evidence, shared = 0.5), ceiling(observed / 4000), quiet_workers()
   )
-  errors <- estimate_errors(contrasts, scale_sd(study))
+  errors <- estimate_errors(contrasts, scale_sd(evidence))
   errors$shared <- max(1 - errors$unshared / errors$scale, 0)
   errors$misfit <- errors$misfit / errors$scale
   evidence$columns$noise <- columns$noise * max(errors$panel / errors$scale, 1) + errors$misfit
@@ -18,7 +18,7 @@ screen_evidence <- function(evidence) {
     block_columns(evidence, errors$shared), errors, workers("Checking z against LD")
   )
   bad <- which(collect(screened, "chance_bad") > 0.5)
-  check_contradictions(study, length(bad), observed, errors$misfit)
+  check_contradictions(study, length(bad), errors)
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
   evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
@@ -39,13 +39,14 @@ ld_error <- function(evidence, misfit) {
   1 / evidence$people + max(tapered, 0) + 0.02 * misfit
 }
 
-check_contradictions <- function(study, bad, total, misfit) {
-  if ((bad > 0.15 * total && bad > 20) || misfit > 0.6) {
+check_contradictions <- function(study, bad, errors) {
+  unsound <- 1 - errors$shares[1]
+  if ((unsound > 0.15 && bad > 10) || errors$misfit > 0.6) {
     blame(
-      study, "The GWAS contradicts the LD panel: ", format_percent(bad / total),
-      " of its z values disagree with their neighbours', and the misfit is ", signif(misfit, 2),
-      ". Likely causes: effects that are not all for the allele given, or a panel of another ",
-      "ancestry."
+      study, "The GWAS contradicts the LD panel: about ", format_share(unsound),
+      " of its z values disagree with their neighbours', and the misfit is ",
+      signif(errors$misfit, 2), ". Likely causes: effects that are not all for the allele given, ",
+      "or a panel of another ancestry."
     )
   }
 }

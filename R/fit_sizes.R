@@ -4,8 +4,8 @@
 # * `shortfall`: the variance that a smaller sample adds to a z on that scale;
 # * `doubt`: the relative variance of that z, from the scale's own error and from imputation;
 # * `het`, and the rows whose estimate `contradicts` the panel.
-sample_sizes <- function(study, row, panel) {
-  log_precision <- -2 * log(null_errors(study, row))
+sample_sizes <- function(study, row, se, panel) {
+  log_precision <- -2 * log(se)
   stated <- stated_sizes(study$table, row)
   het <- genotype_spread(study, row, panel, log_precision - rowSums(stated))
   per_allele <- is_per_allele(log_precision - rowSums(stated), het$log)

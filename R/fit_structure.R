@@ -19,22 +19,21 @@ find_structure <- function(z, loadings) {
 }
 
 # Adjusts the GWAS as if the axes had been covariates.
-remove_structure <- function(columns, structure) {
+remove_structure <- function(estimates, structure) {
   within <- sqrt(1 - rowSums(structure$loadings^2))
-  columns$z <- drop(columns$z - structure$loadings %*% structure$along) / within
-  columns$scale <- columns$scale / within
-  columns
+  shift <- drop(structure$loadings %*% structure$along)
+  list(z = (estimates$z - shift) / within, se = estimates$se / within)
 }
 
 # A few axes are ancestries, whose differences in a trait are as likely to come from the
 # environment. This many are families, whose differences are most of what such a GWAS knows.
-family_axes <- 8
+is_of_families <- function(evidence) length(evidence$structure$along) >= 8
 
 # Updates the weights by the observation along ~ N(t(loadings) %*% u, I). Relatives share more than
 # the axes show, so the intervals would still be too narrow. `fitted` are the united variants.
 restore_relatedness <- function(posterior, evidence, fitted) {
   structure <- evidence$structure
-  if (length(structure$along) < family_axes) {
+  if (!is_of_families(evidence)) {
     return(posterior)
   }
   row <- match(fitted, evidence$columns$united)
@@ -42,8 +41,8 @@ restore_relatedness <- function(posterior, evidence, fitted) {
   loadings <- structure$loadings[row[at], , drop = FALSE]
   se <- evidence$columns$scale[row[at]] * sqrt(1 - rowSums(loadings^2))
   u <- posterior$columns$weight[at] / se
-  variance <- mean((posterior$columns$post_sd[at] / se)^2)
   gap <- structure$along - crossprod(loadings, u)
+  variance <- max(sum(gap^2) - length(gap), 1) / sum(loadings^2)
   shift <- loadings %*% solve(crossprod(loadings) + diag(1 / variance, ncol(loadings)), gap)
   posterior$columns$weight[at] <- (u + drop(shift)) * se
   posterior$fit$withheld <- paste(

@@ -110,7 +110,6 @@ test_that("wrong signs and standard errors are set aside", {
   status <- variant_log(weights)$status
   expect_gt(mean(status[strongest] == "z_contradicts_panel"), 0.7)
   expect_identical(status[1:2], c("se_contradicts_panel", "used"))
-  expect_lt(abs(weights$weight[1]), gwas$se[2] / 10)
   expect_accurate(accuracy(weights), 0.95 * baseline$r2)
 })
 

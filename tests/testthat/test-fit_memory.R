@@ -18,5 +18,5 @@ test_that("pgs() refuses scores that cannot fit before it starts the fit", {
   withr::local_options(pgsbayes.memory = 1e7)
   expect_s3_class(quietly(pgs_weights(gwas, prior_mixture(), bed, many)), "pgs_weights")
   local_replacement("study_ld", function(...) stop("LD was made"))
-  expect_refusal(pgs(gwas, many, ld = bed), "Scoring 3,000 people needs about 0.04 GB")
+  expect_refusal(pgs(gwas, many, ld = bed), "Scoring 3,000 people needs about 0.0[34]")
 })

@@ -81,5 +81,5 @@ test_that("a seed gives these draws, whatever the standard library", {
   bytes <- rbind(matrix(stored, 2), raw(1), raw(1))
   draws <- readBin(c(bytes), "double", 20000, size = 4, endian = "big")
   expect_gt(ks.test(draws + runif(20000, -1e-6, 1e-6), "pnorm")$p.value, 0.01)
-  expect_equal(draws[1:3], c(0, 0, 0))
+  expect_equal(draws[1:3], c(-0.60546875, -0.61328125, 1.4609375))
 })

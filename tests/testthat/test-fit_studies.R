@@ -105,7 +105,7 @@ test_that("annotations that matter are found, and decoys are shrunk away", {
   plain <- r2(fit(strong), of = dense)
   expect_gt(r2(weights, of = dense), plain)
   partly <- prior_mixture(world$annotations[seq_len(nrow(world$annotations)) %% 4 != 0, ])
-  expect_message(weights <- pgs_weights(strong, partly, panels$EUR), "Annotations cover 7")
+  quietly(expect_message(weights <- pgs_weights(strong, partly, panels$EUR), "cover 7"))
   expect_gt(r2(weights, of = dense), 0.99 * plain)
 })
 

@@ -7,7 +7,7 @@ parts <- lapply(split(gwas, gwas$chr), function(part) quietly(pgs_weights(part, 
 sd_of <- function(weights) quietly(pgs_score(weights, bed, min_overlap = 0))$sd
 
 test_that("with LD the default prior is the mixture, and its heritability says its scale", {
-  expect_output(print(whole), "mixture prior.*of the trait as it was\\s+measured")
+  expect_output(print(whole), "mixture prior.*trait\\s+as\\s+it\\s+was")
   odds <- transform(gwas, odds_ratio = exp(5 * beta), se = 5 * se, beta = NULL)
   expect_output(print(quietly(pgs_weights(odds, ld = bed))), "observed\\s+scale")
 })
