@@ -40,7 +40,7 @@ error_priors <- cbind(
 # The prior SD of the log of the scale. Hits were chosen for their z, so they cannot show it.
 # What families add to it predicts their relatives, and is left to the effects.
 scale_sd <- function(evidence) {
-  if (evidence$study$z_threshold > 0 || is_of_families(evidence) && Sys.getenv("FAM") != "") 0 else 0.25
+  if (evidence$study$z_threshold > 0 || is_of_families(evidence)) 0 else 0.25
 }
 
 # Prior counts of sound, reversed and outlying variants.
@@ -81,7 +81,7 @@ error_correlations <- function(evidence) {
   }
   # Even one study given twice leaves the matrix invertible.
   parts <- eigen(correlation, symmetric = TRUE)
-  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 0.1) * t(parts$vectors)))
+  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 0.02) * t(parts$vectors)))
 }
 
 error_correlation <- function(one, other) {
@@ -106,4 +106,10 @@ error_correlation <- function(one, other) {
   sampling <- (inverse %*% crossprod(design, cbind(x * y, x^2, y^2)))[1, ]
   clear <- sampling[1]^2 > 9 * inverse[1, 1] * stats::var(x * y) && all(sampling[-1] > 0)
   if (clear) max(min(sampling[1] / sqrt(sampling[2] * sampling[3]), 1), -1) else 0
+}
+
+# A study of the same trait in nearly the same people as an earlier one adds nothing. It is muted,
+# since its difference from that one would pass for exact knowledge.
+repeated_studies <- function(correlation, related) {
+  !related & colSums(correlation * upper.tri(correlation) > 0.95) > 0
 }

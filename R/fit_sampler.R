@@ -7,14 +7,19 @@ sample_posterior <- function(evidence, related, united, prior) {
   fitted <- united$fitted
   spread <- effect_spread(evidence, related, fitted)
   model <- joint_prior(prior, evidence, spread, united$table)
+  repeated <- repeated_studies(spread$errors, related)
+  for (s in which(repeated)) evidence[[s]]$columns$precision[] <- 0
+  errors <- spread$errors * tcrossprod(!repeated) + diag(as.numeric(repeated), length(repeated))
+  # Under a prior that is given, the residuals would show its faults, and not the errors.
+  learns_scale <- !repeated & model$is_learned
   options <- list(
     draws = draw_count(length(fitted)), tolerance = monte_carlo_tolerance, seed = random_seed(),
     scale = vapply(evidence, function(one) one$errors$scale, 0),
-    scale_sd = vapply(evidence, scale_sd, 0)
+    scale_sd = learns_scale * vapply(evidence, scale_sd, 0)
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(
-    regions, model, spread$errors, model$units[!related], length(fitted), options, workers("Sampling")
+    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
   )
   sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
   check_bounded(evidence, sampled)

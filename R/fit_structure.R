@@ -42,7 +42,7 @@ restore_relatedness <- function(posterior, evidence, fitted) {
   se <- evidence$columns$scale[row[at]] * sqrt(1 - rowSums(loadings^2))
   u <- posterior$columns$weight[at] / se
   gap <- structure$along - crossprod(loadings, u)
-  variance <- max(sum(gap^2) - length(gap), 1) / sum(loadings^2)
+  variance <- mean((posterior$columns$post_sd[at] / se)^2)
   shift <- loadings %*% solve(crossprod(loadings) + diag(1 / variance, ncol(loadings)), gap)
   posterior$columns$weight[at] <- (u + drop(shift)) * se
   posterior$fit$withheld <- paste(

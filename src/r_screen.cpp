@@ -85,7 +85,7 @@ Rcpp::NumericMatrix cpp_infer_states(const Rcpp::List& contrasts,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_screen(const Rcpp::List& blocks, const Rcpp::List& errors,
                       const Rcpp::List& workers) {
-  const pgsbayes::Errors given{errors["scale"], errors["leak"], errors["doubt"],
+  const pgsbayes::Errors given{errors["scale"], errors["signal"], errors["leak"], errors["doubt"],
                                as_states(errors["shares"])};
   const auto screened = for_each_block<pgsbayes::Screened>(
       blocks, workers,

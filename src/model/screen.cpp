@@ -100,15 +100,19 @@ Screened screen(const Band& band, const Estimates& estimates, const Errors& erro
     const Partners::Contrast contrast = partners.contrast(j);
     const SignalTerms signal(contrast, estimates);
     const float value = contrast.of(estimates.z.data());
-    const float variance = errors.scale * contrast.variance + errors.doubt * signal.doubt +
-                           errors.leak * std::max(contrast.self, 0.0F) * signal.peak;
-    const float surprise = value * value / variance;
-    result.chance_bad[j] = surprise < 4 ? 0
-                                        : static_cast<float>(1 - infer_state(estimates.z[j], value, contrast.self, variance, errors.shares)[0]);
+    float variance = errors.scale * contrast.variance + errors.doubt * signal.doubt +
+                     errors.leak * std::max(contrast.self, 0.0F) * signal.peak;
+    result.chance_bad[j] = 0;
+    // Within two SDs a variant is sound, which spares most of them the rest.
+    if (value * value > 4 * variance) {
+      variance += errors.signal * partners.ld_score(contrast);
+      const States states = infer_state(estimates.z[j], value, contrast.self, variance, errors.shares);
+      result.chance_bad[j] = static_cast<float>(1 - states[0]);
+    }
     result.excess[j] =
         (result.chance_bad[j] * value * value + errors.doubt * estimates.doubt[j] * signal.peak) /
         errors.scale;
-    return result.chance_bad[j] < 0.05F ? 0 : surprise;
+    return result.chance_bad[j] < 0.05F ? 0 : value * value / variance;
   };
 
   // A bad variant makes its partners look bad too, so the worst goes first and the rest are

@@ -40,7 +40,7 @@ using States = std::array<double, 3>;
 States infer_state(double z, double value, double self, double variance, const States& shares);
 
 struct Errors {
-  float scale, leak, doubt;  // the weights of kSampling, kLeak and kDoubt
+  float scale, signal, leak, doubt;  // the weights of those terms
   States shares;
 };
 

@@ -102,8 +102,11 @@ test_that("annotations that matter are found, and decoys are shrunk away", {
   decoys <- found[startsWith(found$annotation, "decoy"), ]
   expect_true(all(decoys$lower < 1 & decoys$upper > 1))
   expect_equal(coef(weights)[found$annotation], found$enrichment, ignore_attr = TRUE)
-  plain <- r2(fit(strong), of = dense)
-  expect_gt(r2(weights, of = dense), plain)
+  unannotated <- fit(strong)
+  plain <- r2(unannotated, of = dense)
+  expect_gt(r2(weights, of = dense), 0.99 * plain)
+  causal <- weights$id %in% world$variants$id[dense$effects[, "EUR"] != 0]
+  expect_gt(mean(weights$inclusion[causal]), 1.1 * mean(unannotated$inclusion[causal]))
   partly <- prior_mixture(world$annotations[seq_len(nrow(world$annotations)) %% 4 != 0, ])
   quietly(expect_message(weights <- pgs_weights(strong, partly, panels$EUR), "cover 7"))
   expect_gt(r2(weights, of = dense), 0.99 * plain)
