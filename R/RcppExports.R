@@ -313,6 +313,10 @@ cpp_unpack_ids <- function(ids) {
     .Call(`_pgsbayes_cpp_unpack_ids`, ids)
 }
 
+cpp_is_rsid <- function(ids) {
+    .Call(`_pgsbayes_cpp_is_rsid`, ids)
+}
+
 cpp_spell_chromosomes <- function(spellings) {
     .Call(`_pgsbayes_cpp_spell_chromosomes`, spellings)
 }

@@ -142,7 +142,7 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
 # Each garbage collection visits every ID, and R collects whenever its heap is full, which it widens
 # by a fifth at a time. So the room that the reader and the next steps need is claimed at once.
 widen_heap <- function(rows) {
-  if (rows > 1e5) try(cpp_untouched_bytes(min(250 * rows, 4e9)), silent = TRUE)
+  if (rows >= 1e6) try(cpp_untouched_bytes(min(250 * rows, 4e9)), silent = TRUE)
   invisible()
 }
 

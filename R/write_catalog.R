@@ -45,13 +45,12 @@ catalog_spelling <- function(names, human) {
   replace(common, is.na(names) | spelled$name %in% c("", NA), NA)
 }
 
-is_rsid <- function(id) grepl("^rs[0-9]+$", id, perl = TRUE, useBytes = TRUE)
-
 catalog_columns <- function(columns) {
   # PLINK takes a run of tabs for one, so its three columns have no empty field.
   dotted <- function(x) if (anyNA(x)) replace(x, is.na(x), ".") else x
   id <- columns$id %||% rep(NA_character_, length(columns$weight))
-  other_style <- which(!is.na(id) & !is_rsid(id))
+  other_style <- which(!cpp_is_rsid(id))
+  other_style <- other_style[!is.na(id[other_style])]
   # The Catalog's reader needs something in rsID where there is no position.
   placed <- !is.null(columns$chr) && !is.null(columns[["pos"]]) &&
     !anyNA(columns$chr[other_style]) && !anyNA(columns[["pos"]][other_style])
@@ -104,7 +103,7 @@ catalog_objections <- function(table) {
       any(table$chr_position < 1 | table$chr_position >= 1e9, na.rm = TRUE),
     "alleles that are not bases" = any(vapply(lapply(alleles, distinct_values), odd_alleles, NA)),
     "IDs that are not rsIDs and have no position" =
-      is.null(table$locus_name) && !all(is_rsid(table$rsID) | table$rsID == "."),
+      is.null(table$locus_name) && !all(table$rsID[!cpp_is_rsid(table$rsID)] == "."),
     "IDs that hold a #" = any(grepl("#", table$locus_name, fixed = TRUE, useBytes = TRUE)),
     "repeated variants" =
       anyDuplicated(table$rsID) > 0 && has_repeated_rows(c(places, alleles, table["rsID"])),

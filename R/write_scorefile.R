@@ -181,7 +181,13 @@ writable_text <- function(x, name) {
     }
     replace(text, odd, as_text(trimmed))
   }
-  if (name == "id") clean(x) else convert_distinct(x, clean)
+  if (name != "id") {
+    convert_distinct(x, clean)
+  } else if (is.character(x) && !is.object(x) && all(cpp_is_rsid(x))) {
+    x
+  } else {
+    clean(x)
+  }
 }
 
 writable_position <- function(x, name) {

@@ -934,6 +934,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_rsid
+Rcpp::LogicalVector cpp_is_rsid(SEXP ids);
+RcppExport SEXP _pgsbayes_cpp_is_rsid(SEXP idsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type ids(idsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_rsid(ids));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_spell_chromosomes
 Rcpp::List cpp_spell_chromosomes(SEXP spellings);
 RcppExport SEXP _pgsbayes_cpp_spell_chromosomes(SEXP spellingsSEXP) {
@@ -1201,6 +1211,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_unpack_text", (DL_FUNC) &_pgsbayes_cpp_unpack_text, 2},
     {"_pgsbayes_cpp_file_crc32", (DL_FUNC) &_pgsbayes_cpp_file_crc32, 1},
     {"_pgsbayes_cpp_unpack_ids", (DL_FUNC) &_pgsbayes_cpp_unpack_ids, 1},
+    {"_pgsbayes_cpp_is_rsid", (DL_FUNC) &_pgsbayes_cpp_is_rsid, 1},
     {"_pgsbayes_cpp_spell_chromosomes", (DL_FUNC) &_pgsbayes_cpp_spell_chromosomes, 1},
     {"_pgsbayes_cpp_wanted_sites", (DL_FUNC) &_pgsbayes_cpp_wanted_sites, 1},
     {"_pgsbayes_cpp_is_vcf", (DL_FUNC) &_pgsbayes_cpp_is_vcf, 1},

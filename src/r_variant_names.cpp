@@ -69,6 +69,19 @@ Rcpp::List cpp_unpack_ids(SEXP ids) {
                             Rcpp::Named("ref") = first, Rcpp::Named("alt") = second);
 }
 
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector cpp_is_rsid(SEXP ids) {
+  const pgsbayes::TextColumn text(ids);
+  Rcpp::LogicalVector found(Rf_xlength(ids));
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  for (R_xlen_t i = 0; i < found.size(); ++i) {
+    const std::string_view id = text[i];
+    found[i] = static_cast<int>(id.size() > 2 && id[0] == 'r' && id[1] == 's' &&
+                                std::all_of(id.begin() + 2, id.end(), is_digit));
+  }
+  return found;
+}
+
 // The `label`, `name` and `key` of each spelling, and whether it `is_par`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_spell_chromosomes(SEXP spellings) {
