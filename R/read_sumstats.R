@@ -57,19 +57,8 @@ read_sumstats <- function(file, columns = NULL, n = NULL) {
   check_given()
   result <- build_sumstats(file, columns, n, quiet = FALSE, logged = TRUE)
   result <- with_own_columns(result, fresh = !is.data.frame(file))
-  returned_tables[[table_fingerprint(result)]] <- TRUE
+  remember_table(result)
   result
-}
-
-# What read_sumstats() has returned in this session need not be read again, unless it was edited.
-returned_tables <- new.env()
-
-table_fingerprint <- function(table) cpp_fingerprint(c(list(names(table)), table))
-
-is_as_returned <- function(x) {
-  identical(class(x), "data.frame") && nrow(x) > 0 && !has_named_rows(x) &&
-    inherits(attr(x, "variant_log"), "pgs_log") &&
-    all(lengths(lapply(x, attributes)) == 0) && !is.null(returned_tables[[table_fingerprint(x)]])
 }
 
 # For arguments that take a path or a data frame. A table in our own names needs no message.
@@ -77,11 +66,7 @@ is_as_returned <- function(x) {
 # The result may share columns with `sumstats`, and its log has only the rows that were left out.
 as_sumstats <- function(sumstats, reconcile = TRUE) {
   if (is_as_returned(sumstats)) {
-    table <- list2DF(c(sumstats))
-    for (note in c("trait", "genome_build", "effect_allele_assumed")) {
-      attr(table, note) <- attr(sumstats, note, exact = TRUE)
-    }
-    return(with_log(table, new_log(list2DF(nrow = nrow(table)))))
+    return(as_read_again(sumstats))
   }
   present <- if (is.data.frame(sumstats)) names(sumstats)
   ours <- all(c("beta", "se") %in% present) &&

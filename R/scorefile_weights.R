@@ -29,8 +29,8 @@ not_weight_keys <- paste(collapse = "|", c(
   "window", "group(id)?", "ld(sc|score)?", "cent(re|er)", "mean", "sampling\\d+", "jackknife\\d*",
   "pip", "pep", "pi\\d+", "post(erior)?(p|prob|probability)(est|auto)?", "prob(ability)?", "psi",
   "betalast", "lastsampleeff", "varexplained", "gelmanrubinr", "isduplicated", "(beta)?(sd|var)",
-  "(af|eaf|maf|frq|freq|pos|bp)(ukbb?|ref|val|ss|1kg|1000g|eur|eas|afr|sas|amr)", "sd(ss|val|ldref)",
-  "r2|ldr|cadd(phred)?|(gene|tss)?dist(ance)?|year|rank|pmid|pubmedid"
+  "(af|eaf|maf|frq|freq|pos|bp)(ukbb?|ref|val|ss|1kg|1000g|eur|eas|afr|sas|amr)",
+  "sd(ss|val|ldref)", "r2|ldr|cadd(phred)?|(gene|tss)?dist(ance)?|year|rank|pmid|pubmedid"
 ))
 
 # The names under which LDpred2 and its like put their weights beside the GWAS's beta.

@@ -70,28 +70,28 @@ has_rounded_errors <- function(out, fields) {
 # Each row takes its SE from the best source that has one. A stated 0 is the work of rounding.
 fill_errors <- function(out, sources, fields) {
   no_effect <- which_na(out$beta)
-  se <- note <- zeros <- NULL
+  se <- zeros <- NULL
+  main <- names(sources)[1]
   gaps <- function() if (is.null(se)) fields$rows else length(setdiff(which_na(se), no_effect))
   for (kind in names(sources)) {
     before <- gaps()
     if (before == 0 && !is.null(se)) break
     derived <- sources[[kind]]$se(out$beta, fields$number, exact_log_p(out))
-    if (kind != "se") derived[c(which_not_positive(derived), which_na(derived), no_effect)] <- NA
-    if (kind == "se" && length(sources) > 1) {
-      zeros <- which_not_positive(derived)
-      zeros <- zeros[derived[zeros] == 0]
-      if (length(zeros) > 0) derived[zeros] <- NA
+    unusable <- which_not_positive(derived)
+    if (kind == "se") {
+      unusable <- zeros <- unusable[derived[unusable] == 0]
+    } else {
+      unusable <- c(unusable, which_na(derived), no_effect)
     }
+    derived <- replace_rows(derived, unusable, NA)
     se <- fill_missing(se, derived)
-    if (before - gaps() > 0.5 * fields$rows || is.null(note)) {
-      note <- paste0(
-        if (kind != "se") "from ", source_name(sources[[kind]], fields), sources[[kind]]$note
-      )
-    }
+    if (before - gaps() > 0.5 * fields$rows) main <- kind
   }
-  add_note(out, "SE: ", note)
-  if (length(zeros) > 0) se[zeros[is.na(se[zeros])]] <- 0
-  out$se <- se
+  add_note(
+    out, "SE: ", if (main != "se") "from ", source_name(sources[[main]], fields),
+    sources[[main]]$note
+  )
+  out$se <- replace_rows(se, zeros[is.na(se[zeros])], 0)
 }
 
 # Genomic control is often applied to the p-values alone, and moves z by up to this factor.

@@ -5,10 +5,11 @@ spread_cells <- function(table) {
   table$parts <- vector("list", length(table$names))
   for (j in which(vapply(table$sample, is_text, NA))) {
     cells <- stats::na.omit(valid_text(as_text(table$sample[[j]])))
-    if (!any(grepl("[-=/(\\[,;>\u00b1\u2013 ]", cells, perl = TRUE) & is.na(as_plain(cells)))) next
+    divided <- grepl("[-=/(\\[,;>\u00b1\u2013 ]", cells, perl = TRUE)
+    if (!any(divided & is.na(as_plain(cells)))) next
     name <- valid_text(table$names[j])
-    takes <- tagged_parts(cells) %||% paired_parts(name, cells) %||% interval_parts(name, cells) %||%
-      listed_alleles(name, cells)
+    takes <- tagged_parts(cells) %||% paired_parts(name, cells) %||%
+      interval_parts(name, cells) %||% listed_alleles(name, cells)
     table$spread <- c(table$spread, if (length(takes) > 0) j)
     table$names <- c(table$names, names(takes))
     table$sample <- c(table$sample, lapply(unname(takes), \(take) take(as_text(table$sample[[j]]))))

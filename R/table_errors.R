@@ -4,8 +4,8 @@
 # `se` takes the effects, a function that gives a role's numbers, and the log p-values.
 error_source <- function(roles, se) list(roles = roles, se = se)
 
-# The `centre` and `reach` of the intervals, on the scale of `beta`. Their limits are logs or ratios,
-# whichever lie nearer to it in size.
+# The `centre` and `reach` of the intervals, on the scale of `beta`. Their limits are logs or
+# ratios, whichever lie nearer to it in size.
 interval_of <- function(beta, get) {
   limits <- list(get("ci_lower"), get("ci_upper"))
   forms <- lapply(list(limits, suppressWarnings(lapply(limits, log))), function(ends) {

@@ -24,6 +24,9 @@ fill_missing <- function(x, more) {
   x
 }
 
+# replace() copies `x` even for no rows.
+replace_rows <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x
+
 fill_with_mean <- function(x) if (anyNA(x)) replace(x, is.na(x), mean(x, na.rm = TRUE)) else x
 
 # The field `name` of each of the `parts`, end to end.
