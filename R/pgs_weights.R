@@ -4,6 +4,14 @@
 #' own, which is right when the variants are independent. With `ld`, they are updated jointly, so
 #' that a signal is counted once however many neighbours tag it; see [pgs_model].
 #'
+#' @section Several studies:
+#' A named list of GWAS of one trait, such as one for each ancestry, is fitted as one model. They
+#' may differ in variants, units, build and allele coding, and may share people. The weights are in
+#' the first study's units, and its columns are for that study's ancestry; [pgs_score()] gives each
+#' person the weights that suit them, and [ancestry_weights()] has them all. `related` adds GWAS of
+#' other traits, which help as far as their effects turn out to correlate. At most eight GWAS are
+#' fitted together. One that contradicts its panel or the others is named in an error.
+#'
 #' @section Statuses:
 #' Beside those of [read_sumstats()] and [match_alleles()], [variant_log()] may give:
 #'
@@ -12,23 +20,38 @@
 #' | `no_frequency` | the prior or the effects' scale needs an allele frequency, and it has none |
 #' | `not_in_panel`, `rare_in_panel` | the LD panel lacks it, or has too few copies to measure LD |
 #' | `thinned` | a neighbour in almost perfect LD stands for it |
-#' | `small_sample` | it was measured in under a quarter as many people as its neighbours |
 #' | `se_contradicts_panel` | its standard error or frequency does not fit the panel's frequency |
 #' | `z_contradicts_panel` | its z does not fit its neighbours' and their LD |
 #'
-#' @param sumstats The path of a GWAS file, or a data frame; see [read_sumstats()].
-#' @param prior [prior_normal()] or [prior_mixture()].
-#' @param ld `NULL` for independent variants, else an [ld_reference()] or anything it takes.
+#' @param sumstats The path of a GWAS file, or a data frame; see [read_sumstats()]. Or a named list
+#'   of these, for several GWAS of one trait.
+#' @param prior [prior_mixture()] or [prior_normal()]. By default the first with `ld`, and the
+#'   second without.
+#' @param ld `NULL` for independent variants, else an [ld_reference()] or anything it takes. Each
+#'   GWAS finds its own people in a panel of several ancestries. For several GWAS it may also be a
+#'   list with their names, where a related trait that is not named takes the first one's.
+#' @param related A named list of GWAS of other traits.
+#' @param n,columns Passed to [read_sumstats()]. For several GWAS, name each by its GWAS, as in
+#'   `n = c(EUR = 3e5)` or `columns = list(AFR = c(beta = "b"))`.
+#' @param min_overlap The share of the GWAS's signal that must lie within about a megabase of a
+#'   fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
+#'   of a genome.
 #' @param genotypes The cohort to be scored. If given, only the variants that it has are fitted, and
 #'   it supplies the frequencies that the GWAS lacks.
 #' @param effects Whether `beta` and `se` are per `"allele"`, or per SD of a `"standardized"`
 #'   genotype. The latter are converted to alleles, here if frequencies are known, else when scored.
-#' @inheritParams pgs_score
+#' @param level The probability that an interval holds.
+#' @inheritParams match_alleles
 #' @return A data frame of class `pgs_weights`, with a row for each fitted variant, in input order:
 #'   the variant columns, `beta`, `se`, `n`, `freq` and the columns of [pgs_posterior()]. `coef()`
-#'   gives the fitted prior and `summary()` an overview. Rows can be subset, and [saveRDS()] keeps
-#'   it whole. For joint weights, `kappa` shrinks the estimate that the other variants leave,
-#'   `marginal` is the GWAS estimate that the fit implies, and `draw` indexes the posterior draws.
+#'   gives the fitted prior. `summary()` gives an overview, with tables of the `studies`, their
+#'   `correlations` and the annotations' `enrichment`. For joint weights, `kappa` shrinks the
+#'   estimate that the other variants leave, `marginal` is the GWAS estimate that the fit implies,
+#'   `freq` is the score's centre, and `draw` indexes the posterior draws.
+#'
+#'   [saveRDS()] keeps it whole, and so do subsetting, `merge()` and dplyr's verbs while the rows
+#'   and weights are the fit's own. `rbind()` of separate fits has no one prior or log, but keeps
+#'   the draws.
 #' @examples
 #' gwas <- data.frame(
 #'   id = c("rs1", "rs2", "rs3"), effect_allele = c("A", "C", "G"),

@@ -9,11 +9,19 @@
 #' significant hits, the likelihood is that of estimates truncated at the smallest |z|.
 #'
 #' `coef()` of the weights gives `polygenicity`, the share of variants with an effect; `alpha`; and,
-#' where the sample size is known, `heritability`. Data say little about effects too small to
-#' detect, so polygenicity is only a rough guide. The weights have a column `inclusion`, each
-#' variant's posterior probability of an effect, and their interval is the posterior mean plus or
-#' minus a multiple of the posterior SD.
+#' where the sample size is known, `heritability`. That is on the scale of the GWAS's own outcome:
+#' for a disease, of case status in a sample like the GWAS's, and not of liability. Data say little
+#' about effects too small to detect, so polygenicity is only a rough guide. The weights have a
+#' column `inclusion`, each variant's posterior probability of an effect, and their interval is the
+#' posterior mean plus or minus a multiple of the posterior SD.
 #'
+#' @section Annotations:
+#' With `ld`, each annotation's enrichment is learned: the factor by which having it, or one SD more
+#' of a continuous one, multiplies the odds of an effect when the others are held fixed. Useless
+#' ones are shrunk to 1, and a variant with no annotation gets the average prior. `coef()` gives the
+#' enrichments by name, `summary()` their intervals, and `plot(x, "enrichment")` draws them.
+#'
+#' @param annotations A data frame or files; see [annotation_files].
 #' @return A prior, for [pgs_weights()] and [pgs()].
 #' @seealso [prior_normal()], and [pgs_model] for the model under LD.
 #' @examples
