@@ -81,7 +81,7 @@ diagnose_chains <- function(weights) {
   if (is.null(studies)) {
     return(finding(NA, "No sampler was needed."))
   }
-  worst <- min(studies$convergence[!studies$related], 1, na.rm = TRUE)
+  worst <- min(studies$convergence, 1, na.rm = TRUE)
   finding(
     worst >= 0.98, sprintf("Scores from another seed should correlate at %.3f.", worst),
     advice = "The chains did not settle: the panel may fit the strongest signals badly."

@@ -46,8 +46,8 @@ diagnose_estimated_scale <- function(fit) {
 
 diagnose_given_scale <- function(weights, fit) {
   sample <- prior_sample(weights, fit)
-  if (length(sample$z) < 10 || all(sample$variance == 0)) {
-    return(finding(NA, "This needs 10 variants and a tau above 0."))
+  if (length(sample$z) < 10 || all(sample$variance == 0) || ncol(sample$variance) > 1) {
+    return(finding(NA, "This needs 10 variants and one tau above 0."))
   }
   log_likelihood <- function(log_factor) {
     sd <- sqrt(1 + exp(2 * log_factor) * sample$variance[, 1])

@@ -28,6 +28,11 @@ estimate_errors <- function(contrasts, scale_sd) {
     )
     scale <- errors[["scale"]] <- max(errors[["scale"]], scale / 2)
   }
+  # Few large effects do not add to a variance quite linearly. Where signal outweighs sampling, that
+  # misleads the scale, which is then drawn towards 1.
+  parts <- colMeans(terms / variance) * errors
+  doubt <- (0.5 * (parts[["signal"]] + parts[["leak"]]) / parts[["scale"]])^2
+  if (isTRUE(doubt > 0)) errors[["scale"]] <- scale^(scale_sd^2 / (scale_sd^2 + doubt))
   c(as.list(errors), list(shares = shares, variance = variance))
 }
 
@@ -108,8 +113,8 @@ error_correlation <- function(one, other) {
   if (clear) max(min(sampling[1] / sqrt(sampling[2] * sampling[3]), 1), -1) else 0
 }
 
-# A study of the same trait in nearly the same people as an earlier one adds nothing. It is muted,
+# A study with nearly the same errors as an earlier one adds nothing. It is muted,
 # since its difference from that one would pass for exact knowledge.
-repeated_studies <- function(correlation, related) {
-  !related & colSums(correlation * upper.tri(correlation) > 0.95) > 0
+repeated_studies <- function(correlation) {
+  colSums(abs(correlation) * upper.tri(correlation) > 0.95) > 0
 }

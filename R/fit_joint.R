@@ -7,8 +7,8 @@ joint_weights <- function(studies, related, sources, prior, options) {
   strong <- Reduce(`|`, Map(function(study, place) {
     (abs(study$table$beta) > 5 * study$table$se)[place$row] %in% TRUE
   }, studies, places))
-  lds <- Map(study_ld, studies, sources, places, list(strong), identical(prior$tau, Inf))
-  studies <- Map(adopt_ld, studies, lds, places, identical(prior$scale, "standardized"))
+  lds <- Map(study_ld, studies, sources, places, list(strong), identical(prior[["tau"]], Inf))
+  studies <- Map(adopt_ld, studies, lds, places, identical(prior[["scale"]], "standardized"))
   for (study in studies[!related]) {
     check_signal_kept(study, "the LD panel lacks", options$min_overlap)
   }

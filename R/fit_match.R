@@ -89,10 +89,11 @@ unite_studies <- function(studies, sources, related) {
   places <- rep(list(list(variant = integer(), sign = numeric())), length(studies))
   for (s in which(!related)) {
     match <- studies[[s]]$match
-    new <- rows[[s]][!match$variant[rows[[s]]] %in% places[[s]]$variant]
-    own <- list(variant = match$variant[new], sign = 1 - 2 * match$swapped[new])
+    own <- list(variant = match$variant[rows[[s]]], sign = 1 - 2 * match$swapped[rows[[s]]])
+    new <- !own$variant %in% places[[s]]$variant
     for (t in seq_along(studies)) {
-      found <- place_in_source(own, sources[[s]], sources[[t]])
+      # All are placed, as the others show the strand of the new ones.
+      found <- lapply(place_in_source(own, sources[[s]], sources[[t]]), `[`, new)
       found$variant[found$variant %in% places[[t]]$variant] <- NA
       places[[t]] <- Map(c, places[[t]], found)
     }

@@ -2,7 +2,10 @@
 # * `independent_posterior()`: a new_posterior() of a study whose variants are independent;
 # * `closed_form()`: the same under LD, or NULL if it must be sampled;
 # * `joint_prior()`: what the sampler takes, from new_joint_prior();
-# * `joint_fit()`: a new_fit() from what the sampler learned.
+# * `joint_fit()`: a new_fit() from what the sampler learned;
+# * `format()`.
+# `numbers` are from study_numbers(), `spread` from effect_spread(), and `sampled` from
+# cpp_sample_joint(). The fit itself reads only a prior's `tau`, `scale` and `annotations`, if any.
 independent_posterior <- function(prior, numbers, level) UseMethod("independent_posterior")
 closed_form <- function(prior, study, envelope) UseMethod("closed_form")
 joint_prior <- function(prior, evidence, spread, variants) UseMethod("joint_prior")

@@ -7,7 +7,7 @@ sample_posterior <- function(evidence, related, united, prior) {
   fitted <- united$fitted
   spread <- effect_spread(evidence, related, fitted)
   model <- joint_prior(prior, evidence, spread, united$table)
-  repeated <- repeated_studies(spread$errors, related)
+  repeated <- repeated_studies(spread$errors)
   for (s in which(repeated)) evidence[[s]]$columns$precision[] <- 0
   errors <- spread$errors * tcrossprod(!repeated) + diag(as.numeric(repeated), length(repeated))
   # Under a prior that is given, the residuals would show its faults, and not the errors.

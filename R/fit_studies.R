@@ -8,7 +8,10 @@ describe_studies <- function(evidence, related, sampled) {
     people <- people_measured(one$study$table)[one$columns$row]
     stats::quantile(evenly(people %||% NA_real_, 1e4), 0.9, na.rm = TRUE, names = FALSE)
   })
-  z_variance <- each(function(one) one$errors$scale) * sampled$noise
+  # The sampler's factor is on all the noise. Where the LD's errors are much of that, it is theirs.
+  scale <- each(function(one) one$errors$scale)
+  share <- scale * each(function(one) mean(one$columns$precision[!is.na(one$columns$z)]))
+  z_variance <- scale * sampled$noise^(share^2)
   data.frame(
     study = names(evidence) %||% "gwas", related = related,
     variants = each(function(one) sum(!is.na(one$columns$z))), n = n,
@@ -18,8 +21,8 @@ describe_studies <- function(evidence, related, sampled) {
     contradicting = each(function(one) sum(endsWith(one$study$status, "contradicts_panel"))),
     freq_agreement = each(frequency_agreement),
     freq_reversed = each(function(one) one$study$freq_reversed) == 1,
-    reliability = sampled$score / sampled$explained,
-    convergence = 1 - sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10),
+    reliability = ifelse(related, NA, sampled$score / sampled$explained),
+    convergence = ifelse(related, NA, 1 - sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10)),
     row.names = NULL
   )
 }

@@ -29,7 +29,7 @@ trusted_frequencies <- function(pairs, variants, frequencies) {
     report_reversed_frequencies(variants)
     return(structure(1 - variants$freq, reversed = TRUE))
   }
-  if (agreeing(ours) >= 0.9) variants$freq
+  if (agreeing(ours) >= 0.9) structure(variants$freq, disagreeing = 1 - agreeing(ours))
 }
 
 report_reversed_frequencies <- function(variants) {
@@ -68,7 +68,8 @@ settle_strands <- function(pairs, freq, ambiguous, frequencies) {
   flip <- rep_len(flip, length(open))
   if (ambiguous == "infer" && !is.null(freq)) {
     flip <- flip_by_frequency(
-      flip, freq[as_written$row], effect_frequencies(as_written, frequencies)
+      flip, freq[as_written$row], effect_frequencies(as_written, frequencies),
+      attr(freq, "disagreeing") %||% 0
     )
   }
   # On the other strand, the allele that reads the same is the other one.
@@ -97,8 +98,11 @@ local_strands <- function(direct, flips, pairs, at) {
   ifelse(against[last] & against[last + 1L], !flip, ifelse(at_end, NA, flip))
 }
 
-flip_by_frequency <- function(flip, ours, theirs) {
+# Frequencies overrule a strand that is shown only if they disagree far more often than the `usual`
+# share of unambiguous variants do. Between ancestries, some disagree on any strand.
+flip_by_frequency <- function(flip, ours, theirs, usual) {
   disagrees <- abs(ifelse(flip, 1 - theirs, theirs) - ours) > frequency_tolerance
+  disagrees <- disagrees & mean(disagrees, na.rm = TRUE) > 3 * usual
   minor <- function(freq) pmin(freq, 1 - freq)
   telling <- pmax(minor(ours), minor(theirs)) < 0.4 &
     abs(minor(ours) - minor(theirs)) <= frequency_tolerance

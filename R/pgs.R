@@ -10,9 +10,11 @@
 #' @param reference A panel to compare the cohort with, as in [pgs_score()]. It is then also the
 #'   default `ld`.
 #' @param genotypes The cohort to score: anything that [open_genotypes()] takes.
+#' @param prior [prior_mixture()] or [prior_normal()].
 #' @param ld Where LD comes from: the cohort itself by default, which then needs at least 100 people
-#'   and does best with a few thousand; other genotypes; an [ld_reference()]; or `NULL` if the
-#'   variants are independent. It should have the ancestry of the GWAS.
+#'   like each GWAS's; anything that [pgs_weights()] takes; or `NULL` if the variants are
+#'   independent. Each GWAS finds its own people in it.
+#' @inheritSection pgs_weights Several studies
 #' @return A list of class `pgs_fit`, with the `weights` of [pgs_weights()] and the `scores` of
 #'   [pgs_score()]. Pass it to [variant_log()], [pgs_diagnose()], [pgs_standardize()],
 #'   [pgs_evaluate()], [pgs_report()] or `plot()`.
@@ -45,7 +47,8 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
   withheld <- attr(scores, "scoring")$withheld
   if (!is.na(withheld)) inform("No intervals: ", withheld, ".")
   inputs <- c(
-    sumstats = describe_input(sumstats), genotypes = describe_input(genotypes),
+    sumstats = describe_input(sumstats), related = if (!is.null(related)) describe_input(related),
+    genotypes = describe_input(genotypes),
     ld = if (own_ld && is.null(reference)) "the cohort" else describe_input(ld),
     prior = format(prior)
   )
@@ -64,6 +67,9 @@ with_fixed_center <- function(weights, freq) {
 }
 
 describe_input <- function(x) {
+  if (!is.object(x) && has_names(x)) {
+    return(first_few(paste0(names(x), ": ", vapply(unname(x), describe_input, "")), max_studies))
+  }
   paths <- if (inherits(x, "pgs_genotypes")) genotype_paths(x) else if (is.character(x)) x
   if (length(paths) > 0) {
     return(first_few(basename(paths)))

@@ -13,7 +13,10 @@
 #' | `independence` | neighbouring variants are correlated, but were fitted one by one |
 #' | `panel_frequencies` | the GWAS's and the panel's frequencies correlate below 0.9, or oppose |
 #' | `panel_ld` | over 0.5% of variants contradict the panel, or the rest fit its LD badly |
-#' | `chains` | the sampler's chains give scores that correlate below 0.9 |
+#' | `z_scale` | a GWAS's errors are far larger or smaller than its standard errors say |
+#' | `chains` | scores from another seed would correlate below 0.98 |
+#' | `correlations` | another GWAS of the trait has effects that correlate below 0.5 |
+#' | `annotations` | never: it names the annotations that clearly matter |
 #' | `overlap` | the variants in the genotypes carry under 90% of the score's variance |
 #' | `score_variance` | the intervals were withheld, as the scores vary more than predicted |
 #'
@@ -59,8 +62,9 @@ weight_checks <- function(weights) {
     abort("The checks need the weights' `beta` and `se`. Pass the weights with all their columns.")
   }
   fit <- attr(weights, "fit")
-  c(estimate_checks(weights), list(
-    prior_scale = diagnose_prior_scale(weights, fit), prior_fit = diagnose_prior_fit(weights, fit),
+  own <- first_study_rows(weights)
+  c(estimate_checks(own), list(
+    prior_scale = diagnose_prior_scale(own, fit), prior_fit = diagnose_prior_fit(own, fit),
     independence = diagnose_independence(weights, fit),
     panel_frequencies = diagnose_panel_frequencies(weights), panel_ld = diagnose_panel_ld(weights),
     z_scale = diagnose_z_scale(weights), chains = diagnose_chains(weights),

@@ -127,13 +127,13 @@ study_logs <- function(weights) {
 }
 
 independent_weights <- function(studies, prior, level) {
-  if (length(studies) > 1 || !is.null(prior$annotations)) {
+  if (length(studies) > 1 || !is.null(prior[["annotations"]])) {
     abort(
       "Several GWAS, related traits and annotations are fitted jointly, so they need `ld`: the ",
       "genotypes of a panel, or an ld_reference()."
     )
   }
-  study <- convert_study(studies[[1]], identical(prior$scale, "standardized"))
+  study <- convert_study(studies[[1]], identical(prior[["scale"]], "standardized"))
   posterior <- independent_posterior(prior, study_numbers(study), level)
   if (study$z_threshold > 0 && posterior$fit$estimated) {
     inform(

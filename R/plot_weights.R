@@ -62,17 +62,6 @@ plot.pgs_fit <- function(x, type = c(
   )
 }
 
-# A variant that the first study lacks has another's estimate, which may be in other units.
-first_study_rows <- function(weights) {
-  studies <- attr(weights, "fit")$studies
-  if (NROW(studies) < 2 || is.null(weights[["draw"]])) {
-    return(weights)
-  }
-  own <- weights$draw <= studies$variants[1]
-  if (!any(own)) abort("None of these variants is in the first GWAS, which this plot shows.")
-  weights[own, ]
-}
-
 of_first_study <- function(label, weights) {
   studies <- attr(weights, "fit")$studies
   if (NROW(studies) > 1) paste(label, "in", studies$study[1]) else label

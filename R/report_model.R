@@ -7,12 +7,6 @@ parameter_titles <- c(
 
 has_several_studies <- function(weights) NROW(attr(weights, "fit")$studies) > 1
 
-# What coef() gives before the enrichments and the correlations.
-prior_parameters <- function(fit) {
-  others <- NROW(fit$enrichment) + max(NROW(fit$studies) - 1, 0)
-  c(stats::na.omit(utils::head(fit$coefficients, length(fit$coefficients) - others)))
-}
-
 model_section <- function(facts) {
   weights <- facts$weights
   if (is.null(weights)) {

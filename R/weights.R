@@ -56,6 +56,17 @@ posterior_draws <- function(weights) {
   if (fits) list(draws, index) else list(NULL, NULL)
 }
 
+# A variant that the first study lacks has another's estimate, which may be in other units.
+first_study_rows <- function(weights) {
+  studies <- attr(weights, "fit")$studies
+  if (NROW(studies) < 2 || is.null(weights[["draw"]])) {
+    return(weights)
+  }
+  own <- weights$draw <= studies$variants[1]
+  if (!any(own)) abort("None of these variants is in the first GWAS, whose estimates this needs.")
+  weights[own, ]
+}
+
 #' @export
 coef.pgs_weights <- function(object, ...) attr(object, "fit")$coefficients
 
@@ -70,9 +81,14 @@ describe_fit <- function(weights) {
   )
 }
 
-describe_parameters <- function(fit, trait) {
+# What coef() gives before the enrichments and the correlations.
+prior_parameters <- function(fit) {
   others <- NROW(fit$enrichment) + max(NROW(fit$studies) - 1, 0)
-  shown <- utils::head(fit$coefficients, length(fit$coefficients) - others)
+  c(stats::na.omit(utils::head(fit$coefficients, length(fit$coefficients) - others)))
+}
+
+describe_parameters <- function(fit, trait) {
+  shown <- prior_parameters(fit)
   unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
   paste0(
     toString(paste(names(shown), "=", signif(shown, 3))), if (fit$prior == "normal") unit,

@@ -21,33 +21,39 @@ pgs(
 )
 }
 \arguments{
-\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}.}
+\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}. Or a named list
+of these, for several GWAS of one trait.}
 
 \item{genotypes}{The cohort to score: anything that \code{\link[=open_genotypes]{open_genotypes()}} takes.}
 
-\item{prior}{\code{\link[=prior_normal]{prior_normal()}} or \code{\link[=prior_mixture]{prior_mixture()}}.}
+\item{prior}{\code{\link[=prior_mixture]{prior_mixture()}} or \code{\link[=prior_normal]{prior_normal()}}.}
 
 \item{ld}{Where LD comes from: the cohort itself by default, which then needs at least 100 people
-and does best with a few thousand; other genotypes; an \code{\link[=ld_reference]{ld_reference()}}; or \code{NULL} if the
-variants are independent. It should have the ancestry of the GWAS.}
+like each GWAS's; anything that \code{\link[=pgs_weights]{pgs_weights()}} takes; or \code{NULL} if the variants are
+independent. Each GWAS finds its own people in it.}
 
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
 
-\item{level}{The probability that the interval holds: by default the fit's, or 0.95.}
+\item{level}{The probability that an interval holds.}
 
 \item{freq}{Frequencies to centre with, in place of the GWAS's or else the panel's: named by
 variant ID, or as a data frame. They become the weights' \code{freq}.}
 
-\item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
-the fit did, or \code{"infer"}.}
+\item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
+\code{"keep"} them as written.}
 
 \item{reference}{A panel to compare the cohort with, as in \code{\link[=pgs_score]{pgs_score()}}. It is then also the
 default \code{ld}.}
 
-\item{min_overlap}{The share of the score's variance (of the squared weights, without
-frequencies) that the matched variants must carry. Less is an error; in a list, that score is
-\code{NA} and the others go on.}
+\item{related}{A named list of GWAS of other traits.}
+
+\item{n, columns}{Passed to \code{\link[=read_sumstats]{read_sumstats()}}. For several GWAS, name each by its GWAS, as in
+\code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}.}
+
+\item{min_overlap}{The share of the GWAS's signal that must lie within about a megabase of a
+fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
+of a genome.}
 }
 \value{
 A list of class \code{pgs_fit}, with the \code{weights} of \code{\link[=pgs_weights]{pgs_weights()}} and the \code{scores} of
@@ -59,6 +65,16 @@ Reads the GWAS, keeps the variants that it shares with the genotypes and the LD 
 them against each other, fits the joint posterior of \link{pgs_model}, and gives each person a centred
 score with a credible interval. Call \code{\link[=set.seed]{set.seed()}} first to repeat a result exactly.
 }
+\section{Several studies}{
+
+A named list of GWAS of one trait, such as one for each ancestry, is fitted as one model. They
+may differ in variants, units, build and allele coding, and may share people. The weights are in
+the first study's units, and its columns are for that study's ancestry; \code{\link[=pgs_score]{pgs_score()}} gives each
+person the weights that suit them, and \code{\link[=ancestry_weights]{ancestry_weights()}} has them all. \code{related} adds GWAS of
+other traits, which help as far as their effects turn out to correlate. At most eight GWAS are
+fitted together. One that contradicts its panel or the others is named in an error.
+}
+
 \examples{
 gwas <- system.file("extdata", "gwas.tsv.gz", package = "pgsbayes")
 cohort <- system.file("extdata", "cohort.bed", package = "pgsbayes")

@@ -29,7 +29,10 @@ Runs every check that the input allows, and says for each what was found and wha
    \code{independence} \tab neighbouring variants are correlated, but were fitted one by one \cr
    \code{panel_frequencies} \tab the GWAS's and the panel's frequencies correlate below 0.9, or oppose \cr
    \code{panel_ld} \tab over 0.5\% of variants contradict the panel, or the rest fit its LD badly \cr
-   \code{chains} \tab the sampler's chains give scores that correlate below 0.9 \cr
+   \code{z_scale} \tab a GWAS's errors are far larger or smaller than its standard errors say \cr
+   \code{chains} \tab scores from another seed would correlate below 0.98 \cr
+   \code{correlations} \tab another GWAS of the trait has effects that correlate below 0.5 \cr
+   \code{annotations} \tab never: it names the annotations that clearly matter \cr
    \code{overlap} \tab the variants in the genotypes carry under 90\% of the score's variance \cr
    \code{score_variance} \tab the intervals were withheld, as the scores vary more than predicted \cr
 }

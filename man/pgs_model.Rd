@@ -8,61 +8,86 @@ What \code{\link[=pgs]{pgs()}} and \code{pgs_weights(ld = )} assume, and what th
 }
 \section{Likelihood}{
 
-Let \eqn{b} be the GWAS estimates, \eqn{s} their standard errors and \eqn{R} the correlations
-among variants. With \eqn{z = b/s}, and \eqn{u} each true effect over its standard error,
-\deqn{z \sim N(Ru, R).} This needs no sample size. With a panel, \eqn{s^2 + b^2/n} stands
-for \eqn{s^2} where \eqn{n} is known, which matters when one variant explains much of the trait.
-The weights are the posterior means of \eqn{su}.
+Let \eqn{s} be the standard errors that a GWAS's full sample gives, \eqn{z} its estimates and
+\eqn{u} the true effects, each over \eqn{s}, and \eqn{R} the correlations among variants. Then
+(Zhu and Stephens 2017)
+\deqn{z \sim N\{(R + D)u,\; (\sigma^2 + \phi\, u'Ru)(R + D + E)\}.}{
+z ~ N((R + D) u, (sigma^2 + phi u'Ru) (R + D + E)).}
+The weights are the posterior means of \eqn{su}. The other terms are errors:
+\itemize{
+\item \eqn{\sigma^2}, the scale of z, which genomic control lowers and confounding raises. It is
+estimated from the contrasts, and then from the residuals of each draw.
+\item \eqn{\phi}, the variance of the error in one correlation, from the panel's size, what its taper
+discards, and its estimated misfit. Here \eqn{u'Ru} is of the effects nearby, by moments.
+\item \eqn{D}, a small ridge, which is larger for alleles that are rare in the panel.
+\item \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
+from its standard error, frequency, \code{n} and \code{info}, and from the contrasts.
+}
+
+A \emph{contrast} is a z less its prediction from its seven closest partners in LD. Signal mostly
+cancels in it, so the contrasts' variances show the errors. Each also gives the chance that its
+variant is sound, reversed or outlying (compare Zou et al. 2022). That chance adds to \eqn{E},
+and a variant that is more likely bad than sound is set aside. None of this depends on the seed.
+Where \eqn{E} matters, the sampler replaces a residual by its best linear estimate from itself
+and its partners. A variant that one study lacks is imputed there in the same way.
+
+Studies that share people have errors that correlate by \eqn{cR}, and \eqn{c} is estimated from
+their contrasts. One that repeats an earlier study's people adds nothing.
+
+LD is measured within ancestries. If the z values follow the panel's principal components all
+over the genome, the GWAS was not adjusted for them, and that part is taken out. Where eight or
+more components show families, it is put back, as it predicts relatives well, and no intervals
+are given.
 }
 
 \section{Priors}{
 
-Under \code{\link[=prior_normal]{prior_normal()}} the posterior of \eqn{u} is normal, with precision
-\eqn{R + \mathrm{diag}(s^2/\tau^2)}{R + diag(s^2 / tau^2)}. With \eqn{R = I} that is
-\code{\link[=pgs_posterior]{pgs_posterior()}}. For an exact correlation matrix it is computed exactly.
+Under \code{\link[=prior_normal]{prior_normal()}} with an exact matrix, \eqn{u} is normal with precision
+\eqn{R + \mathrm{diag}(s^2/\tau^2)}{R + diag(s^2 / tau^2)}, which is computed exactly, with none
+of the errors above. With \eqn{R = I} that is \code{\link[=pgs_posterior]{pgs_posterior()}}.
 
-Under \code{\link[=prior_mixture]{prior_mixture()}} an effect is zero, or comes from one of up to seven normals. Their
-variances rise about fourfold, from that of one estimate's error to that of the largest signal,
-and are proportional to \eqn{(2f(1 - f))^\alpha}. The shares have a Dirichlet(0.2) prior and
-\eqn{\alpha} an N(-0.5, 0.5^2) prior. A trait with effects everywhere shows as a polygenicity
-near 0.1, since many tiny effects cannot be told from fewer small ones.
+Under \code{\link[=prior_mixture]{prior_mixture()}} an effect is zero, or comes from one of up to eight normals (Lloyd-Jones
+et al. 2019). Their variances rise about fourfold, from that of one estimate's error to that of
+the largest signal, and are proportional to \eqn{(2f(1 - f))^\alpha}, where \eqn{\alpha} has an
+N(-0.5, 0.5^2) prior. The log odds of an effect are linear in the annotations, whose coefficients
+have Cauchy priors. Many tiny effects cannot be told from fewer small ones, so a trait with
+effects everywhere shows a polygenicity near 0.1.
 
-Other than in the exact case, two Gibbs chains run 100 sweeps to burn in and 200 more, or up to
-four times as many with under 10,000 variants. Means are Rao-Blackwellised. Each person's SD
-comes from 100 or more draws, so it has a Monte Carlo error of about 7\%. A large genome is fitted
-in batches of chromosomes, each of which learns the mixture anew.
+With several studies, a variant's effects are multivariate normal, with one covariance for the
+genome. It has an effect in all studies of the trait or in none, and in a related trait as well,
+instead or not at all. Effects that spread over 1.3 times more or less widely than the first
+study's are taken to be in other units, and converted.
 }
 
-\section{When LD comes from a panel}{
+\section{Computation}{
 
-\itemize{
-\item \strong{Noise.} A panel's correlations have errors, and \code{\link[=ld_reference]{ld_reference()}} tapers them. A residual z
-is given the variance \eqn{1 + (1/n + 1.2 t) u'Ru}, for a panel of \eqn{n} people, the mean
-squared correlation \eqn{t} that the taper discards, and the effects nearby. A small ridge is
-added to \eqn{R}, more for rare alleles.
-\item \strong{A panel's correlation matrix.} Its weakest entries give \eqn{n}. It is exact unless a taper,
-or more noise, raises the log likelihood of the 800 z values around the strongest by over 7.
-It is then tapered and its noise is allowed for. The other checks need genotypes.
-\item \strong{Unequal samples.} A variant's sample size relative to its neighbours is read from its
-standard error and frequency. One with a smaller sample borrows strength from its seven closest
-partners in LD. One with under a quarter of the sample is set aside.
-\item \strong{Contradictions.} Each z is predicted from the same partners. One that no plausible effect
-explains, as when a sign is wrong, is set aside. The typical excess error, the misfit (at least
-Fst), joins the ridge, so a panel of another ancestry shrinks more. A misfit over 0.6, or
-contradictions in over 15\% of variants, is an error.
-\item \strong{Structure.} LD is measured within ancestries. If the z values follow the panel's principal
-components all over the genome, the GWAS was not adjusted for them, and that part is taken out.
-Where eight or more components show families, it is put back once for the whole genome, as it
-predicts relatives well, and no intervals are given.
-}
+The prior's parameters maximise their marginal posterior over the whole genome, by Newton steps
+between Gibbs sweeps (Gu and Kong 1998). Two chains then sample each chromosome until the Monte
+Carlo error is under 0.3\% of the score's variance, so that two seeds give scores that correlate
+at about 0.997. That error includes what cancels only in the panel. Each person's SD comes from
+100 or more draws, and has a Monte Carlo error of about 7\%. The result depends on \code{\link[=set.seed]{set.seed()}},
+and not on the number of threads or the memory limit.
 }
 
 \section{What an interval covers}{
 
-The part of a person's genetic value that the fitted variants capture, relative to the centre of
-the score. It does not cover causal variants that they fail to tag, the environment, or the trait
-itself. It assumes that the GWAS is free of confounding, that the people scored were not in it,
-and that they share its ancestry. See \code{\link[=pgs_score]{pgs_score()}} for the check that withholds intervals, and
-\code{vignette("ld")} for an example.
+A person's genetic value, relative to the mean of their own population. It does not cover the
+environment, the trait itself, or causal variants that the fitted ones fail to tag in the GWAS's
+own people. It assumes that the people scored were not in the GWAS, and that confounding has not
+mimicked effects. \code{\link[=pgs_score]{pgs_score()}} says how it widens for people unlike the GWAS's, and when it is
+withheld.
 }
 
+\references{
+Gu and Kong (1998). A stochastic approximation algorithm with Markov chain Monte-Carlo method for
+incomplete data estimation problems. \emph{PNAS} 95, 7270.
+
+Lloyd-Jones et al. (2019). Improved polygenic prediction by Bayesian multiple regression on
+summary statistics. \emph{Nature Communications} 10, 5086.
+
+Zhu and Stephens (2017). Bayesian large-scale multiple regression with summary statistics from
+genome-wide association studies. \emph{Annals of Applied Statistics} 11, 1561.
+
+Zou, Carbonetto, Wang and Stephens (2022). Fine-mapping from summary data with the "Sum of Single
+Effects" model. \emph{PLoS Genetics} 18, e1010299.
+}

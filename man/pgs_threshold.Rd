@@ -14,7 +14,8 @@ pgs_threshold(
 )
 }
 \arguments{
-\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}.}
+\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}. Or a named list
+of these, for several GWAS of one trait.}
 
 \item{p}{The largest two-sided p-value to keep, as computed from \code{beta} and \code{se}.}
 

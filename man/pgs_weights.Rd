@@ -19,11 +19,15 @@ pgs_weights(
 )
 }
 \arguments{
-\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}.}
+\item{sumstats}{The path of a GWAS file, or a data frame; see \code{\link[=read_sumstats]{read_sumstats()}}. Or a named list
+of these, for several GWAS of one trait.}
 
-\item{prior}{\code{\link[=prior_normal]{prior_normal()}} or \code{\link[=prior_mixture]{prior_mixture()}}.}
+\item{prior}{\code{\link[=prior_mixture]{prior_mixture()}} or \code{\link[=prior_normal]{prior_normal()}}. By default the first with \code{ld}, and the
+second without.}
 
-\item{ld}{\code{NULL} for independent variants, else an \code{\link[=ld_reference]{ld_reference()}} or anything it takes.}
+\item{ld}{\code{NULL} for independent variants, else an \code{\link[=ld_reference]{ld_reference()}} or anything it takes. Each
+GWAS finds its own people in a panel of several ancestries. For several GWAS it may also be a
+list with their names, where a related trait that is not named takes the first one's.}
 
 \item{genotypes}{The cohort to be scored. If given, only the variants that it has are fitted, and
 it supplies the frequencies that the GWAS lacks.}
@@ -31,27 +35,47 @@ it supplies the frequencies that the GWAS lacks.}
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
 genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
 
-\item{level}{The probability that the interval holds: by default the fit's, or 0.95.}
+\item{level}{The probability that an interval holds.}
 
-\item{ambiguous}{What to do with A/T and C/G variants, as in \code{\link[=match_alleles]{match_alleles()}}: by default what
-the fit did, or \code{"infer"}.}
+\item{ambiguous}{What to do with A/T and C/G variants: \code{"infer"} their strand, \code{"drop"} them, or
+\code{"keep"} them as written.}
 
-\item{min_overlap}{The share of the score's variance (of the squared weights, without
-frequencies) that the matched variants must carry. Less is an error; in a list, that score is
-\code{NA} and the others go on.}
+\item{related}{A named list of GWAS of other traits.}
+
+\item{n, columns}{Passed to \code{\link[=read_sumstats]{read_sumstats()}}. For several GWAS, name each by its GWAS, as in
+\code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}.}
+
+\item{min_overlap}{The share of the GWAS's signal that must lie within about a megabase of a
+fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
+of a genome.}
 }
 \value{
 A data frame of class \code{pgs_weights}, with a row for each fitted variant, in input order:
 the variant columns, \code{beta}, \code{se}, \code{n}, \code{freq} and the columns of \code{\link[=pgs_posterior]{pgs_posterior()}}. \code{coef()}
-gives the fitted prior and \code{summary()} an overview. Rows can be subset, and \code{\link[=saveRDS]{saveRDS()}} keeps
-it whole. For joint weights, \code{kappa} shrinks the estimate that the other variants leave,
-\code{marginal} is the GWAS estimate that the fit implies, and \code{draw} indexes the posterior draws.
+gives the fitted prior. \code{summary()} gives an overview, with tables of the \code{studies}, their
+\code{correlations} and the annotations' \code{enrichment}. For joint weights, \code{kappa} shrinks the
+estimate that the other variants leave, \code{marginal} is the GWAS estimate that the fit implies,
+\code{freq} is the score's centre, and \code{draw} indexes the posterior draws.
+
+\code{\link[=saveRDS]{saveRDS()}} keeps it whole, and so do subsetting, \code{merge()} and dplyr's verbs while the rows
+and weights are the fit's own. \code{rbind()} of separate fits has no one prior or log, but keeps
+the draws.
 }
 \description{
 Replaces each effect estimate by its posterior mean. Without \code{ld}, each variant is updated on its
 own, which is right when the variants are independent. With \code{ld}, they are updated jointly, so
 that a signal is counted once however many neighbours tag it; see \link{pgs_model}.
 }
+\section{Several studies}{
+
+A named list of GWAS of one trait, such as one for each ancestry, is fitted as one model. They
+may differ in variants, units, build and allele coding, and may share people. The weights are in
+the first study's units, and its columns are for that study's ancestry; \code{\link[=pgs_score]{pgs_score()}} gives each
+person the weights that suit them, and \code{\link[=ancestry_weights]{ancestry_weights()}} has them all. \code{related} adds GWAS of
+other traits, which help as far as their effects turn out to correlate. At most eight GWAS are
+fitted together. One that contradicts its panel or the others is named in an error.
+}
+
 \section{Statuses}{
 
 Beside those of \code{\link[=read_sumstats]{read_sumstats()}} and \code{\link[=match_alleles]{match_alleles()}}, \code{\link[=variant_log]{variant_log()}} may give:\tabular{ll}{
@@ -59,7 +83,6 @@ Beside those of \code{\link[=read_sumstats]{read_sumstats()}} and \code{\link[=m
    \code{no_frequency} \tab the prior or the effects' scale needs an allele frequency, and it has none \cr
    \code{not_in_panel}, \code{rare_in_panel} \tab the LD panel lacks it, or has too few copies to measure LD \cr
    \code{thinned} \tab a neighbour in almost perfect LD stands for it \cr
-   \code{small_sample} \tab it was measured in under a quarter as many people as its neighbours \cr
    \code{se_contradicts_panel} \tab its standard error or frequency does not fit the panel's frequency \cr
    \code{z_contradicts_panel} \tab its z does not fit its neighbours' and their LD \cr
 }

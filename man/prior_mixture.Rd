@@ -6,6 +6,9 @@
 \usage{
 prior_mixture(annotations = NULL)
 }
+\arguments{
+\item{annotations}{A data frame or files; see \link{annotation_files}.}
+}
 \value{
 A prior, for \code{\link[=pgs_weights]{pgs_weights()}} and \code{\link[=pgs]{pgs()}}.
 }
@@ -20,11 +23,20 @@ Without frequencies, \eqn{1/se^2} stands in for \eqn{2f(1 - f)}. If the table ho
 significant hits, the likelihood is that of estimates truncated at the smallest |z|.
 
 \code{coef()} of the weights gives \code{polygenicity}, the share of variants with an effect; \code{alpha}; and,
-where the sample size is known, \code{heritability}. Data say little about effects too small to
-detect, so polygenicity is only a rough guide. The weights have a column \code{inclusion}, each
-variant's posterior probability of an effect, and their interval is the posterior mean plus or
-minus a multiple of the posterior SD.
+where the sample size is known, \code{heritability}. That is on the scale of the GWAS's own outcome:
+for a disease, of case status in a sample like the GWAS's, and not of liability. Data say little
+about effects too small to detect, so polygenicity is only a rough guide. The weights have a
+column \code{inclusion}, each variant's posterior probability of an effect, and their interval is the
+posterior mean plus or minus a multiple of the posterior SD.
 }
+\section{Annotations}{
+
+With \code{ld}, each annotation's enrichment is learned: the factor by which having it, or one SD more
+of a continuous one, multiplies the odds of an effect when the others are held fixed. Useless
+ones are shrunk to 1, and a variant with no annotation gets the average prior. \code{coef()} gives the
+enrichments by name, \code{summary()} their intervals, and \code{plot(x, "enrichment")} draws them.
+}
+
 \examples{
 set.seed(1)
 effect <- rnorm(2000, sd = 0.1) * rbinom(2000, 1, 0.05)

@@ -15,7 +15,8 @@ Rcpp::NumericMatrix cpp_annotation_information(const Rcpp::List& annotations,
   const Rcpp::LogicalVector known = annotations["known"];
   const std::vector<double> centre = annotations["centre"], step = annotations["step"];
   const std::vector<std::uint32_t> order = pgsbayes::as_offsets(genome_order, surplus.size());
-  arma::mat gradients(centre.size() + 1, pgsbayes::ceil_div(order.size(), stretch), arma::fill::zeros);
+  arma::mat gradients(centre.size() + 1, pgsbayes::ceil_div(order.size(), stretch),
+                      arma::fill::zeros);
   for (std::size_t i = 0; i < order.size(); ++i) {
     const std::uint32_t j = order[i];
     double* gradient = gradients.colptr(i / stretch);

@@ -20,11 +20,13 @@ std::vector<T> padded(std::vector<T> values, T filler) {
 // R's positions as offsets, with -1 for NA.
 std::vector<std::int32_t> offsets_or_none(const Rcpp::IntegerVector& positions) {
   std::vector<std::int32_t> offsets;
-  for (const int position : positions) offsets.push_back(position == NA_INTEGER ? -1 : position - 1);
+  for (const int position : positions)
+    offsets.push_back(position == NA_INTEGER ? -1 : position - 1);
   return padded(std::move(offsets), -1);
 }
 
-std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists, const pgsbayes::Workers& workers) {
+std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists,
+                                         const pgsbayes::Workers& workers) {
   using Noise = pgsbayes::Evidence::Noise;
   std::vector<pgsbayes::Region> regions;
   std::vector<Noise> noises;
@@ -33,9 +35,11 @@ std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists, const pgsbayes
     region.index = offsets_or_none(list["index"]);
     region.log_het = padded<float>(list["log_het"], 0);
     for (const Rcpp::List block : Rcpp::List(list["studies"])) {
-      region.studies.push_back({pgsbayes::Evidence(pgsbayes::as_stored_band(block["band"]), block["z"]),
-                                offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
-      noises.push_back({pgsbayes::as_null_covariance(block), block["ridge"], block["precision"], block["ld_score"]});
+      region.studies.push_back(
+          {pgsbayes::Evidence(pgsbayes::as_stored_band(block["band"]), block["z"]),
+           offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
+      noises.push_back({pgsbayes::as_null_covariance(block), block["ridge"], block["precision"],
+                        block["ld_score"]});
     }
   }
   const std::size_t studies = regions.front().studies.size();
@@ -76,23 +80,28 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
   pgsbayes::JointModel model{as_regions(regions, {team.threads, [&](double) { team.poll(0); }}),
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
-                             prior["start"], options["scale"], options["scale_sd"]};
+                             prior["start"],
+                             options["scale"],
+                             options["scale_sd"]};
   for (int s = 0; s < studies; ++s) {
     for (int t = 0; t < studies; ++t)
       model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));
   }
 
   Rcpp::NumericVector kappa(variants), inclusion(variants), positive(variants), before(variants);
-  pgsbayes::PosteriorArrays out{{}, kappa.begin(), inclusion.begin(), positive.begin(), before.begin()};
+  pgsbayes::PosteriorArrays out{
+      {}, kappa.begin(), inclusion.begin(), positive.begin(), before.begin()};
   Rcpp::List reported(scales.size());
   for (R_xlen_t s = 0; s < scales.size(); ++s) {
     Rcpp::NumericVector mean(variants), sd(variants), marginal(variants);
     const int bytes = draws * static_cast<int>(pgsbayes::kDrawBytes);
-    auto stored = pgsbayes::large_vector<Rcpp::RawVector>(static_cast<std::size_t>(bytes) * variants);
+    auto stored =
+        pgsbayes::large_vector<Rcpp::RawVector>(static_cast<std::size_t>(bytes) * variants);
     stored.attr("dim") = Rcpp::IntegerVector{bytes, variants};
     stored.attr("weight") = mean;
     out.studies.push_back({scales[s], mean.begin(), sd.begin(), marginal.begin(), stored.begin()});
-    reported[s] = Rcpp::List::create(_["post_sd"] = sd, _["marginal"] = marginal, _["draws"] = stored);
+    reported[s] =
+        Rcpp::List::create(_["post_sd"] = sd, _["marginal"] = marginal, _["draws"] = stored);
   }
   const pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
       model, {static_cast<std::size_t>(draws), options["tolerance"], options["seed"]}, out, team);
@@ -107,6 +116,6 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
       _["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
       _["prob_positive"] = positive, _["prior_inclusion"] = before,
       _["parameters"] = posterior.parameters, _["prior_sd"] = posterior.prior_sd,
-      _["noise"] = posterior.noise, _["explained"] = explained, _["score"] = score, _["monte_carlo"] = monte_carlo,
-      _["sweeps"] = static_cast<double>(posterior.sweeps));
+      _["noise"] = posterior.noise, _["explained"] = explained, _["score"] = score,
+      _["monte_carlo"] = monte_carlo, _["sweeps"] = static_cast<double>(posterior.sweeps));
 }

@@ -35,12 +35,12 @@ pgsbayes::States as_states(const Rcpp::NumericVector& shares) {
 
 // `rows` and `weights` have a column for each contrast, with rows counted through all blocks.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride,
-                                const Rcpp::List& workers) {
+Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp::List& workers) {
   using Sample = std::vector<pgsbayes::ContrastTerms>;
-  const auto samples = for_each_block<Sample>(blocks, workers, [&](const auto& band, const auto& data) {
-    return pgsbayes::sample_contrasts(band, data, stride);
-  });
+  const auto samples =
+      for_each_block<Sample>(blocks, workers, [&](const auto& band, const auto& data) {
+        return pgsbayes::sample_contrasts(band, data, stride);
+      });
   int count = 0, at = 0, before = 1;
   for (const Sample& sample : samples) count += static_cast<int>(sample.size());
   Rcpp::NumericVector z(count), value(count), self(count);
@@ -72,7 +72,8 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride,
 Rcpp::NumericMatrix cpp_infer_states(const Rcpp::List& contrasts,
                                      const Rcpp::NumericVector& variance,
                                      const Rcpp::NumericVector& shares) {
-  const Rcpp::NumericVector z = contrasts["z"], value = contrasts["value"], self = contrasts["self"];
+  const Rcpp::NumericVector z = contrasts["z"], value = contrasts["value"],
+                            self = contrasts["self"];
   Rcpp::NumericMatrix states(3, static_cast<int>(z.size()));
   const pgsbayes::States prior = as_states(shares);
   for (int i = 0; i < states.ncol(); ++i) {
@@ -95,7 +96,8 @@ Rcpp::List cpp_screen(const Rcpp::List& blocks, const Rcpp::List& errors,
   for (R_xlen_t b = 0; b < results.size(); ++b) {
     results[b] = Rcpp::List::create(
         _["chance_bad"] = screened[b].chance_bad, _["excess"] = screened[b].excess,
-        _["signal"] = screened[b].signal, _["ld_score"] = screened[b].ld_score, _["total_signal"] = screened[b].total_signal);
+        _["signal"] = screened[b].signal, _["ld_score"] = screened[b].ld_score,
+        _["total_signal"] = screened[b].total_signal);
   }
   return results;
 }

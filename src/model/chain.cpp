@@ -15,13 +15,18 @@ template <std::size_t kMost>
 class Sweep {
  public:
   Sweep(const Target& target, Chain& chain, const Record& record)
-      : target_(target), region_(target.region), chain_(chain), record_(record), one_(target.prior) {}
+      : target_(target),
+        region_(target.region),
+        chain_(chain),
+        record_(record),
+        one_(target.prior) {}
 
   // Most variants have no effect and a small residual, and so a chance of an effect that is under a
   // cheap bound. Each is looked at with that chance, and then stands for the rest in the totals.
   PGSBAYES_INLINE void run() {
     const bool point_mass = target_.prior.form->point_mass;
-    const float least = !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? kLeastLooks : 0);
+    const float least =
+        !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? kLeastLooks : 0);
     for (std::size_t first = 0; first < region_.size(); first += kLanes) {
       Floats uniform, chance;
       chain_.random.uniforms(uniform);
@@ -248,7 +253,8 @@ class Sweep {
         store((values - centre) * step * by_odds, out + a);
       }
       for (; a < annotations.count; ++a)
-        out[a] = (static_cast<float>(bytes[a]) - annotations.centre[a]) * annotations.step[a] * by_odds;
+        out[a] =
+            (static_cast<float>(bytes[a]) - annotations.centre[a]) * annotations.step[a] * by_odds;
     } else {
       std::fill_n(out, annotations.count, 0.0F);
     }

@@ -198,7 +198,8 @@ class Conditional {
     }
     for (std::size_t s = studies(); s-- > 0;) {
       part.mean[s] *= size_;
-      for (std::size_t t = s + 1; t < studies(); ++t) part.mean[s] -= part.root[t][s] * part.mean[t];
+      for (std::size_t t = s + 1; t < studies(); ++t)
+        part.mean[s] -= part.root[t][s] * part.mean[t];
       part.mean[s] *= part.root[s][s];
     }
   }

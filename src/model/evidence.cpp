@@ -15,7 +15,8 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
   const std::size_t padded = loaded.band().shape.padded_size();
   z.resize(padded);
   self.assign(padded, 1);
-  for (std::vector<float>* column : {&gain, &slope, &mismatch, &per_square}) column->assign(padded, 0);
+  for (std::vector<float>* column : {&gain, &slope, &mismatch, &per_square})
+    column->assign(padded, 0);
   blend_of.assign(padded, -1);
   for (std::size_t j = 0; j < wanted.size(); ++j) {
     if (!wanted[j]) continue;

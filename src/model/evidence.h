@@ -39,8 +39,8 @@ struct Evidence {
   // Only the `wanted` rows are made.
   void prepare(const Noise& found, const std::vector<bool>& wanted);
 
-  // Sums of squared residuals over their variances, and what they should be. A plain residual counts
-  // for one over its LD score, as its neighbours say much the same.
+  // Sums of squared residuals over their variances, and what they should be. A plain residual
+  // counts for one over its LD score, as its neighbours say much the same.
   struct Squares {
     double found = 0, expected = 0;
   };

@@ -16,7 +16,8 @@ constexpr std::size_t kFullSteps = 20, kSteps = 32;
 
 constexpr double kOtherUnits = 1.3;
 
-std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation, const std::vector<double>& noise) {
+std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation,
+                                          const std::vector<double>& noise) {
   const std::size_t studies = noise.size();
   std::vector<StudyMatrix> precisions(std::size_t{1} << studies);
   for (std::size_t present = 0; present < precisions.size(); ++present) {
@@ -28,7 +29,8 @@ std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation, const 
     }
     part = arma::inv_sympd(part);
     for (std::size_t s = 0; s < studies; ++s) {
-      for (std::size_t t = 0; t < studies; ++t) precisions[present][s][t] = static_cast<float>(part(s, t) / std::sqrt(noise[s] * noise[t]));
+      for (std::size_t t = 0; t < studies; ++t)
+        precisions[present][s][t] = static_cast<float>(part(s, t) / std::sqrt(noise[s] * noise[t]));
     }
   }
   return precisions;
@@ -109,7 +111,8 @@ class Sampler {
         const double found = data > 0 ? data * std::log(sum.found / sum.expected) : 0;
         return (found - prior * std::log(model_.scale[s])) / (data + prior);
       };
-      noise_[s] *= std::exp(gain * (std::max(estimate(plain), estimate(contrasted)) - std::log(noise_[s])));
+      noise_[s] *=
+          std::exp(gain * (std::max(estimate(plain), estimate(contrasted)) - std::log(noise_[s])));
     }
   }
 
@@ -117,7 +120,8 @@ class Sampler {
   void convert_units(PosteriorArrays& out) const {
     const StudyMatrix& factor = prior_.factors.front();
     for (std::size_t s = 1; s < out.studies.size(); ++s) {
-      const double sd = std::sqrt(std::inner_product(factor[s].begin(), factor[s].end(), factor[s].begin(), 0.0));
+      const double sd =
+          std::sqrt(std::inner_product(factor[s].begin(), factor[s].end(), factor[s].begin(), 0.0));
       const double converted = out.studies[0].scale * factor[0][0] / sd;
       if (std::abs(std::log(converted / out.studies[s].scale)) > std::log(kOtherUnits))
         out.studies[s].scale = converted;

@@ -16,7 +16,9 @@ namespace pgsbayes {
 class Gradient {
  public:
   explicit Gradient(std::size_t parameters)
-      : one(ceil_div(parameters, kLanes) * kLanes), sum_(one.size()), outer_(one.size() * one.size()) {}
+      : one(ceil_div(parameters, kLanes) * kLanes),
+        sum_(one.size()),
+        outer_(one.size() * one.size()) {}
 
   // Adds `one`, which stands for `weight` variants. `uniform` thins the costly outer products.
   PGSBAYES_INLINE void add(float weight, float uniform) {

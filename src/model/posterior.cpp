@@ -48,8 +48,8 @@ class RegionSampler {
     }
   }
 
-  // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed. Where the GWAS says
-  // next to nothing, the error is judged against a tenth of the effects' own variance.
+  // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed. Where the GWAS
+  // says next to nothing, the error is judged against a tenth of the effects' own variance.
   void converge(std::size_t reported, double tolerance) {
     const double most = kLongestRun * static_cast<double>(summary_.sweeps);
     while (true) {
@@ -63,7 +63,8 @@ class RegionSampler {
       if (!(excess > 1) || done >= most) return;
       const auto more = static_cast<std::size_t>(std::min(done * (excess - 0.75), most - done));
       for (std::size_t c = 0; c < kChains; ++c) {
-        for (std::size_t k = 0; k < more; ++k) sweep(target_, chains_[c], {nullptr, &totals_[c], false});
+        for (std::size_t k = 0; k < more; ++k)
+          sweep(target_, chains_[c], {nullptr, &totals_[c], false});
       }
       summary_.sweeps += more;
     }
@@ -89,7 +90,8 @@ class RegionSampler {
  private:
   double mean(std::size_t j, std::size_t s) const {
     const std::size_t at = j * studies_ + s;
-    return (totals_[0].mean[at] + totals_[1].mean[at]) / static_cast<double>(kChains * summary_.sweeps);
+    return (totals_[0].mean[at] + totals_[1].mean[at]) /
+           static_cast<double>(kChains * summary_.sweeps);
   }
 
   void keep(const Chain& chain, double weight) {
@@ -130,7 +132,8 @@ class RegionSampler {
     variances.score = variances.monte_carlo = 0;
     for (std::size_t row = 0; row < rows; ++row) {
       variances.score += sum[row] * linked_sum[row];
-      variances.monte_carlo += gap[row] * (linked_gap[row] + study.evidence.mismatch[row] * gap[row]);
+      variances.monte_carlo +=
+          gap[row] * (linked_gap[row] + study.evidence.mismatch[row] * gap[row]);
     }
     return variances;
   }
@@ -146,7 +149,8 @@ class RegionSampler {
       if (index < 0) continue;
       const Totals::Moments &x = totals_[0].moments[j * studies_ + s],
                             &y = totals_[1].moments[j * studies_ + s];
-      const double variance = (x.second + y.second) / draws - std::pow((x.first + y.first) / draws, 2);
+      const double variance =
+          (x.second + y.second) / draws - std::pow((x.first + y.first) / draws, 2);
       const double weight = out.mean[index] = mean(j, s) * out.scale;
       out.sd[index] = std::sqrt(std::max(variance, 0.0)) * out.scale;
       out.marginal[index] =
@@ -161,7 +165,8 @@ class RegionSampler {
       for (std::size_t i = 0; i < draws_[k].variants.size(); ++i) {
         const std::size_t j = draws_[k].variants[i];
         const double effect = draws_[k].effects[i * studies_ + s];
-        store_draw(static_cast<float>(effect * out.scale - out.mean[region_.index[j]]), place(j, k));
+        store_draw(static_cast<float>(effect * out.scale - out.mean[region_.index[j]]),
+                   place(j, k));
       }
     }
   }

@@ -24,19 +24,24 @@ struct SignalTerms {
   }
 };
 
-double log_normal(double x, double variance) { return -(x * x / variance + std::log(variance)) / 2; }
+double log_normal(double x, double variance) {
+  return -(x * x / variance + std::log(variance)) / 2;
+}
 
-// An error in a correlation matters in proportion to the effects at its other end, and to the square
-// of the taper there. Nested boxes, by their share of the row's reach, follow that square.
+// An error in a correlation matters in proportion to the effects at its other end, and to the
+// square of the taper there. Nested boxes, by their share of the row's reach, follow that square.
 std::vector<float> signal_around(const BandShape& shape, const std::vector<double>& before) {
   constexpr std::array<std::pair<double, double>, 3> kBoxes{{{0.2, 0.4}, {0.4, 0.25}, {0.9, 0.1}}};
   std::vector<float> signal(shape.size());
   for (std::size_t j = 0; j < shape.size(); ++j) {
-    const std::size_t first = shape.first[j], end = std::min<std::size_t>(shape.end[j], shape.size());
+    const std::size_t first = shape.first[j],
+                      end = std::min<std::size_t>(shape.end[j], shape.size());
     double sum = 0;
     for (const auto& [share, height] : kBoxes) {
-      const auto reach = static_cast<std::size_t>(share * static_cast<double>(std::max(j - first, end - j)));
-      sum += height * (before[std::min(end, j + 1 + reach)] - before[std::max(first, j - std::min(j, reach))]);
+      const auto reach =
+          static_cast<std::size_t>(share * static_cast<double>(std::max(j - first, end - j)));
+      sum += height * (before[std::min(end, j + 1 + reach)] -
+                       before[std::max(first, j - std::min(j, reach))]);
     }
     signal[j] = static_cast<float>(std::max(sum, 0.0));
   }
@@ -93,7 +98,10 @@ States infer_state(double z, double value, double self, double variance, const S
 
 Screened screen(const Band& band, const Estimates& estimates, const Errors& errors) {
   Partners partners(band, estimates.covariance);
-  Screened result{std::vector<float>(band.size()), std::vector<float>(band.size()), {}, std::vector<float>(band.size())};
+  Screened result{std::vector<float>(band.size()),
+                  std::vector<float>(band.size()),
+                  {},
+                  std::vector<float>(band.size())};
   std::vector<float>& ld_score = result.ld_score;
   // Gives the contrast's square over its variance, or 0 if the variant is surely sound.
   const auto judge = [&](std::size_t j) {
@@ -106,7 +114,8 @@ Screened screen(const Band& band, const Estimates& estimates, const Errors& erro
     // Within two SDs a variant is sound, which spares most of them the rest.
     if (value * value > 4 * variance) {
       variance += errors.signal * partners.ld_score(contrast);
-      const States states = infer_state(estimates.z[j], value, contrast.self, variance, errors.shares);
+      const States states =
+          infer_state(estimates.z[j], value, contrast.self, variance, errors.shares);
       result.chance_bad[j] = static_cast<float>(1 - states[0]);
     }
     result.excess[j] =

@@ -46,8 +46,8 @@ struct Errors {
 
 struct Screened {
   std::vector<float> chance_bad;
-  std::vector<float> excess;  // the noise that each z turned out to have, beyond the expected
-  std::vector<float> signal;  // u'Ru of the effects around it, estimated by moments
+  std::vector<float> excess;    // the noise that each z turned out to have, beyond the expected
+  std::vector<float> signal;    // u'Ru of the effects around it, estimated by moments
   std::vector<float> ld_score;  // 0 where there is no z
   double total_signal = 0;
 };

@@ -145,3 +145,13 @@ test_that("a data frame's positions may be in its IDs, as a file's may", {
   weights <- data.frame(id = c("chr1:20:A:G", "1:10"), effect_allele = "G", weight = c(10, 1))
   expect_equal(quietly(pgs_score(weights, vcf))$score, c(1, 12))
 })
+
+test_that("another ancestry's frequencies do not overrule a strand that is shown", {
+  set.seed(9)
+  freq <- runif(600, 0.25, 0.39)
+  drifted <- ifelse(seq_along(freq) %% 20 == 0, 1 - freq, freq)
+  cohort <- simulate_cohort(300, 600, freq = drifted)
+  attr(cohort, "variants")[1:200, c("effect_allele", "other_allele")] <- list("A", "T")
+  weights <- data.frame(cohort_variants(cohort)[variant_columns], freq, weight = 1)
+  expect_setequal(quietly(match_alleles(weights, cohort_handle(cohort)))$status, "matched")
+})

@@ -139,7 +139,7 @@ test_that("faults of a joint fit are caught, and a clean one raises none", {
   expect_true("panel_frequencies" %in% failures(fit_of(drifted)))
 })
 
-test_that("chains that are too short to agree are caught, under either prior", {
+test_that("chains that stop before they agree are caught", {
   withr::local_seed(6)
   cohort <- simulate_cohort(500, 600, rho = 0.98, chromosomes = 2)
   gwas <- simulate_gwas(cohort, simulate_effects(cohort, 1, 0.001), 10000)
@@ -151,6 +151,7 @@ test_that("chains that are too short to agree are caught, under either prior", {
   priors <- list(prior_normal(0.01), prior_mixture())
   expect_equal(vapply(priors, agree, NA), c(TRUE, TRUE))
   local_replacement("draw_count", function(variants) 2L)
+  local_replacement("monte_carlo_tolerance", Inf)
   expect_equal(vapply(priors, agree, NA), c(FALSE, FALSE))
 })
 
