@@ -61,7 +61,7 @@ describe_sampling <- function(studies) {
   if (nrow(studies) > 1) variances <- paste(variances, "in", studies$study)
   paste0(
     "The z values were modelled as multivariate normal, with allowance for error in the LD. The ",
-    "variance of their errors was estimated, relative to that stated, at ", toString(variances),
+    "fit put the variance of their errors, relative to that stated, at ", toString(variances),
     ". Variants that contradicted the LD were set aside. The posterior was found by Gibbs ",
     "sampling, with one prior for the whole genome."
   )
@@ -96,6 +96,7 @@ describe_sharing <- function(weights) {
   }
   correlations <- attr(weights, "fit")$correlations
   names <- colnames(correlations$effects)
+  repeated <- names[repeated_studies(correlations$errors, attr(weights, "fit")$studies$related)]
   shared <- which(upper.tri(correlations$errors) & abs(correlations$errors) > 0.005, arr.ind = TRUE)
   paste0(
     "The GWAS were fitted together, and the correlations of their effects were learned. Those ",
@@ -109,6 +110,9 @@ describe_sharing <- function(weights) {
         "The fit allowed for correlated errors, as come from shared participants: ",
         toString(paste0(format_correlation(correlations$errors[shared]), pairs)), "."
       )
+    },
+    if (length(repeated) > 0) {
+      paste0(" No weight was given to ", toString(repeated), ", whose people an earlier GWAS has.")
     }
   )
 }
