@@ -27,6 +27,17 @@ std::string whole_number(std::string_view text) {
   return whole ? std::to_string(static_cast<int>(value)) : std::string(text);
 }
 
+// RefSeq's accessions of the human chromosomes, such as NC_000023.11. Empty for other text.
+std::string refseq_chromosome(std::string_view text) {
+  text = text.substr(0, text.find('.'));
+  if (text == "NC_012920") return "MT";
+  if (text.size() != 9 || text.substr(0, 7) != "NC_0000") return "";
+  const std::string_view number = text.substr(7);
+  if (number == "23") return "X";
+  if (number == "24") return "Y";
+  return number >= "01" && number <= "22" ? whole_number(number) : "";
+}
+
 }  // namespace
 
 std::string_view without_chr_prefix(std::string_view chr) {
@@ -43,6 +54,7 @@ std::string_view without_chr_prefix(std::string_view chr) {
 std::string chromosome_label(std::string_view chr) {
   chr = without_chr_prefix(without_padding(chr));
   std::string capitals = upper_case(chr);
+  if (std::string human = refseq_chromosome(capitals); !human.empty()) return human;
   return among(capitals, {"X", "Y", "XY", "M", "MT"}) ? capitals : whole_number(chr);
 }
 

@@ -3,6 +3,8 @@ test_that("tables show a chromosome without its prefix and zeros", {
   shown <- c("1", "2", "3", "X", "M", "10", "scaffold_1", NA, "4", "0")
   expect_equal(as_chromosome(spellings), shown)
   expect_equal(as_chromosome(c("2.2e+01", "7,0", "2L", "1.5")), c("22", "7", "2L", "1.5"))
+  accessions <- c("NC_000001.11", "NC_000022.10", "NC_000023.11", "NC_012920.1", "NC_000067.7")
+  expect_equal(as_chromosome(accessions), c("1", "22", "X", "MT", "NC_000067.7"))
 })
 
 test_that("matching and the search of a genotype file know the same spellings", {

@@ -3,8 +3,8 @@
 typed_vcf <- function(..., frame = parent.frame()) {
   path <- small_vcf(..., frame = frame)
   formats <- sprintf(
-    '##FORMAT=<ID=%s,Number=%s,Type=%s,Description="">', c("HDS", "DP", "AD", "LEN"),
-    c(".", 1, "R", 1), c("Float", "Integer", "Integer", "Integer")
+    '##FORMAT=<ID=%s,Number=%s,Type=%s,Description="">', c("HDS", "DP", "AD", "LEN", "PL"),
+    c(".", 1, "R", 1, "G"), c("Float", rep("Integer", 4))
   )
   writeLines(append(readLines(path), formats, 1), path)
   path
@@ -31,6 +31,17 @@ test_that("a call with no reads is missing, unless it was imputed", {
   )
   truth <- cbind(c(NA, NA, 1, 0, 1), c(NA, NA, 0, 0, 2), c(NA, 0, 2, 0, 0), c(0.1, 1, 0, 0, 2))
   for (file in c(vcf, as_bcf(vcf))) expect_equal(dosages_of(file), truth)
+})
+
+test_that("equal likelihoods show that a call has no reads", {
+  vcf <- typed_vcf(
+    "1 1 a A G . GT:PL 0/0:0,0,0 0/0:0,9,90 0/1:50,0,50 1/1:.",
+    "1 2 b A . . GT:PL 0/0:0 0/0:0 0/0:0 0/0:0"
+  )
+  weights <- data.frame(id = c("a", "b"), effect_allele = "A", weight = c(1, 10), freq = 0.25)
+  for (file in c(vcf, as_bcf(vcf))) {
+    expect_equal(quietly(pgs_score(weights, file))$score, c(20.5, 22, 21, 20))
+  }
 })
 
 test_that("LEN gives each person's own block", {

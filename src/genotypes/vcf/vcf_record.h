@@ -18,10 +18,10 @@ namespace pgsbayes {
 enum class DosageField : std::uint8_t { kDS, kHDS, kGP, kGT };
 constexpr std::array<std::string_view, 4> kDosageFields{"DS", "HDS", "GP", "GT"};
 
-// What a person's call rests on: its quality, its reads in all and by allele, and its block's
-// length.
-enum class CountField : std::uint8_t { kGQ, kDP, kAD, kLEN };
-constexpr std::array<std::string_view, 4> kCountFields{"GQ", "DP", "AD", "LEN"};
+// What a person's call rests on: its quality, its reads in all and by allele, its genotypes'
+// likelihoods, and its block's length.
+enum class CountField : std::uint8_t { kGQ, kDP, kAD, kPL, kLEN };
+constexpr std::array<std::string_view, 5> kCountFields{"GQ", "DP", "AD", "PL", "LEN"};
 constexpr std::int64_t kNoCount = -1;
 
 // What a record says before its genotypes.

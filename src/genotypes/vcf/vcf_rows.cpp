@@ -33,7 +33,7 @@ const DecodedRow& RowDecoder::read_row(std::uint32_t allele) {
   parser_->read_row(
       {std::max(allele, 1U), allele == 0 ? DosageField::kGT : field(), may_be_haploid_}, row_);
   const bool has_counts = parser_->has(CountField::kGQ) || parser_->has(CountField::kDP) ||
-                          parser_->has(CountField::kAD);
+                          parser_->has(CountField::kAD) || parser_->has(CountField::kPL);
   if (!has_counts || is_imputed()) return row_;
   for (std::size_t i = 0; i < people_; ++i) {
     if (lacks_support(i)) set_missing(i);
@@ -54,8 +54,11 @@ bool RowDecoder::lacks_support(std::size_t person) {
   const bool has_no_copy =
       row_.is_packed ? call_at(row_.calls.data(), person) == kZero : row_.dosages[person] == 0;
   if (quality == 0 && has_no_copy) return true;
-  return std::max(parser_->count(CountField::kDP, person),
-                  parser_->count(CountField::kAD, person)) == 0;
+  const std::int64_t reads =
+      std::max(parser_->count(CountField::kDP, person), parser_->count(CountField::kAD, person));
+  if (reads != kNoCount) return reads == 0;
+  // With no reads, all genotypes are equally likely. A site with no ALT has only one.
+  return !site_->is_reference() && parser_->count(CountField::kPL, person) == 0;
 }
 
 void RowDecoder::set_missing(std::size_t person) {
