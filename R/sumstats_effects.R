@@ -58,6 +58,7 @@ read_errors <- function(out, fields, reconcile) {
   if (unproven && all(fields$has(c("beta", "odds_ratio")))) refuse_unlike_ratios(out$beta, fields)
   if (has_rounded_errors(out, fields)) sources <- sources[order(names(sources) == "se")]
   fill_errors(out, sources, fields)
+  if (reconcile) pass_over_one_sided(out, fields)
   recover_errors(out)
 }
 

@@ -120,3 +120,17 @@ floor_rows <- function(log_p, least, fields) {
 exact_log_p <- function(out) {
   if (length(out$p_limit$rows) > 0) replace(out$log_p, out$p_limit$rows, NA) else out$log_p
 }
+
+# A one-sided p is near 1 for the strong effects of one sign, which it would then seem to belie.
+pass_over_one_sided <- function(out, fields) {
+  z <- out$beta[fields$sampled] / out$se[fields$sampled]
+  is_large <- out$log_p[fields$sampled] > log(0.9)
+  on_side <- function(z) {
+    large <- stats::na.omit(is_large[which(z > 2 & z < 10)])
+    length(large) >= least_witnesses && all(large)
+  }
+  if (on_side(z) || on_side(-z)) {
+    out$log_p <- out$p_limit <- NULL
+    add_note(out, "p-values passed over, as they are one-sided")
+  }
+}

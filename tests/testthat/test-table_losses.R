@@ -47,3 +47,11 @@ test_that("a scoring file that lacks rows is scored only on purpose", {
   expect_equal(quietly(pgs_score(short(1), ann, min_overlap = 0.5))$score, -0.5)
   expect_equal(quietly(pgs_score(short(22), ann))$score, -0.5)
 })
+
+test_that("one-sided p-values do not cost the strong effects of the other sign", {
+  set.seed(1)
+  gwas <- transform(sound_gwas(), beta = beta * (1 + (pos <= 20)))
+  for (side in c(1, -1)) {
+    expect_columns(frame_of(gwas[-9], p = pnorm(side * gwas$beta / gwas$se)), beta = gwas$beta)
+  }
+})
