@@ -14,7 +14,7 @@ interval_of <- function(beta, get) {
   distance <- function(form) {
     stats::median(abs(abs(evenly(form$centre, 1e4)) - abs(evenly(beta, 1e4))), na.rm = TRUE)
   }
-  of_ratio <- all_positive(limits[[1]]) && isTRUE(distance(forms[[2]]) < distance(forms[[1]]))
+  of_ratio <- isTRUE(distance(forms[[2]]) < distance(forms[[1]]))
   forms[[1 + of_ratio]]
 }
 

@@ -110,6 +110,8 @@ test_that("an interval settles the scale, and must lie on its effect's side", {
       expect_refusal(frame_of(gwas[1:5], BETA = -beta, limits), "opposite ways")
       expect_refusal(frame_of(gwas[1:5], OR = exp(-beta), limits), "opposite ways")
     }
+    limits$L95[1] <- -9
+    expect_columns(frame_of(gwas[1:5], BETA = beta, limits), se = gwas$se[-1])
     expect_refusal(frame_of(gwas[c(1:5, 7:8)], OR = exp(5 * beta)), "not the log of OR")
     expect_columns(frame_of(gwas, OR = exp(5 * beta)), beta = beta)
   }
