@@ -45,10 +45,6 @@ cpp_annotation_information <- function(annotations, genome_order, surplus, stret
     .Call(`_pgsbayes_cpp_annotation_information`, annotations, genome_order, surplus, stretch)
 }
 
-cpp_envelope_band <- function(envelope) {
-    .Call(`_pgsbayes_cpp_envelope_band`, envelope)
-}
-
 cpp_exact_evidence <- function(envelope, kept, z, ridge, workers) {
     .Call(`_pgsbayes_cpp_exact_evidence`, envelope, kept, z, ridge, workers)
 }

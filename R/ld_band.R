@@ -37,8 +37,7 @@ tapered_block <- function(x, store, share, widest = Inf) {
   thinned <- integer()
   if (isTRUE(window$typical > widest)) {
     wanted <- nrow(x$rows) * widest / window$typical
-    is_rare <- abs(x$rows$freq - 0.5) > 0.49 & !x$rows$favoured
-    x <- keep_correlations(x, which(!is_rare %in% TRUE))
+    x <- keep_correlations(x, which(x$rows$favoured | !is_rare(x$rows$freq) %in% TRUE))
     kept <- cpp_thin_variants(x$pointer, wanted / nrow(x$rows), x$rows$favoured, quiet_workers())
     thinned <- x$rows$variant[-kept]
     x <- keep_correlations(x, kept)

@@ -36,7 +36,7 @@ match_groups <- function(gwas, groups) {
   found <- best_counts(evidence[[1]], groups$size)
   if (isTRUE(found$fst > same_ancestry) && length(evidence) > 1) {
     second <- best_counts(evidence[[2]], groups$size)
-    if (isTRUE(second$fst < same_ancestry / 4)) found <- second
+    if (isTRUE(second$fst < close_ancestry)) found <- second
   }
   found
 }
@@ -49,12 +49,11 @@ best_counts <- function(evidence, size) {
   if (length(size) > 1) {
     shares <- best_shares(evidence$misfit, size)
     # A group that runs out first may be left short, for the sake of more people.
-    least <- min(size / shares, max_panel_people)
-    totals <- least * (max_panel_people / least)^(0:30 / 30)
+    totals <- seq(min(size / shares, max_panel_people), max_panel_people, min_panel_people)
     choices <- lapply(totals, function(total) floor(pmin(size, total * shares) + 1e-6))
     best <- choices[[which.min(vapply(choices, cost, 0))]]
     gain <- cost(everyone) - cost(best)
-    needed <- min(abs(evidence$misfit(proportions(size))) / 2, same_ancestry / 4)
+    needed <- min(abs(evidence$misfit(proportions(size))) / 2, close_ancestry)
     if (gain > needed) counts <- best else gain <- 0
   }
   fst <- evidence$fst(proportions(counts)) - 1 / (4 * sum(counts))
@@ -87,7 +86,7 @@ check_reference_suits <- function(reference, gwas) {
   found <- if (!is.null(reference$groups)) match_groups(gwas, reference$groups)
   # The GWAS may have few of the reference's own probes.
   if (is.null(found$basis)) found <- match_groups(gwas, whole_reference_group(reference, gwas))
-  if (found$gain > same_ancestry / 4) {
+  if (found$gain > close_ancestry) {
     abort(
       "This LD reference pools several ancestries, and the GWAS matches only some of its people, ",
       "going by its ", found$basis, ". Pass `ld =` the panel's genotypes, or make a reference ",
@@ -99,7 +98,7 @@ check_reference_suits <- function(reference, gwas) {
 }
 
 whole_reference_group <- function(reference, gwas) {
-  probes <- evenly(sort(gwas$variant), 20000)
+  probes <- evenly(sort(gwas$variant), max_probes)
   new_groups(reference$people, probes, reference$variants$freq[probes])
 }
 
@@ -107,11 +106,7 @@ check_ancestry <- function(found, whom) {
   if (isTRUE(found$fst > same_ancestry)) {
     refuse_ancestry(
       "The GWAS does not have the ancestry of ", whom, ", going by its ", found$basis,
-      if (found$fst < Inf) {
-        paste0(": they are an Fst of ", signif(found$fst, 2), " apart.")
-      } else {
-        ". (If it does, give the GWAS's frequencies, or each variant's own sample size.)"
-      }
+      ": they are an Fst of ", signif(found$fst, 2), " apart."
     )
   }
 }

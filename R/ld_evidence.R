@@ -1,12 +1,9 @@
 # What a GWAS says about the ancestry of its people, as two functions of the shares of some groups:
 # * `misfit(shares)`: smooth, and about the Fst between the GWAS and that mix, plus a constant;
 # * `fst(shares)`: that Fst, in a way that a minority of bad variants does not move. It is NA if
-#   unknown, and Inf if known only to be large.
+#   unknown.
 # `basis` names what they rest on.
 new_evidence <- function(basis, misfit, fst) list(basis = basis, misfit = misfit, fst = fst)
-
-# Fewer variants than this say nothing.
-min_probes <- 100
 
 # The evidence that the `gwas` has on the `groups`, from the most telling to the least.
 gwas_evidence <- function(gwas, groups) {
@@ -19,12 +16,12 @@ gwas_evidence <- function(gwas, groups) {
 typical_square <- function(x) stats::median(x^2) / stats::qchisq(0.5, 1)
 
 # The probes at which the GWAS has a `value`. Each study of a meta-analysis leaves out the variants
-# that are rare in it, so only those that all groups have, and nearly all its people, show its mix.
+# that are rare in it, so only those that all groups have, and the most people, show its mix.
 telling_probes <- function(value, n, groups) {
-  large <- groups$freq[, groups$size >= 0.1 * max(groups$size), drop = FALSE]
-  at <- which(value > 0 & rowSums(abs(large - 0.5) > 0.49) == 0 & !is.na(rowSums(groups$freq)))
-  fewer <- n[at] < 0.9 * stats::quantile(n[at], 0.75, na.rm = TRUE)
-  evenly(at[!fewer %in% TRUE], 4000)
+  large <- groups$freq[, groups$size >= min(min_panel_people, max(groups$size)), drop = FALSE]
+  at <- which(value > 0 & rowSums(is_rare(large)) == 0 & !is.na(rowSums(groups$freq)))
+  fewer <- n[at] < stats::median(n[at], na.rm = TRUE)
+  at[!fewer %in% TRUE]
 }
 
 # Drift moves the angle of any frequency alike, by a variance of Fst / 2. Only minor frequencies are
@@ -73,8 +70,9 @@ error_evidence <- function(gwas, groups) {
 }
 
 # The z values of two variants in LD differ by a variance of 2 (1 - |r|), times a constant. Their
-# differences are given a t distribution, as some signs may be wrong.
-z_evidence <- function(gwas, groups) {
+# differences are given a t distribution, as some signs may be wrong. That ranks the groups, but
+# gives no Fst: variants that were measured in different people differ just as ancestries do.
+z_evidence <- function(gwas, groups, df = 4) {
   if (is.null(groups$r)) {
     return(NULL)
   }
@@ -82,11 +80,8 @@ z_evidence <- function(gwas, groups) {
   strongest <- groups$r[cbind(seq_len(nrow(pairs)), max.col(abs(groups$r), "first"))]
   spread <- sqrt(groups$freq * (1 - groups$freq))
   of_pair <- function(x) matrix(x[pairs], ncol = 2)
-  n <- of_pair(gwas$n)
-  # Variants that were measured in different people differ for that reason.
-  apart <- abs(log(n[, 1] / n[, 2])) > 0.02
   known <- !is.na(rowSums(of_pair(gwas$z + rowSums(spread))))
-  at <- evenly(which(abs(strongest) > 0.5 & known & !apart %in% TRUE), 20000)
+  at <- evenly(which(abs(strongest) > 0.5 & known), max_probes)
   if (length(at) < min_probes) {
     return(NULL)
   }
@@ -102,22 +97,8 @@ z_evidence <- function(gwas, groups) {
     variance <- 1.01 - correlation(shares)
     ratio <- squares / variance
     scale <- 1
-    for (step in 1:6) scale <- mean(5 * ratio / (4 + ratio / scale)) + 1e-12
-    mean(log(scale * variance) / 2 + 2.5 * log1p(ratio / (4 * scale)))
+    for (step in 1:6) scale <- mean((df + 1) * ratio / (df + ratio / scale)) + 1e-12
+    mean(log(scale * variance) + (df + 1) * log1p(ratio / (df * scale))) / 2
   }
-  fst <- function(shares) {
-    twins <- correlation(shares) > 0.97 & pmin(one %*% shares, other %*% shares) > 0.2
-    if (!anyNA(n[at, ]) && splits_twins(z[twins, , drop = FALSE], gwas$z)) Inf else NA_real_
-  }
-  new_evidence("z values", misfit, fst)
-}
-
-# Two variants that are all but copies in the GWAS's ancestry have z values of nearly one size. In
-# another ancestry most such twins still agree, but a few in a hundred plainly do not. Poor
-# imputation loosens them all instead.
-splits_twins <- function(z, all_z) {
-  gaps <- (abs(z[, 1]) - abs(z[, 2]))^2
-  usual <- stats::quantile(gaps, 0.75)
-  plain <- max(typical_square(stats::na.omit(all_z)) / 2, 10 * usual, na.rm = TRUE)
-  stats::pbinom(sum(gaps > plain) - 1, length(gaps), 0.01, lower.tail = FALSE) < 1e-3
+  new_evidence("z values", misfit, function(shares) NA_real_)
 }

@@ -6,7 +6,7 @@
 panel_ancestry <- function(source, ordered) {
   everyone <- seq_len(source_dim(source)[1])
   sample <- scattered(everyone, max_panel_people)
-  spread <- evenly(seq_len(source_dim(source)[2]), 1e5)
+  spread <- evenly(seq_len(source_dim(source)[2]), 2 * max_probes)
   places <- source_variants(source, spread, c("chr", "pos"))
   is_placed <- !anyNA(places) && any(places$pos > 0)
   variants <- if (is_placed) spread[unlist(split_chromosomes(spread, places))] else ordered
@@ -14,7 +14,7 @@ panel_ancestry <- function(source, ordered) {
   members <- list(everyone)
   if (ncol(axes) > 0) {
     is_autosomal <- autosomal(source_variants(source, variants, "chr")$chr)
-    calls <- load_thinned(source, sample, variants[is_autosomal], 5000)
+    calls <- load_thinned(source, sample, variants[is_autosomal], max_probes)
     # On this scale, the squared distance between two groups' centres is their Fst.
     scale <- sqrt(colSums(sum_by_variant(calls, axes)^2) / sum(calls$usable)) / 2
     members <- split_people(sweep(extend_axes(source, calls, axes, sample), 2, scale, "*"))
@@ -26,29 +26,35 @@ panel_ancestry <- function(source, ordered) {
 # people who are further apart misleads a fit.
 same_ancestry <- 0.02
 
+# Half that distance, which no fit would notice.
+close_ancestry <- same_ancestry / 4
+
 # A smaller group's frequencies would say little, and too much about its members.
 min_group_people <- 20
 
 # Cuts the people at these `places` in two, again and again, and gives each to the nearest group.
-split_people <- function(places, most = 24) {
-  some <- places[scattered(seq_len(nrow(places)), 5 * max_panel_people), , drop = FALSE]
+split_people <- function(places) {
+  some <- places[scattered(seq_len(nrow(places)), max_probes), , drop = FALSE]
   groups <- list(best_cut(some))
-  while (length(groups) < most && any(collect(groups, "gain") > 0)) {
+  while (length(groups) < max_axes && any(collect(groups, "gain") > 0)) {
     k <- which.max(collect(groups, "gain"))
     groups <- c(groups[-k], lapply(groups[[k]]$halves, best_cut))
   }
   centres <- do.call(rbind, lapply(groups, `[[`, "centre"))
-  # A cut may pass through a third ancestry. Its parts drift together, and the smaller is dropped.
+  # A cut may pass through a third ancestry. Its parts lie close, and the smaller is dropped.
+  group <- NULL
   repeat {
-    for (step in 1:3) {
-      group <- nearest_centre(some, centres)
-      size <- c(table(group))
-      centres <- rowsum(some, group) / size
-    }
-    near <- as.matrix(stats::dist(centres))^2 < same_ancestry / 2
+    before <- group
+    group <- nearest_centre(some, centres)
+    size <- c(table(group))
+    centres <- rowsum(some, group) / size
+    near <- as.matrix(stats::dist(centres))^2 < close_ancestry
     spare <- which(size < min_group_people | rowSums(near) > 1)
-    if (length(spare) == 0 || length(size) == 1) break
-    centres <- centres[-spare[which.min(size[spare])], , drop = FALSE]
+    if (length(spare) > 0 && length(size) > 1) {
+      centres <- centres[-spare[which.min(size[spare])], , drop = FALSE]
+    } else if (identical(group, before)) {
+      break
+    }
   }
   members <- unname(split(seq_len(nrow(places)), nearest_centre(places, centres)))
   members[order(-lengths(members))]
@@ -90,8 +96,8 @@ new_groups <- function(size, variant, freq, r = NULL) {
 probe_run <- 8L
 
 # Which of `size` variants, in the order of the genome, are probes.
-probe_rows <- function(size, runs = 2500) {
-  starts <- evenly(seq_len(size %/% probe_run), runs) - 1L
+probe_rows <- function(size) {
+  starts <- evenly(seq_len(size %/% probe_run), max_probes / probe_run) - 1L
   rep(probe_run * starts, each = probe_run) + seq_len(probe_run)
 }
 

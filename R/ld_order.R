@@ -9,43 +9,44 @@ max_ordered_variants <- 5000
 ld_order <- function(pointer, rows, people, probes = seq_along(rows)) {
   size <- length(rows)
   given <- seq_len(size)
-  if (length(probes) == 0 || size < 20) {
+  if (length(probes) == 0) {
     return(given)
   }
   correlate <- function(probes) cpp_correlation_matrix(pointer, rows, rows[probes])
-  pairs <- linked_pairs(correlate, size, people, probes)
-  gaps <- function(order) abs(match(pairs[, 1], order) - match(pairs[, 2], order))
-  if (nrow(pairs) < 10 || mean(gaps(given) > max(size / 10, 20)) < 0.25) {
+  probes <- evenly(probes, min(min_probes, ceiling(max_ordered_variants^2 / size)))
+  pairs <- which(is_linked(correlate(probes)^2, people), arr.ind = TRUE, useNames = FALSE)
+  pairs[, 2] <- probes[pairs[, 2]]
+  pairs <- pairs[pairs[, 1] != pairs[, 2], , drop = FALSE]
+  gap <- function(order) mean(abs(match(pairs[, 1], order) - match(pairs[, 2], order)))
+  # A shuffle leaves a pair a third of the variants apart. A few stray pairs are not disorder.
+  if (nrow(pairs) < 10 || gap(given) < size / 10) {
     return(given)
   }
   if (size > max_ordered_variants) {
     return(NULL)
   }
   found <- cluster_order(correlate(given)^2, people)
-  if (mean(gaps(found)) < mean(gaps(given)) / 2) found else given
+  if (gap(found) < gap(given) / 2) found else given
 }
 
-# For some of the `probes`, a row for each variant in LD with it.
-linked_pairs <- function(correlate, size, people, probes) {
-  probes <- evenly(probes, max(20, min(200, 1e7 %/% size)))
-  pairs <- which(is_linked(correlate(probes)^2, people), arr.ind = TRUE, useNames = FALSE)
-  pairs[, 2] <- probes[pairs[, 2]]
-  pairs[pairs[, 1] != pairs[, 2], , drop = FALSE]
-}
-
-# Over six SDs above chance. A variant's median r2 shows what ancestry and kinship add to that.
+# A variant's typical r2 shows what ancestry and kinship add to chance.
 is_linked <- function(r2, people) {
-  chance <- apply(r2[evenly(seq_len(nrow(r2)), 1000), , drop = FALSE], 2, stats::median)
-  r2 > rep(pmax(80 * chance, 40 / people, 0.02), each = nrow(r2))
+  typical <- apply(r2[evenly(seq_len(nrow(r2)), max_probes), , drop = FALSE], 2, stats::median)
+  r2 > rep(beyond_chance^2 * pmax(typical / stats::qchisq(0.5, 1), 1 / people), each = nrow(r2))
 }
 
-# Clustering gathers the blocks of LD. Each variant then moves towards its partners, which turns the
-# blocks to face their neighbours.
+# Clustering gathers the blocks of LD. Each variant then moves towards its partners for as long as
+# that brings them closer, which turns the blocks to face their neighbours.
 cluster_order <- function(r2, people) {
   found <- stats::hclust(stats::as.dist(1 - r2), "average")$order
-  pull <- r2 * is_linked(r2, people)
-  diag(pull) <- 1e-3
-  total <- colSums(pull)
-  for (step in 1:20) found <- order(crossprod(pull, order(found)) / total)
-  found
+  pairs <- which(is_linked(r2, people) | diag(nrow(r2)) > 0, arr.ind = TRUE)
+  pull <- r2[pairs] + (pairs[, 1] == pairs[, 2] & r2[pairs] == 0)
+  strain <- function(place) sum(pull * (place[pairs[, 1]] - place[pairs[, 2]])^2)
+  place <- order(found)
+  repeat {
+    moved <- order(order(rowsum(pull * place[pairs[, 1]], pairs[, 2]) / rowsum(pull, pairs[, 2])))
+    if (strain(moved) >= strain(place)) break
+    place <- moved
+  }
+  order(place)
 }

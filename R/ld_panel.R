@@ -89,7 +89,7 @@ panel_correlations <- function(source, people, axes, variants, pos, favoured) {
 measurable <- function(x) {
   rows <- x$rows
   copies <- 2 * rows$called * pmin(rows$freq, 1 - rows$freq)
-  keep_correlations(x, which(copies > 3.5 & 2 * rows$called >= x$people & rows$sd > 0))
+  keep_correlations(x, which(round(copies) >= 4 & 2 * rows$called >= x$people & rows$sd > 0))
 }
 
 # One chromosome's `rows` of the `variants`, in an order that suits their LD.
@@ -98,7 +98,7 @@ order_panel_rows <- function(rows, source, variants) {
   panel <- cpp_open_panel(source, people, variants[rows], numeric(), workers("Ordering variants"))
   on.exit(cpp_close_correlations(panel$pointer))
   # Two rare alleles are correlated by a single carrier.
-  common <- which(abs(panel$freq - 0.5) < 0.45)
+  common <- utils::head(order(abs(panel$freq - 0.5)), min_probes)
   found <- ld_order(panel$pointer, seq_along(rows), length(people), common)
   if (is.null(found)) {
     abort(

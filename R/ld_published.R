@@ -60,7 +60,7 @@ published_source <- function(published, people = NULL) {
 
 # The `name` of the population that is nearest to the GWAS, and a sentence on which was `chosen`.
 choose_population <- function(populations, gwas) {
-  probes <- evenly(sort(gwas$variant), 20000)
+  probes <- evenly(sort(gwas$variant), max_probes)
   found <- lapply(populations, function(population) {
     match_groups(gwas, new_groups(max_panel_people, probes, population$freq[probes]))
   })

@@ -9,7 +9,8 @@
 #' ancestries, the people who match the GWAS are used, and a meta-analysis gets a mix in its own
 #' proportions. The GWAS's frequencies decide, or else its standard errors, or else its z values. A
 #' message says who was chosen. If nobody is within an Fst of 0.02, the fit stops; neighbouring
-#' populations are within that. At least 100 people are needed, and at most 4,000 are used.
+#' populations are within that. z values alone cannot show this, so give frequencies if you can. At
+#' least 100 people are needed, and at most 4,000 are used.
 #'
 #' A reference cannot choose again once it is made. To make one from a mixed panel, give a GWAS as
 #' `variants`: it then serves every GWAS of that ancestry. Without one it pools everyone, and a GWAS
@@ -47,10 +48,10 @@
 #' | SBayesRC, GCTB | `snp.info`, and `block1.eigen.bin` and so on | |
 #'
 #' @section On disk:
-#' A reference takes 2 to 6 kB a variant, and holds no person's genotypes. With `file`, it is
+#' A reference takes 1 to 5 kB a variant, and holds no person's genotypes. With `file`, it is
 #' written there, whole or not at all, and fits read it from there. Any number of processes can
 #' share it: pass them the path or the object. A damaged file is refused. When a fit measures LD
-#' itself, and that is over about 1.5 GB, it goes to [tempdir()].
+#' itself, and that is over about 250 MB, it goes to [tempdir()].
 #'
 #' @param x Genotypes, as [open_genotypes()] takes them; a correlation matrix or a list of them; the
 #'   folder of a published reference; or an LD reference or the path of its file.

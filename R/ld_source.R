@@ -57,7 +57,6 @@ blank_gwas <- function(variant) {
 # * `envelope`: an exact matrix as src/model/exact.h takes it, or NULL.
 # * `chosen`: a sentence on whose LD this is, or NULL.
 # * `groups`: the new_groups() of those people, where a reference is to keep them.
-# * `bytes`: what the bands take of memory.
 new_gwas_ld <- function(gwas, blocks, freq, people, envelope = NULL, chosen = NULL, groups = NULL) {
   outcome <- rep(1L, max(gwas$variant))
   outcome[collect(blocks, "thinned")] <- 2L
@@ -65,8 +64,7 @@ new_gwas_ld <- function(gwas, blocks, freq, people, envelope = NULL, chosen = NU
   blocks <- Filter(function(block) length(block$variant) > 0, blocks)
   list(
     blocks = blocks, status = c("rare_in_panel", "thinned", "used")[outcome[gwas$variant]],
-    freq = freq, people = people, envelope = envelope, chosen = chosen, groups = groups,
-    bytes = sum(vapply(blocks, function(block) length(block$band$values), 0))
+    freq = freq, people = people, envelope = envelope, chosen = chosen, groups = groups
   )
 }
 

@@ -7,7 +7,7 @@ ld_in_use <- list2env(list(memory = 0, disk = 0))
 # For a fit. A band stays in memory if it is within its share of what is left of the budget, so LD
 # that is far too large takes none of it. Bands carry the `keeper`, whose end frees their place.
 scratch_store <- function() {
-  budget <- min(1.5e9, memory_limit() / 4)
+  budget <- min(2.5e8, memory_limit() / 4)
   if (ld_in_use$memory + ld_in_use$disk > budget / 4) gc()
   room <- budget - ld_in_use$memory
   keeper <- list2env(list(memory = 0, disk = 0, pid = Sys.getpid()), parent = emptyenv())

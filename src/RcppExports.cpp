@@ -144,16 +144,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_envelope_band
-Rcpp::List cpp_envelope_band(const Rcpp::List& envelope);
-RcppExport SEXP _pgsbayes_cpp_envelope_band(SEXP envelopeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type envelope(envelopeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_envelope_band(envelope));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_exact_evidence
 double cpp_exact_evidence(const Rcpp::List& envelope, const Rcpp::IntegerVector& kept, const Rcpp::NumericVector& z, const Rcpp::NumericVector& ridge, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_exact_evidence(SEXP envelopeSEXP, SEXP keptSEXP, SEXP zSEXP, SEXP ridgeSEXP, SEXP workersSEXP) {
@@ -1144,7 +1134,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_draw_columns", (DL_FUNC) &_pgsbayes_cpp_draw_columns, 2},
     {"_pgsbayes_cpp_stored_draws", (DL_FUNC) &_pgsbayes_cpp_stored_draws, 2},
     {"_pgsbayes_cpp_annotation_information", (DL_FUNC) &_pgsbayes_cpp_annotation_information, 4},
-    {"_pgsbayes_cpp_envelope_band", (DL_FUNC) &_pgsbayes_cpp_envelope_band, 1},
     {"_pgsbayes_cpp_exact_evidence", (DL_FUNC) &_pgsbayes_cpp_exact_evidence, 5},
     {"_pgsbayes_cpp_exact_posterior", (DL_FUNC) &_pgsbayes_cpp_exact_posterior, 8},
     {"_pgsbayes_cpp_open_bed", (DL_FUNC) &_pgsbayes_cpp_open_bed, 3},

@@ -5,7 +5,6 @@
 #include "model/exact.h"
 #include "model/random.h"
 #include "r_glue.h"
-#include "r_ld.h"
 #include "support/error.h"
 
 namespace {
@@ -47,30 +46,6 @@ pgsbayes::ExactPosterior solve(const Rcpp::List& envelope, const Rcpp::IntegerVe
 }
 
 }  // namespace
-
-// The same matrix as a band, for the sampler.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_envelope_band(const Rcpp::List& envelope) {
-  const Envelope matrix = as_envelope(envelope);
-  std::vector<std::uint32_t> first(matrix.size()), end(matrix.size());
-  for (std::uint32_t j = 0, k = 0; j < matrix.size(); ++j) {
-    while (k < matrix.size() && matrix.first(k) <= j) ++k;
-    first[j] = static_cast<std::uint32_t>(matrix.first(j));
-    end[j] = k;
-  }
-  const pgsbayes::BandShape shape(first, end);
-  std::int16_t* values = nullptr;
-  const Rcpp::List band = pgsbayes::new_band(shape, values);
-  std::fill_n(values, shape.offset.back(), 0);
-  for (std::size_t j = 0; j < matrix.size(); ++j) {
-    for (std::size_t k = first[j]; k <= j; ++k) {
-      const std::int16_t value = pgsbayes::to_band_value(static_cast<float>(matrix.at(j, k)));
-      values[shape.offset[j] + k - shape.first[j]] = values[shape.offset[k] + j - shape.first[k]] =
-          value;
-    }
-  }
-  return band;
-}
 
 // [[Rcpp::export(rng = false)]]
 double cpp_exact_evidence(const Rcpp::List& envelope, const Rcpp::IntegerVector& kept,

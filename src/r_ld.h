@@ -7,14 +7,8 @@
 
 namespace pgsbayes {
 
-// A band lives in R as a list of `first`, `end` and the raw `values`, which it then points into.
-Band as_band(const Rcpp::List& band);
-
-// The same for a band whose values may instead be at `offset` in a `file`. The list must outlive
-// it.
+// A band lives in R as a list of `first`, `end` and either the raw `values` or their `offset` in a
+// `file`. The list must outlive the result.
 StoredBand as_stored_band(const Rcpp::List& band);
-
-// Allocates such a list, and sets `values` to the start of its unwritten values.
-Rcpp::List new_band(const BandShape& shape, std::int16_t*& values);
 
 }  // namespace pgsbayes

@@ -116,7 +116,7 @@ Rcpp::List cpp_window_map(SEXP pointer, const std::vector<float>& sd,
                           const std::vector<int>& positions, double noise,
                           const Rcpp::List& workers) {
   const Correlations& ld = as_correlations(pointer);
-  const Windows windows = measure_windows(ld, sd, noise, as_workers(workers));
+  const std::vector<double> windows = measure_windows(ld, sd, noise, as_workers(workers));
   const std::vector<double> map = window_map(ld, windows, positions);
   return Rcpp::List::create(Rcpp::_["map"] = map, Rcpp::_["typical"] = typical_window(windows),
                             Rcpp::_["tapered_r2"] = tapered_r2(ld, map, noise));

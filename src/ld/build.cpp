@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "ld/stored_band.h"
+#include "ld/taper.h"
 #include "support/cpu.h"
 #include "support/pages.h"
 
@@ -26,16 +27,6 @@ constexpr std::size_t kSlabValues = std::size_t{1} << 24U;
 
 using Places = std::array<std::uint32_t, kTileSide * kTileSide>;  // of each entry's row, or column
 using Values = std::array<std::int16_t, kTileSide * kTileSide>;
-
-// (1 - d) cos(pi d) + sin(pi d) / pi up to d = 1, as its series in x = pi (1 - d).
-PGSBAYES_INLINE float bohman(float distance) {
-  const float left = 1 - distance, x = (left + std::abs(left)) * 1.57079633F, s = x * x;
-  const float tail =
-      1 / 45360.0F -
-      s * (1 / 3991680.0F -
-           s * (1 / 518918400.0F - s * (1 / 93405312000.0F - s * (1 / 22230464256000.0F))));
-  return 0.318309886F * x * s * (1 / 3.0F - s * (1 / 30.0F - s * (1 / 840.0F - s * tail)));
-}
 
 struct TaperJob {
   const Tile& correlations;

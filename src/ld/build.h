@@ -9,9 +9,8 @@
 
 namespace pgsbayes {
 
-// Makes the band of correlations times Bohman's taper of their distance on a map. Of the tapers
-// that keep a matrix positive semi-definite, it is the flattest near zero. A map of zeros gives the
-// matrix as it is. Entries off the diagonal are also multiplied by `shrink`.
+// Makes the band of correlations times the taper of their distance on a map. A map of zeros gives
+// the matrix as it is. Entries off the diagonal are also multiplied by `shrink`.
 class BandBuilder {
  public:
   BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink);

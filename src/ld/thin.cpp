@@ -6,8 +6,8 @@
 namespace pgsbayes {
 namespace {
 
-// The r^2 at which to thin is the first of these that thins enough.
-constexpr std::array<float, 5> kLimits{0.98F, 0.95F, 0.9F, 0.8F, 0.7F};
+// Thinning starts with near-duplicates, and doubles their 1 - r^2 until it thins enough.
+constexpr float kDuplicate = 0.98F, kLeastTag = 0.7F;
 constexpr std::size_t kStretch = 1024 * kTileSide, kRecentTiles = 24;
 
 // Each stretch is a task, in which a variant stays unless a recent one that stayed stands for it.
@@ -26,7 +26,7 @@ Indexes prune(const Correlations& ld, float limit, const std::vector<bool>& favo
               if (r[at] * r[at] <= limit) continue;
               const std::size_t j = row * kTileSide + at / kTileSide,
                                 k = column * kTileSide + at % kTileSide;
-              if (k < j && stays[k] != 0 && (!favoured[j] || r[at] * r[at] > kLimits[0]))
+              if (k < j && stays[k] != 0 && (!favoured[j] || r[at] * r[at] > kDuplicate))
                 stays[j] = 0;
             }
           }
@@ -53,10 +53,11 @@ Indexes thin_variants(const Correlations& ld, double share, const std::vector<bo
   Indexes middle(std::min(ld.size(), kStretch));
   std::iota(middle.begin(), middle.end(), (ld.size() - middle.size()) / 2);
   const std::unique_ptr<Correlations> trial = ld.subset(middle);
-  const float limit = *std::find_if(kLimits.begin(), kLimits.end() - 1, [&](float r2) {
-    const std::size_t kept = prune_twice(*trial, r2, pick(favoured, middle), workers).size();
-    return static_cast<double>(kept) <= share * static_cast<double>(middle.size());
-  });
+  const std::vector<bool> spared = pick(favoured, middle);
+  const auto wanted = static_cast<std::size_t>(share * static_cast<double>(middle.size()));
+  float limit = kDuplicate;
+  while (limit > kLeastTag && prune_twice(*trial, limit, spared, workers).size() > wanted)
+    limit = std::max(2 * limit - 1, kLeastTag);
   return prune_twice(ld, limit, favoured, workers);
 }
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
+
+#include "ld/taper.h"
 
 namespace pgsbayes {
 namespace {
@@ -13,12 +16,13 @@ constexpr std::size_t kBlock = 32;
 constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
                                             23, 32, 45, 64, 90, 128, 181, 256};
 
-// LD is followed down to this mean r^2, and the window is this many times a lag with perfect LD.
-constexpr double kFaintest = 0.005, kWindowPerLag = 17;
+// The r^2 that pays for a place in the band.
+constexpr double kPrice = 3e-4;
 
-// The bounds of a window, in variants. Where LD is short all along the chromosome, a wide window
-// would hold only noise.
-constexpr double kNarrowest = 400, kNarrowestIfShort = 120, kWidest = 10000;
+constexpr float kStrong = 0.5F;  // r^2
+
+// LD within a block is not measured, so the narrowest window spans several.
+constexpr std::size_t kNarrowest = 4 * kBlock;
 
 Indexes representatives(const std::vector<float>& sd) {
   constexpr std::size_t kChoice = kBlock / kTileSide;
@@ -30,22 +34,59 @@ Indexes representatives(const std::vector<float>& sd) {
   return chosen;
 }
 
-// Running totals, over blocks, of the mean r^2 and r^4 between a block and the one `lag` later.
-struct Powers {
-  double r2 = 0, r4 = 0;
-};
-
-std::vector<Powers> lagged_powers(const Correlations& sample, std::size_t lag) {
-  constexpr double kPairs = kTileSide * kTileSide;
-  std::vector<Powers> totals(1);
+// Running totals, over blocks, of the mean r^2 between a block and the one `lag` later. A pair in
+// strong LD marks a haplotype, such as an inversion, along which the taper's errors add up. So it
+// counts once for each pair of blocks between the two.
+std::vector<double> lagged_r2(const Correlations& sample, std::size_t lag) {
+  const auto pairs = static_cast<float>(lag * lag);
+  std::vector<double> totals(1);
   Tile tile;
   for (std::size_t block = 0; block + lag < sample.tiles(); ++block) {
     sample.tile(block, block + lag, tile);
-    Powers sum;
-    for (const double r : tile) sum = {sum.r2 + r * r, sum.r4 + r * r * r * r};
-    totals.push_back({totals.back().r2 + sum.r2 / kPairs, totals.back().r4 + sum.r4 / kPairs});
+    double sum = 0;
+    for (const float r : tile) sum += r * r * (r * r > kStrong ? pairs : 1);
+    totals.push_back(totals.back() + sum / static_cast<double>(tile.size()));
   }
   return totals;
+}
+
+using ByLag = std::array<double, kLags.size()>;
+
+// A window, and the squared error that it makes for each unit of r^2 at each lag.
+struct Candidate {
+  double window;
+  ByLag error;
+};
+
+std::vector<Candidate> candidates() {
+  std::vector<Candidate> all;
+  for (std::size_t window = kNarrowest; window <= kLags.back() * kBlock; window += kBlock) {
+    Candidate next{static_cast<double>(window), {}};
+    for (std::size_t k = 0; k < kLags.size(); ++k) {
+      // The trapezium rule: a lag stands for those halfway to its neighbours.
+      const std::size_t span =
+          kLags[std::min(k + 1, kLags.size() - 1)] - (k > 0 ? kLags[k - 1] : 0);
+      const double lost =
+          1 - bohman(static_cast<float>(kLags[k] * kBlock) / static_cast<float>(window));
+      next.error[k] = lost * lost * static_cast<double>(span * kBlock) / 2;
+    }
+    all.push_back(next);
+  }
+  return all;
+}
+
+// The window that gives a row the least squared error, from the LD that it tapers away and the
+// noise that it lets in, plus the price of its places.
+double best_window(const std::vector<Candidate>& choices, const ByLag& r2, double noise) {
+  const double price = kPrice + kBohmanSquares * noise;
+  double best = 0, least = std::numeric_limits<double>::infinity();
+  for (const auto& [window, error] : choices) {
+    const double cost = std::inner_product(r2.begin(), r2.end(), error.begin(), price * window);
+    if (cost >= least) continue;
+    least = cost;
+    best = window;
+  }
+  return best;
 }
 
 // Lengthens the steps between variants until no window passes a place where the matrix was cut off.
@@ -65,61 +106,46 @@ void respect_cuts(const Correlations& ld, std::vector<double>& steps) {
 
 }  // namespace
 
-Windows measure_windows(const Correlations& ld, const std::vector<float>& sd, double noise,
-                        const Workers& workers) {
+std::vector<double> measure_windows(const Correlations& ld, const std::vector<float>& sd,
+                                    double noise, const Workers& workers) {
   const std::unique_ptr<Correlations> sample = ld.subset(representatives(sd));
-  std::vector<std::vector<Powers>> totals(kLags.size());
+  std::vector<std::vector<double>> totals(kLags.size());
   parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
-    totals[k] = lagged_powers(*sample, kLags[k]);
+    totals[k] = lagged_r2(*sample, kLags[k]);
   });
 
-  const double faintest = std::max(kFaintest, 1.5 * noise);
-  std::vector<double> windows(ld.size());
+  const std::vector<Candidate> choices = candidates();
+  std::vector<double> windows;
   for (std::size_t block = 0; block < sample->tiles(); ++block) {
-    double window = 0;
+    ByLag r2{};
     for (std::size_t k = 0; k < kLags.size(); ++k) {
-      // The pairs at this lag that span the block.
-      const std::size_t from = block - std::min(block, kLags[k]),
-                        to = std::min(block + 1, totals[k].size() - 1);
-      if (to < from + std::min<std::size_t>(kLags[k], 4)) break;
-      const Powers sum{totals[k][to].r2 - totals[k][from].r2,
-                       totals[k][to].r4 - totals[k][from].r4};
-      if (sum.r2 / static_cast<double>(to - from) - noise < faintest) continue;
-      // The taper's error goes as r (lag / window)^2. This keeps it level for the pairs that are in
-      // LD, however few they are. Noise alone would give them an r^2 of 3 / people.
-      const double r2 = std::max(sum.r4 / sum.r2 - 3 * noise, faintest);
-      window = std::max(
-          window, kWindowPerLag * static_cast<double>(kLags[k] * kBlock) * std::pow(r2, 0.25));
+      // The pairs at this lag that span the block or the next one to either side.
+      const std::size_t from = block - std::min(block, kLags[k] + 1),
+                        to = std::min(block + 2, totals[k].size() - 1);
+      if (to <= from) break;
+      r2[k] = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
     }
-    std::fill(windows.begin() + static_cast<std::ptrdiff_t>(block * kBlock),
-              block + 1 < sample->tiles()
-                  ? windows.begin() + static_cast<std::ptrdiff_t>((block + 1) * kBlock)
-                  : windows.end(),
-              window);
+    windows.insert(windows.end(), kBlock, best_window(choices, r2, noise));
   }
-  const double next_block =
-      totals[0].back().r2 / static_cast<double>(std::max<std::size_t>(totals[0].size(), 2) - 1) -
-      noise;
-  const bool is_short = totals[0].size() > 2 && next_block < kFaintest;
-  return {windows, is_short ? kNarrowestIfShort : kNarrowest};
+  windows.resize(ld.size(), windows.empty() ? kNarrowest : windows.back());
+  return windows;
 }
 
-double typical_window(const Windows& windows) {
+double typical_window(const std::vector<double>& windows) {
   double length = 0;
-  for (const double window : windows.measured) length += 1 / std::max(window, windows.narrowest);
-  return static_cast<double>(windows.measured.size()) / length;
+  for (const double window : windows) length += 1 / window;
+  return static_cast<double>(windows.size()) / length;
 }
 
-std::vector<double> window_map(const Correlations& ld, const Windows& windows,
+std::vector<double> window_map(const Correlations& ld, const std::vector<double>& windows,
                                const std::vector<int>& positions) {
-  constexpr double kLongestBases = 1e7;  // for a window where no LD was measured
+  constexpr double kLongestBases = 1e7;  // for a window where no LD asks for more
   std::vector<double> steps(positions.size());
   for (std::size_t j = 1; j < steps.size(); ++j) {
-    const double window = windows.measured[j];
-    const bool by_distance = window == 0 && std::min(positions[j - 1], positions[j]) >= 0;
+    const bool by_distance =
+        windows[j] == kNarrowest && std::min(positions[j - 1], positions[j]) >= 0;
     const double gap = by_distance ? positions[j] - positions[j - 1] : 0;
-    steps[j] =
-        std::clamp(gap / kLongestBases, 1 / std::clamp(window, windows.narrowest, kWidest), 1.0);
+    steps[j] = std::clamp(gap / kLongestBases, 1 / windows[j], 1.0);
   }
   respect_cuts(ld, steps);
   std::partial_sum(steps.begin(), steps.end(), steps.begin());

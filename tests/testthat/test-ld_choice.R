@@ -54,11 +54,19 @@ test_that("the right end of an admixed continuum is chosen, in a cohort beyond t
 })
 
 test_that("a panel of other ancestries is refused, as is one with too few who match", {
-  for (columns in list("freq", c("se", "z"), c("z", "n"))) {
+  for (columns in list("freq", c("se", "z"))) {
     expect_refusal(ld_of(panel_of(c(0, 300, 0)), studies[[1]], columns), "ancestry.*Pass `ld =`")
   }
   expect_refusal(ld_of(panel_of(c(0, 300, 300)), studies[[1]]), "ancestry.*Pass `ld =`")
   expect_refusal(ld_of(panel_of(c(40, 300, 0)), studies[[1]]), "Only .. of the LD panel's people")
+})
+
+test_that("a meta-analysis of z values is not refused for the unequal sizes behind its one N", {
+  set.seed(3)
+  z <- studies[[1]]$beta / studies[[1]]$se
+  share <- sample(c(1, 1, 1, 0.3), 2400, TRUE)
+  meta <- transform(studies[[1]], beta = sqrt(share) * z + sqrt(1 - share) * rnorm(2400), se = 1)
+  expect_equal(ld_of(panel_of(c(300, 0, 0)), meta, c("z", "n"))$people, 300)
 })
 
 test_that("a reference follows the GWAS that it is given, and refuses one that it does not suit", {

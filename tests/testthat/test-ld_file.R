@@ -78,7 +78,7 @@ test_that("LD beyond the budget goes to a temporary file, unchanged, which goes 
   withr::local_options(pgsbayes.memory = 1e5)
   ld <- ld_of(bed, gwas)
   bands <- lapply(ld$blocks, `[[`, "band")
-  expect_equal(ld$bytes, 0)
+  expect_null(collect(bands, "values"))
   expect_identical(matrices(bands), matrices(in_memory$bands))
   file <- bands[[1]]$file
   rm(ld, bands)
@@ -91,7 +91,8 @@ test_that("the budget is shared by all the LD that is alive", {
   size <- sum(vapply(in_memory$bands, band_bytes, 0))
   withr::local_options(pgsbayes.memory = 4 * (1.5 * size + ld_in_use$memory))
   first <- ld_of(bed, gwas)
-  expect_equal(c(first$bytes, ld_of(bed, gwas)$bytes), c(size, 0))
+  held <- function(ld) length(collect(lapply(ld$blocks, `[[`, "band"), "values"))
+  expect_equal(c(held(first), held(ld_of(bed, gwas))), c(size, 0))
 })
 
 test_that("format 1 still works, and a later format is refused", {

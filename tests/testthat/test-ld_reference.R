@@ -8,7 +8,8 @@ test_that("the band is the tapered correlation matrix, on every kernel path", {
   bed <- cohort_bed(cohort)
   for_each_simd(function() {
     found <- band_matrix(ld_reference(bed)$bands[[1]])
-    expect_lt(max(abs(near(found - truth))), 5e-4)
+    # The narrowest window takes (3 pi / 128)^2 / 2 off a correlation at this lag.
+    expect_lt(max(abs(near(found / truth - 1))), 0.003)
     expect_true(all(abs(found) < abs(truth) + 1e-4))
     expect_identical(found, t(found))
     expect_gt(min(eigen(found, only.values = TRUE)$values), 0)
@@ -33,6 +34,16 @@ test_that("the window follows the decay of LD", {
     mean(band$end - band$first)
   }
   expect_gt(width(0.995), 2 * width(0.5))
+})
+
+test_that("the LD of an inversion is kept whole, however long it is", {
+  set.seed(8)
+  x <- simulate_cohort(500, 1500, rho = 0.5)
+  inversion <- rbinom(500, 2, 0.5)
+  for (j in seq(300, 1200, 5)) x[, j] <- ifelse(runif(500) < 0.95, inversion, x[, j])
+  others <- seq(400, 1100, 100)
+  found <- band_matrix(ld_reference(cohort_bed(x))$bands[[1]])[750, others]
+  expect_gt(min(found / cor(x[, 750], x[, others])), 0.95)
 })
 
 test_that("differences between ancestries are not taken for LD", {
