@@ -1,5 +1,5 @@
 # What one GWAS says, with its LD. The `columns` run through the rows of all the `bands`:
-# * `united`, `row`: the variant's place among those of all studies, and in the table. Each may be NA.
+# * `united`, `row`: the variant's place among those of all studies, and in the table, or NA.
 # * `z`, for the allele that the LD counts, as if measured in the full sample; NA if there is none.
 # * `scale`: the effect, per effect allele, for a u of 1.
 # * `het`, 2f(1 - f), and `panel_freq`; `shortfall`, `noise` and `doubt`: as in src/model/screen.h.

@@ -4,9 +4,8 @@ max_studies <- 8
 # The `studies` of a call, the trait's own first, and whether each is `related`.
 read_studies <- function(sumstats, related, effects, n, columns) {
   effects <- check_choice(effects, "effects", c("allele", "standardized"))
-  several <- is_named_list(sumstats, "sumstats") || is.character(sumstats) && has_names(sumstats)
-  own <- if (several) as.list(sumstats) else list(gwas = sumstats)
-  if (!is.null(related) && !(is_named_list(related, "related") || is.character(related) && has_names(related))) {
+  own <- if (is_by_name(sumstats, "sumstats")) as.list(sumstats) else list(gwas = sumstats)
+  if (!is.null(related) && !is_by_name(related, "related")) {
     abort("`related` must be a named list of GWAS, such as `list(ldl = \"ldl.tsv.gz\")`.")
   }
   inputs <- c(own, as.list(related))
@@ -16,9 +15,9 @@ read_studies <- function(sumstats, related, effects, n, columns) {
   }
   studies <- Map(function(input, name) {
     label <- if (length(inputs) == 1) "the GWAS" else paste0("the GWAS \"", name, "\"")
-    given <- list(columns = for_study(columns, name, inputs), n = for_study(n, name, inputs))
+    own <- function(argument) for_study(argument, name, inputs)
     withCallingHandlers(
-      new_study(read_given(input, given), effects, label),
+      new_study(read_given(input, own(columns), own(n)), effects, label),
       pgsbayes_error = function(error) {
         if (length(inputs) > 1) abort("In ", label, ": ", conditionMessage(error))
       }
@@ -27,19 +26,19 @@ read_studies <- function(sumstats, related, effects, n, columns) {
   list(studies = studies, related = seq_along(inputs) > length(own))
 }
 
-read_given <- function(input, given) {
-  if (is.null(given$columns) && is.null(given$n)) input else read_sumstats(input, given$columns, given$n)
+read_given <- function(input, columns, n) {
+  if (is.null(columns) && is.null(n)) input else read_sumstats(input, columns, n)
 }
 
 has_names <- function(x) !is.null(names(x)) && !anyNA(names(x)) && all(nzchar(names(x)))
 
-# A plain list, which must then be named.
-is_named_list <- function(x, argument) {
+# Named paths, or a plain list, which must then be named.
+is_by_name <- function(x, argument) {
   plain <- is.list(x) && !is.object(x)
   if (plain && (length(x) == 0 || !has_names(x))) {
     abort("`", argument, "` is a list, so each GWAS in it needs a name, such as its ancestry's.")
   }
-  plain
+  plain || is.character(x) && has_names(x)
 }
 
 # An argument is for every study, unless it is named by them.

@@ -29,15 +29,16 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   patterns <- if (is.null(odds)) 2^length(spread$se) - 1 else effect_patterns(spread$related)
   intercepts <- rep(log((odds %||% 1) / length(patterns)), length(patterns))
   parameters <- rbind(
-    cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd, factor_prior(spread$related, spread$errors[1, ]),
+    cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd,
+    factor_prior(spread$related, spread$errors[1, ]),
     if (!is.null(annotations)) cbind(0 * annotations$step, 0.5),
     deparse.level = 0
   )
   own <- spread$se * sqrt(spread$signal)
   list(
     units = unname(unit * own / own[1]), sizes = sizes, patterns = patterns,
-    is_learned = learn_odds || log_sd[2] > 0, point_mass = !is.null(odds), annotations = annotations, start = unname(parameters[, 1]),
-    mean = unname(parameters[, 1]), sd = unname(parameters[, 2]),
+    is_learned = learn_odds || log_sd[2] > 0, point_mass = !is.null(odds), annotations = annotations,
+    start = unname(parameters[, 1]), mean = unname(parameters[, 1]), sd = unname(parameters[, 2]),
     pseudo_count = if (learn_odds) 0.1 / length(patterns) else 0
   )
 }
@@ -84,5 +85,6 @@ effect_correlations <- function(model, parameters) {
 
 # The prior SDs per allele in the first study, at 2f(1 - f) = 1.
 learned_sd <- function(model, learned, spread) {
-  model$units[1] * sqrt(model$sizes * learned$covariance[1, 1] * exp(-learned$alpha * spread$typical))
+  variance <- model$sizes * learned$covariance[1, 1] * exp(-learned$alpha * spread$typical)
+  model$units[1] * sqrt(variance)
 }

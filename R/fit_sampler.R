@@ -25,7 +25,8 @@ sample_posterior <- function(evidence, related, united, prior) {
   check_bounded(evidence, sampled)
   studies <- describe_studies(evidence, related, sampled)
   fit <- joint_fit(prior, model, sampled, spread, studies)
-  fit <- add_study_records(fit, studies, effect_correlations(model, sampled$parameters), spread$errors)
+  effects <- effect_correlations(model, sampled$parameters)
+  fit <- add_study_records(fit, studies, effects, spread$errors)
   check_studies(evidence, fit)
 
   first <- sampled$studies[[1]]
@@ -59,72 +60,13 @@ effect_spread <- function(evidence, related, fitted) {
   observed <- each(function(one) sum(!is.na(one$columns$z)))
   # A sum of squares has a standard error, below which signal cannot be told from none.
   signal <- pmax(each(function(one) one$signal), noise * sqrt(observed) / 4) / observed
+  peaks <- each(function(one) max(one$columns$z^2, na.rm = TRUE))
   strongest <- which.max(signal / noise)
   list(
     log_het = log_het - mean(log_het), typical = mean(log_het), related = related, signal = signal,
     errors = error_correlations(evidence), per_sd = evidence[[1]]$study$per_sd,
     se = each(function(one) exp(mean(log(abs(one$columns$scale[!is.na(one$columns$z)]))))),
     strongest = strongest, noise = noise[[strongest]],
-    largest = max(each(function(one) max(one$columns$z^2, na.rm = TRUE)) / signal) * signal[[strongest]]
+    largest = max(peaks / signal) * signal[[strongest]]
   )
-}
-
-# A region is a chromosome's block in each study. It has, for each of its variants, the `index`
-# among the fitted and `log_het`; and for each study its block, with each variant's `row` there and
-# its `unit`, the u of an effect of 1.
-sampler_regions <- function(evidence, fitted, units, log_het) {
-  blocks <- Map(function(one, unit) {
-    one$columns$index <- match(one$columns$united, fitted)
-    one$columns$unit <- unit / one$columns$scale
-    block_columns(one, one$errors$shared, c("ridge", "precision", "ld_score", "index", "unit"))
-  }, unname(evidence), units)
-  groups <- if (length(blocks) == 1) lapply(blocks[[1]], list) else pair_blocks(blocks, length(fitted))
-  regions <- lapply(groups, function(group) {
-    index <- group[[1]]$index
-    if (length(group) > 1) index <- merge_orders(lapply(group, `[[`, "index"))
-    studies <- lapply(group, function(block) {
-      block$row <- match(index, block$index, incomparables = NA)
-      block$unit <- data.table::fcoalesce(block$unit[block$row], 0)
-      block
-    })
-    list(index = index, log_het = data.table::fcoalesce(log_het[index], 0), studies = studies)
-  })
-  Filter(function(region) !all(is.na(region$index)), regions)
-}
-
-# Groups the blocks of the studies by the variants that they share. A study that has no block for a
-# group lends one, with none of its variants in play.
-pair_blocks <- function(blocks, variants) {
-  group_of <- rep(NA_integer_, variants)
-  groups <- list()
-  for (s in seq_along(blocks)) {
-    for (block in blocks[[s]]) {
-      found <- unique(stats::na.omit(group_of[block$index]))
-      if (length(found) == 0) {
-        found <- length(groups) + 1L
-        groups[[found]] <- lapply(blocks, function(own) NULL)
-      }
-      if (length(found) > 1 || !is.null(groups[[found]][[s]])) {
-        abort("The studies' LD is not divided alike. Give each variant's `chr` in `ld_reference()`.")
-      }
-      group_of[stats::na.omit(block$index)] <- found
-      groups[[found]][[s]] <- block
-    }
-  }
-  lapply(groups, function(group) {
-    absent <- vapply(group, is.null, NA)
-    lent <- group[!absent][[1]]
-    lent$index[] <- NA
-    replace(group, absent, list(lent))
-  })
-}
-
-# The variants of several blocks in one order, in which each new one follows its own block's last.
-merge_orders <- function(indices) {
-  Reduce(function(merged, index) {
-    index <- index[!is.na(index)]
-    at <- match(index, merged)
-    after <- cummax(data.table::fcoalesce(at, 0L))[is.na(at)]
-    c(merged, index[is.na(at)])[order(c(seq_along(merged), after))]
-  }, indices, integer())
 }

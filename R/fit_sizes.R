@@ -1,5 +1,5 @@
-# 1 / (se^2 2f(1 - f)) is a variant's sample size, less what poor imputation has cost, up to a factor.
-# For the rows of a study's bands, this gives:
+# 1 / (se^2 2f(1 - f)) is a variant's sample size, less what poor imputation has cost, up to a
+# factor. For the rows of a study's bands, this gives:
 # * `scale`: the standard error that the full sample would have given;
 # * `shortfall`: the variance that a smaller sample adds to a z on that scale;
 # * `doubt`: the relative variance of that z, from the scale's own error and from imputation;
@@ -59,15 +59,17 @@ genotype_spread <- function(study, row, panel, implied) {
   if (all_missing(own) && all_missing(theirs)) {
     return(list(log = NA_real_ * row, error = NA_real_, reversed = FALSE))
   }
-  steps <- diff(sort(unique(round(evenly(first_known(study$own_freq, study$table[["maf"]]), 1e4), 6))))
+  printed <- evenly(first_known(study$own_freq, study$table[["maf"]]), 1e4)
+  steps <- diff(sort(unique(round(printed, 6))))
   rounding <- if (length(steps) > 20) min(steps)^2 / 12 else 0
   own_error <- rounding * 4 * pmax(1 - 2 * own, 0) / own^2 + 1e-6
   panel_error <- 2 * (1 - theirs) / theirs / panel$called + 1e-6
   gap <- log(theirs / own)
   trust <- own_error / (own_error + panel_error)
-  offset <- stats::median(evenly(implied - log(first_known(own, theirs)) - within, 1e4), na.rm = TRUE)
+  size <- implied - within - log(first_known(own, theirs))
+  size <- size - stats::median(evenly(size, 1e4), na.rm = TRUE)
   apart <- which(gap^2 > 9 * (own_error + panel_error))
-  trust[apart] <- (implied[apart] - offset - within[apart] - log(own[apart])) / gap[apart] > 0.5
+  trust[apart] <- size[apart] / gap[apart] > 0.5
   freq <- abs(study$own_freq[row] - study$match$swapped[row])
   list(
     log = fill_with_mean(first_known(log(own) + trust * gap, log(own), log(theirs))) + within,

@@ -12,17 +12,19 @@ describe_studies <- function(evidence, related, sampled) {
   scale <- each(function(one) one$errors$scale)
   share <- scale * each(function(one) mean(one$columns$precision[!is.na(one$columns$z)]))
   z_variance <- scale * sampled$noise^(share^2)
+  error <- sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10)
   data.frame(
     study = names(evidence) %||% "gwas", related = related,
     variants = each(function(one) sum(!is.na(one$columns$z))), n = n,
     # Genomic control overstates the standard errors, and with them the trait's variance.
-    heritability = sampled$explained / n / ifelse(z_variance < 1 / clear_rescaling, z_variance, 1), z_variance = z_variance,
+    heritability = sampled$explained / n / ifelse(z_variance < 1 / clear_rescaling, z_variance, 1),
+    z_variance = z_variance,
     panel_people = each(function(one) one$people), misfit = each(function(one) one$errors$misfit),
     contradicting = each(function(one) sum(endsWith(one$study$status, "contradicts_panel"))),
     freq_agreement = each(frequency_agreement),
     freq_reversed = each(function(one) one$study$freq_reversed) == 1,
     reliability = ifelse(related, NA, sampled$score / sampled$explained),
-    convergence = ifelse(related, NA, 1 - sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10)),
+    convergence = ifelse(related, NA, 1 - error),
     row.names = NULL
   )
 }
@@ -92,34 +94,4 @@ check_directions <- function(evidence, correlation) {
       class = "pgsbayes_study_mismatch"
     )
   }
-}
-
-# For each of the trait's studies, the frequencies of the `fitted` variants' effect alleles in its
-# people. A variant that neither a study nor its panel has is taken not to vary there.
-ancestry_frequencies <- function(evidence, fitted) {
-  freq <- lapply(evidence, function(one) one$freq[fitted])
-  elsewhere <- round(do.call(first_known, unname(freq)))
-  lapply(freq, function(own) if (all_missing(own)) own else first_known(own, elsewhere))
-}
-
-# Populations closer than this Fst cannot be told apart in one person, and share their weights.
-least_fst <- 0.01
-
-# The weights of each study whose ancestry no earlier one has, by the `draw` column of the first.
-other_ancestries <- function(sampled, freq, studies) {
-  kept <- 1
-  for (s in seq_along(freq)[-1]) {
-    if (isTRUE(all(vapply(freq[kept], fst, 0, freq[[s]]) > least_fst))) kept <- c(kept, s)
-  }
-  if (length(kept) == 1) {
-    return(NULL)
-  }
-  parts <- Map(function(one, freq) c(one, list(freq = freq)), sampled[kept[-1]], freq[kept[-1]])
-  stats::setNames(parts, studies$study[kept[-1]])
-}
-
-# Hudson's, over the variants that vary in both.
-fst <- function(one, other) {
-  at <- evenly(which(heterozygosity(one) * heterozygosity(other) > 0), 1e5)
-  sum((one[at] - other[at])^2) / sum(one[at] + other[at] - 2 * one[at] * other[at])
 }

@@ -65,11 +65,12 @@ joint_prior.pgs_prior_normal <- function(prior, evidence, spread, variants) {
   if (is.null(prior$tau)) check_enough_variants(numbers, "Give `prior_normal(tau = )`")
   tau <- prior$tau %||%
     if (numbers$z_threshold > 0) estimate_tau(numbers, prior_het(numbers, alpha))
-  new_joint_prior(
-    spread,
-    unit = if (is.null(tau)) spread$se[[1]] * sqrt(spread$signal[[1]]) else tau * exp(alpha * spread$typical / 2),
-    sizes = 1, alpha = c(alpha, 0), log_sd = c(0, is.null(tau))
-  )
+  unit <- if (is.null(tau)) {
+    spread$se[[1]] * sqrt(spread$signal[[1]])
+  } else {
+    tau * exp(alpha * spread$typical / 2)
+  }
+  new_joint_prior(spread, unit, sizes = 1, alpha = c(alpha, 0), log_sd = c(0, is.null(tau)))
 }
 
 #' @export

@@ -76,7 +76,8 @@ describe_fit <- function(weights) {
   paste0(
     if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"),
     if (NROW(fit$studies) > 1) paste0(", from ", first_few(fit$studies$study, max_studies)),
-    "; ", model, if (!is.null(fit$enrichment)) paste(" with", count_of(nrow(fit$enrichment), "annotation")),
+    "; ", model,
+    if (!is.null(fit$enrichment)) paste(" with", count_of(nrow(fit$enrichment), "annotation")),
     if (fit$estimated) " (estimated)", ": ", describe_parameters(fit, attr(weights, "trait"))
   )
 }
@@ -143,7 +144,7 @@ print.summary_pgs_weights <- function(x, ...) {
     show("Studies", x$studies[columns], row.names = FALSE)
     show("Correlations of effects", round(x$correlations$effects, 2))
     errors <- round(x$correlations$errors, 2)
-    if (any(errors[upper.tri(errors)] != 0)) show("Correlations of errors, from shared people", errors)
+    if (any(errors[upper.tri(errors)] != 0)) show("Correlations of errors", errors)
   }
   if (!is.null(x$enrichment)) {
     strongest <- utils::head(order(-abs(log(x$enrichment$enrichment))), 10)

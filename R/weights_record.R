@@ -7,7 +7,8 @@ record_of <- function(weights) {
 
 without_record <- function(table) list2DF(unclass(table)[names(table)], nrow(table))
 
-with_record <- function(table, weights, own_rows = all(table[["weight"]] %in% weights[["weight"]])) {
+with_record <- function(table, weights,
+                        own_rows = all(table[["weight"]] %in% weights[["weight"]])) {
   if (!all(c("effect_allele", "weight") %in% names(table)) || !own_rows) {
     return(without_record(table))
   }
@@ -45,7 +46,10 @@ rbind.pgs_weights <- function(...) {
   joined <- do.call(rbind.data.frame, replace(parts, tables, lapply(parts[tables], without_record)))
   parts <- parts[tables]
   same <- vapply(parts, function(part) identical(record_of(part), record_of(parts[[1]])), NA)
-  if (all(same)) with_record(joined, parts[[1]], nrow(joined) == sum(vapply(parts, nrow, 0L))) else join_draws(joined, parts)
+  if (nrow(joined) != sum(vapply(parts, nrow, 0L))) {
+    return(joined)
+  }
+  if (all(same)) with_record(joined, parts[[1]], own_rows = TRUE) else join_draws(joined, parts)
 }
 
 # Separate fits, as of each chromosome, have no one prior or log. Their errors are independent, so
@@ -53,10 +57,12 @@ rbind.pgs_weights <- function(...) {
 join_draws <- function(joined, parts) {
   draws <- lapply(parts, posterior_draws)
   counts <- vapply(draws, function(part) NROW(part[[1]]), 0L)
-  if (any(counts == 0) || nrow(joined) != sum(vapply(parts, nrow, 0L))) {
+  if (any(counts == 0)) {
     return(joined)
   }
-  kept <- lapply(draws, function(part) part[[1]][rep_len(seq_len(nrow(part[[1]])), max(counts)), part[[2]], drop = FALSE])
+  kept <- lapply(draws, function(part) {
+    part[[1]][rep_len(seq_len(nrow(part[[1]])), max(counts)), part[[2]], drop = FALSE]
+  })
   joined$draw <- seq_len(nrow(joined))
   attr(joined, "draws") <- structure(do.call(cbind, kept), weight = joined$weight + 0)
   joined

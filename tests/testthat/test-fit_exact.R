@@ -88,6 +88,7 @@ test_that("a matrix that does not fit is refused", {
   expect_refusal(pgs_weights(gwas[1:3, ], prior_normal(1), impossible), "not positive definite")
   strong <- transform(gwas[1:30, ], beta = se * seq(-2, 12, length.out = 30))
   expect_refusal(
-    pgs_weights(strong, prior_mixture(), kronecker(diag(5), diag(1.9, 6) - 0.9)), "not positive definite"
+    pgs_weights(strong, prior_mixture(), kronecker(diag(5), diag(1.9, 6) - 0.9)),
+    "not positive definite"
   )
 })

@@ -39,7 +39,8 @@ test_that("intervals cover the truth, under either prior", {
   set.seed(2)
   for (prior in list(prior_mixture(), prior_normal())) {
     coverage <- replicate(5, {
-      effect <- simulate_effects(population, if (inherits(prior, "pgs_prior_normal")) 1 else 0.1, 0.04)
+      share <- if (inherits(prior, "pgs_prior_normal")) 1 else 0.1
+      effect <- simulate_effects(population, share, 0.04)
       accuracy(fit(simulate_gwas(population, effect, 1e4), prior = prior), effect)$coverage
     })
     expect_equal(mean(coverage), 0.95, tolerance = 0.035)

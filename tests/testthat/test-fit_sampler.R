@@ -36,7 +36,8 @@ enumerate <- function(z, factor, patterns, errors) {
       kronecker(kinds[kind[j], 2] * tcrossprod(has * factor), diag(as.numeric(1:3 == j)))
     }))
     covariance <- kronecker(errors, correlation) + linear %*% prior %*% linear
-    mass <- prod(kinds[kind, 3]) * exp(-sum(z * solve(covariance, c(z))) / 2) / sqrt(det(covariance))
+    mass <- prod(kinds[kind, 3]) * exp(-sum(z * solve(covariance, c(z))) / 2) /
+      sqrt(det(covariance))
     gain <- prior %*% linear %*% solve(covariance)
     mean <- drop(gain %*% c(z))[1:3]
     mass * c(1, mean, diag(prior - gain %*% linear %*% prior)[1:3] + mean^2, kinds[kind, 1] %% 2)
@@ -77,8 +78,8 @@ test_that("a chain that starts on the wrong variant finds the right ones", {
 test_that("a seed gives these draws, whatever the standard library", {
   envelope <- matrix_envelope(diag(2000))
   ones <- rep(1, 2000)
-  stored <- cpp_exact_posterior(envelope, 1:2000, ones, 0 * ones, ones, 10L, 1, quiet_workers())$draws
-  bytes <- rbind(matrix(stored, 2), raw(1), raw(1))
+  stored <- cpp_exact_posterior(envelope, 1:2000, ones, 0 * ones, ones, 10L, 1, quiet_workers())
+  bytes <- rbind(matrix(stored$draws, 2), raw(1), raw(1))
   draws <- readBin(c(bytes), "double", 20000, size = 4, endian = "big")
   expect_gt(ks.test(draws + runif(20000, -1e-6, 1e-6), "pnorm")$p.value, 0.01)
   expect_equal(draws[1:3], c(-0.60546875, -0.61328125, 1.4609375))

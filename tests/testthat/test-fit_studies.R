@@ -10,7 +10,7 @@ genotypes <- lapply(targets, world_genotypes, world = world)
 trait <- world_trait(world, share = 0.02, h2 = 0.02)
 
 draw_gwas <- function(ancestry, n, of = trait, ...) {
-  world_drawn_gwas(world, ancestry, of$effects[, ancestry], n, ...)[[1]]
+  world_drawn_gwas(world, ancestry, of$effects[, ancestry], n, ...)[[1]] # nolint: object_usage.
 }
 gwas <- list(EUR = draw_gwas("EUR", 1e5), AFR = draw_gwas("AFR", 4e4))
 fit <- function(sumstats, ld = panels$EUR, ...) quietly(pgs_weights(sumstats, ld = ld, ...))
@@ -19,7 +19,8 @@ score_of <- function(weights, ancestry = "EUR") {
   quietly(pgs_score(weights, cohort_handle(genotypes[[ancestry]])))$score
 }
 r2 <- function(weights, ancestry = "EUR", of = trait) {
-  drop(cor(score_of(weights, ancestry), world_values(world, targets[[ancestry]], of)))^2
+  truth <- world_values(world, targets[[ancestry]], of) # nolint: object_usage.
+  drop(cor(score_of(weights, ancestry), truth))^2
 }
 alone <- fit(gwas$EUR)
 together <- fit(gwas, panels)
@@ -65,7 +66,8 @@ test_that("a related trait helps, and an unrelated one does no harm", {
   set.seed(2)
   weak <- draw_gwas("EUR", 2e4)
   kin <- fit(weak, related = list(kin = draw_gwas("EUR", 2e5, world_related(world, trait, 0.8))))
-  stranger <- fit(weak, related = list(other = draw_gwas("EUR", 2e5, world_trait(world, 0.02, 0.02))))
+  other <- draw_gwas("EUR", 2e5, world_trait(world, 0.02, 0.02))
+  stranger <- fit(weak, related = list(other = other))
   expect_gt(r2(kin), 1.1 * r2(fit(weak)))
   expect_gt(coef(kin)[["correlation_kin"]], 0.5)
   expect_gt(r2(stranger), 0.95 * r2(fit(weak)))
@@ -160,7 +162,7 @@ test_that("lost regions are judged by their signal", {
 })
 
 test_that("`n` and `columns` reach the reader, for all studies or by name", {
-  bare <- stats::setNames(gwas$EUR[names(gwas$EUR) != "n"], sub("beta", "b1", setdiff(names(gwas$EUR), "n")))
+  bare <- transform(gwas$EUR, b1 = beta, beta = NULL, n = NULL)
   weights <- fit(bare, n = 1e5, columns = c(beta = "b1"))
   expect_equal(coef(weights)[["heritability"]], coef(alone)[["heritability"]], tolerance = 0.1)
   both <- fit(
