@@ -8,7 +8,7 @@ structure_axes <- function(source, people, variants, most = max_axes) {
     return(none)
   }
   axes <- confirmed_axes(source, people, halves)
-  axes <- axes[, seq_len(min(ncol(axes), most, length(people) %/% 10)), drop = FALSE]
+  axes <- axes[, seq_len(min(ncol(axes), most, length(people) %/% min_group_people)), drop = FALSE]
   if (ncol(axes) == 0) none else sharpen_axes(source, people, halves, axes)
 }
 

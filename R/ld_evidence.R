@@ -65,7 +65,8 @@ error_evidence <- function(gwas, groups) {
     typical_square((gaps / (1 - 2 * mix))[lower])
   }
   # Errors that follow no group's frequencies are not per allele.
-  follows <- suppressWarnings(stats::cor(own, spread(freq))) > 0.1 + 3 / sqrt(length(at))
+  chance <- max(0.1, beyond_chance / sqrt(length(at)))
+  follows <- suppressWarnings(stats::cor(own, spread(freq))) > chance
   if (any(follows, na.rm = TRUE)) new_evidence("standard errors", misfit, fst)
 }
 

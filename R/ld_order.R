@@ -39,8 +39,9 @@ is_linked <- function(r2, people) {
 # that brings them closer, which turns the blocks to face their neighbours.
 cluster_order <- function(r2, people) {
   found <- stats::hclust(stats::as.dist(1 - r2), "average")$order
-  pairs <- which(is_linked(r2, people) | diag(nrow(r2)) > 0, arr.ind = TRUE)
-  pull <- r2[pairs] + (pairs[, 1] == pairs[, 2] & r2[pairs] == 0)
+  diag(r2) <- 1
+  pairs <- which(is_linked(r2, people) | r2 == 1, arr.ind = TRUE)
+  pull <- r2[pairs]
   strain <- function(place) sum(pull * (place[pairs[, 1]] - place[pairs[, 2]])^2)
   place <- order(found)
   repeat {
