@@ -1,6 +1,9 @@
 # A correlation matrix is exact if it is of the GWAS's own people, or of very many. One from a panel
 # has noise in every entry, which the GWAS does not share and a fit would take for signal.
 
+# A matrix is judged at loci of this size.
+locus_variants <- 300
+
 # The people behind some ascending `rows` of a matrix, or Inf if it shows no noise.
 #
 # Given the variants between them, two variants are all but independent. In n people, their partial
@@ -14,7 +17,7 @@ implied_people <- function(whole, envelope, rows) {
     return(Inf)
   }
   variances <- vapply(evenly(which(span >= 0.9 * max(span)), 5), function(last) {
-    some <- rows[evenly(first[last]:last, 300)]
+    some <- rows[evenly(first[last]:last, locus_variants)]
     partial_variance(cpp_correlation_matrix(whole, some, some))
   }, 0)
   people <- round(1 / stats::median(variances, na.rm = TRUE))
@@ -41,7 +44,7 @@ shares_noise <- function(whole, rows, people) {
   }
   top <- which.max(abs(rows$z))
   near <- which(rows$chr %in% rows$chr[top])
-  rows <- rows[sort(utils::head(near[order(abs(near - top))], 800)), ]
+  rows <- rows[sort(utils::head(near[order(abs(near - top))], locus_variants)), ]
   # A large effect lowers its own standard error. Regression's z is linear in the LD without that.
   z <- cbind(rows$z, rows$z / sqrt(1 + rows$z^2 / data.table::fcoalesce(as.double(rows$n), Inf)))
   given <- cpp_correlation_matrix(whole, rows$variant, rows$variant)
