@@ -287,7 +287,10 @@ Chain::Chain(const Region& region, Random random)
   for (const Region::Study& study : region.studies) residuals.push_back(study.evidence.z);
 }
 
-void start(const Target& target, Chain& chain) { Sweep<kMaxStudies>(target, chain, {}).start(); }
+void start(const Target& target, Chain& chain) {
+  Sweep<kMaxStudies>(target, chain, {}).start();
+  chain.started = true;
+}
 
 void solve_mean(const Target& target, Chain& chain, std::vector<double>& mean, std::size_t sweeps) {
   Sweep<kMaxStudies>(target, chain, {}).solve_mean(mean, sweeps);

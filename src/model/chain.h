@@ -16,6 +16,7 @@ struct Chain {
   Chain(const Region& region, Random random);
 
   Random random;
+  bool started = false;
   std::vector<float> effects;                 // for each variant, one for each study
   std::vector<float> has_effect;              // 1 or 0, for each variant
   std::vector<std::vector<float>> residuals;  // z - Ru, for each study

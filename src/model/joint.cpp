@@ -11,7 +11,9 @@
 namespace pgsbayes {
 namespace {
 
-// The prior takes full steps, then ever smaller ones, which average out their noise.
+// The prior takes full steps, then ever smaller ones, which average out their noise. For the full
+// steps, a part of a large genome with this many variants is enough.
+constexpr std::size_t kPilotVariants = 150000;
 constexpr std::size_t kFullSteps = 20, kSteps = 32;
 
 constexpr double kOtherUnits = 1.3;
@@ -51,22 +53,16 @@ class Sampler {
   }
 
   void learn() {
+    std::size_t variants = 0;
+    for (const Region& region : model_.regions) variants += region.size();
     for (std::size_t step = 0; step < kSteps; ++step) {
       const Workers workers = stage(static_cast<double>(step) / kSteps / 3, 1.0 / kSteps / 3);
+      const bool is_late = step >= kFullSteps;
+      const std::size_t stride = is_late ? 1 : std::max<std::size_t>(variants / kPilotVariants, 1);
+      const double gain = is_late ? 2 / static_cast<double>(2 + step - kFullSteps) : 1;
       set_prior(workers);
-      Gradient sum(model_.form.parameters());
-      std::vector<Gradient> parts(chains_.size(), sum);
-      parallel_for(chains_.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
-        visit(task / kChains, [&](const Target& target) {
-          if (step == 0) start(target, chains_[task]);
-          sweep(target, chains_[task], {});
-          sweep(target, chains_[task], {&parts[task]});
-        });
-      });
-      for (const Gradient& part : parts) sum.add(part);
-      const double late = step < kFullSteps ? 0 : static_cast<double>(step + 1 - kFullSteps);
-      learner_.step(sum, kChains, 2 / (2 + late));
-      if (step > 0) learn_noise(2 / (2 + late));
+      learner_.step(advance(stride, workers), kChains, gain);
+      if (step > 0) learn_noise(stride, gain);
     }
   }
 
@@ -95,14 +91,36 @@ class Sampler {
     return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
   }
 
+  // Sweeps every `stride`th region twice. Where regions are many, one visit serves both chains.
+  Gradient advance(std::size_t stride, const Workers& workers) {
+    const std::size_t regions = ceil_div(model_.regions.size(), stride);
+    const std::size_t together = regions >= 4 * workers.threads ? kChains : 1;
+    Gradient sum(model_.form.parameters());
+    std::vector<Gradient> parts(kChains * regions, sum);
+    parallel_for(parts.size() / together, workers, [&](std::size_t task, std::size_t /*worker*/) {
+      const std::size_t r = task * together / kChains * stride;
+      visit(r, [&](const Target& target) {
+        for (std::size_t part = task * together; part < (task + 1) * together; ++part) {
+          Chain& chain = chains_[kChains * r + part % kChains];
+          if (!chain.started) start(target, chain);
+          sweep(target, chain, {});
+          sweep(target, chain, {&parts[part]});
+        }
+      });
+    });
+    for (const Gradient& part : parts) sum.add(part);
+    return sum;
+  }
+
   // Given a draw of the effects, the residuals have the variance of the errors. Many small effects
   // can hide errors from the plain residuals, and an overstated ridge from their contrasts, so the
   // larger estimate holds.
-  void learn_noise(double gain) {
+  void learn_noise(std::size_t stride, double gain) {
     for (std::size_t s = 0; s < noise_.size(); ++s) {
       if (model_.scale_sd[s] == 0) continue;
       Evidence::Squares plain, contrasted;
       for (std::size_t task = 0; task < chains_.size(); ++task) {
+        if (task / kChains % stride != 0) continue;
         const Evidence& evidence = model_.regions[task / kChains].studies[s].evidence;
         evidence.add_squares(chains_[task].residuals[s], plain, contrasted);
       }
