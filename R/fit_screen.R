@@ -41,7 +41,8 @@ ld_error <- function(evidence, misfit) {
 
 check_contradictions <- function(study, bad, errors) {
   unsound <- 1 - errors$shares[1]
-  if ((unsound > 0.15 && bad > 10) || errors$misfit > 0.6) {
+  # Many outliers may be unequal samples that the table hides; many reversals cannot.
+  if ((errors$shares[2] > 0.1 && bad > 10) || unsound > 0.5 || errors$misfit > 0.6) {
     blame(
       study, "The GWAS contradicts the LD panel: about ", format_share(unsound),
       " of its z values disagree with their neighbours', and the misfit is ",
