@@ -23,8 +23,8 @@
 #' | a file for each person | two bits a call, or two bytes a dosage, of the job's variants |
 #' | a GWAS or scoring file | all its rows in memory; if compressed, its plain size in [tempdir()] |
 #' | annotations | a byte for each variant and annotation; a table's plain size in [tempdir()] |
-#' | [ld_reference()] | 2 to 6 kB a kept variant, in memory or in its `file` |
-#' | LD within a fit | the same for each GWAS; what is over about 1.5 GB goes to [tempdir()] |
+#' | [ld_reference()] | 1 to 5 kB a kept variant, in memory or in its `file` |
+#' | LD within a fit | the same for each GWAS; what is over about 250 MB goes to [tempdir()] |
 #' | a joint fit | for each variant, 0.6 kB a GWAS and 0.3 kB more a GWAS of the trait itself |
 #' | a correlation matrix | 24 bytes an entry of its lower band |
 #' | scores with joint intervals | 3 kB a person and ancestry; up to 13 kB for a small GWAS |

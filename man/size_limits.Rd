@@ -29,8 +29,8 @@ with an error.
    a file for each person \tab two bits a call, or two bytes a dosage, of the job's variants \cr
    a GWAS or scoring file \tab all its rows in memory; if compressed, its plain size in \code{\link[=tempdir]{tempdir()}} \cr
    annotations \tab a byte for each variant and annotation; a table's plain size in \code{\link[=tempdir]{tempdir()}} \cr
-   \code{\link[=ld_reference]{ld_reference()}} \tab 2 to 6 kB a kept variant, in memory or in its \code{file} \cr
-   LD within a fit \tab the same for each GWAS; what is over about 1.5 GB goes to \code{\link[=tempdir]{tempdir()}} \cr
+   \code{\link[=ld_reference]{ld_reference()}} \tab 1 to 5 kB a kept variant, in memory or in its \code{file} \cr
+   LD within a fit \tab the same for each GWAS; what is over about 250 MB goes to \code{\link[=tempdir]{tempdir()}} \cr
    a joint fit \tab for each variant, 0.6 kB a GWAS and 0.3 kB more a GWAS of the trait itself \cr
    a correlation matrix \tab 24 bytes an entry of its lower band \cr
    scores with joint intervals \tab 3 kB a person and ancestry; up to 13 kB for a small GWAS \cr
