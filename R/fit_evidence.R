@@ -83,8 +83,8 @@ study_evidence <- function(study, ld, place) {
   new_gwas_evidence(study, ld, columns, freq, structure)
 }
 
-# Correlations are stored to four digits, and estimates are often printed to fewer.
-least_ridge <- 0.002
+# Estimates are often printed to few digits, and no panel has all of a GWAS's haplotypes.
+least_ridge <- 0.005
 
 band_sizes <- function(evidence) vapply(evidence$bands, function(band) length(band$first), 0L)
 

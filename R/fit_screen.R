@@ -22,7 +22,9 @@ screen_evidence <- function(evidence) {
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
   evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
-  evidence$columns$ridge <- columns$noise
+  # A blend leaves some of a z's noise, which effects that cancel in the panel would fit.
+  shortfall <- pmin(data.table::fcoalesce(columns$shortfall, 0), 1)
+  evidence$columns$ridge <- columns$noise + 0.1 * (columns$doubt + shortfall / 4)
   evidence$columns$noise <- evidence$columns$noise + collect(screened, "excess")
   evidence$columns$precision <-
     1 / (errors$scale + ld_error(evidence, errors$misfit) * collect(screened, "signal"))

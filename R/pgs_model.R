@@ -14,7 +14,7 @@
 #'   estimated from the contrasts, and then from the residuals of each draw.
 #' * \eqn{\phi}, the variance of the error in one correlation, from the panel's size, what its taper
 #'   discards, and its estimated misfit. Here \eqn{u'Ru} is of the effects nearby, by moments.
-#' * \eqn{D}, a small ridge, which is larger for alleles that are rare in the panel.
+#' * \eqn{D}, a small ridge, larger for alleles that are rare in the panel or poorly imputed.
 #' * \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
 #'   from its standard error, frequency, `n` and `info`, and from the contrasts.
 #'

@@ -21,7 +21,7 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
   for (std::size_t j = 0; j < wanted.size(); ++j) {
     if (!wanted[j]) continue;
     const float noise = covariance.noise[j] + covariance.shortfall[j];
-    float diagonal = 1 + noise;
+    float diagonal = 1 + std::max(noise, ridge[j]);
     if (noise > ridge[j] + kWorthBlending) {
       blend_of[j] = static_cast<std::int32_t>(blends.size());
       blends.push_back(partners.blend(j, ridge[j], self[j]));
