@@ -84,7 +84,7 @@ study_evidence <- function(study, ld, place) {
 }
 
 # Estimates are often printed to few digits, and no panel has all of a GWAS's haplotypes.
-least_ridge <- 0.005
+least_ridge <- 0.003
 
 band_sizes <- function(evidence) vapply(evidence$bands, function(band) length(band$first), 0L)
 

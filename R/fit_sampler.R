@@ -12,8 +12,11 @@ sample_posterior <- function(evidence, related, united, prior) {
   errors <- spread$errors * tcrossprod(!repeated) + diag(as.numeric(repeated), length(repeated))
   # Under a prior that is given, the residuals would show its faults, and not the errors.
   learns_scale <- !repeated & model$is_learned
+  draws <- draw_count(length(fitted))
+  # Few variants say little about the prior, whose steps are then noisy, but cheap.
   options <- list(
-    draws = draw_count(length(fitted)), tolerance = monte_carlo_tolerance, seed = random_seed(),
+    draws = draws, late_steps = 12 * (draws / 100)^2, tolerance = monte_carlo_tolerance,
+    seed = random_seed(),
     scale = vapply(evidence, function(one) one$errors$scale, 0),
     scale_sd = learns_scale * vapply(evidence, scale_sd, 0)
   )

@@ -22,16 +22,23 @@ screen_evidence <- function(evidence) {
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
   evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
-  # A blend leaves some of a z's noise, which effects that cancel in the panel would fit.
-  shortfall <- pmin(data.table::fcoalesce(columns$shortfall, 0), 1)
-  evidence$columns$ridge <- columns$noise + 0.1 * (columns$doubt + shortfall / 4)
   evidence$columns$noise <- evidence$columns$noise + collect(screened, "excess")
-  evidence$columns$precision <-
-    1 / (errors$scale + ld_error(evidence, errors$misfit) * collect(screened, "signal"))
+  variance <- errors$scale + ld_error(evidence, errors$misfit) * collect(screened, "signal")
+  evidence$columns$precision <- 1 / variance
+  evidence$columns$ridge <- effect_ridge(columns, variance)
   evidence$columns$ld_score <- collect(screened, "ld_score")
   evidence[c("errors", "contrasts")] <- list(errors, contrasts)
   evidence$signal <- sum(collect(screened, "total_signal"))
   evidence
+}
+
+# Large effects that cancel in the panel can fit the errors of its LD, and do not cancel in anyone
+# else. The ridge holds them back: most at variants that are rare in the panel, poorly imputed or
+# measured in fewer people, and as a prior that an effect is within a few times its own z.
+effect_ridge <- function(columns, variance) {
+  known <- function(x) data.table::fcoalesce(x, 0)
+  columns$noise + columns$doubt / 2 + pmin(known(columns$shortfall), 1) / 40 +
+    variance / (10 * (known(columns$z)^2 + 9))
 }
 
 # The variance of the error in one correlation: from sampling, from the taper, and from a panel that

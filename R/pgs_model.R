@@ -14,7 +14,8 @@
 #'   estimated from the contrasts, and then from the residuals of each draw.
 #' * \eqn{\phi}, the variance of the error in one correlation, from the panel's size, what its taper
 #'   discards, and its estimated misfit. Here \eqn{u'Ru} is of the effects nearby, by moments.
-#' * \eqn{D}, a small ridge, larger for alleles that are rare in the panel or poorly imputed.
+#' * \eqn{D}, a ridge against large effects that cancel only in the panel. It is small, but for
+#'   variants that are rare there or poorly imputed, and larger where z is small.
 #' * \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
 #'   from its standard error, frequency, `n` and `info`, and from the contrasts.
 #'

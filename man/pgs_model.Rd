@@ -19,7 +19,8 @@ The weights are the posterior means of \eqn{su}. The other terms are errors:
 estimated from the contrasts, and then from the residuals of each draw.
 \item \eqn{\phi}, the variance of the error in one correlation, from the panel's size, what its taper
 discards, and its estimated misfit. Here \eqn{u'Ru} is of the effects nearby, by moments.
-\item \eqn{D}, a small ridge, larger for alleles that are rare in the panel or poorly imputed.
+\item \eqn{D}, a ridge against large effects that cancel only in the panel. It is small, but for
+variants that are rare there or poorly imputed, and larger where z is small.
 \item \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
 from its standard error, frequency, \code{n} and \code{info}, and from the contrasts.
 }

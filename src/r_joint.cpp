@@ -103,8 +103,11 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
     reported[s] =
         Rcpp::List::create(_["post_sd"] = sd, _["marginal"] = marginal, _["draws"] = stored);
   }
-  const pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
-      model, {static_cast<std::size_t>(draws), options["tolerance"], options["seed"]}, out, team);
+  const pgsbayes::JointPosterior posterior =
+      pgsbayes::sample_joint(model,
+                             {static_cast<std::size_t>(draws), options["late_steps"],
+                              options["tolerance"], options["seed"]},
+                             out, team);
 
   std::vector<double> explained, score, monte_carlo;
   for (const pgsbayes::Variances& one : posterior.variances) {

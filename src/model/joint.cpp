@@ -14,7 +14,7 @@ namespace {
 // The prior takes full steps, then ever smaller ones, which average out their noise. For the full
 // steps, a part of a large genome with this many variants is enough.
 constexpr std::size_t kPilotVariants = 150000;
-constexpr std::size_t kFullSteps = 20, kSteps = 32;
+constexpr std::size_t kFullSteps = 20;
 
 constexpr double kOtherUnits = 1.3;
 
@@ -53,10 +53,12 @@ class Sampler {
   }
 
   void learn() {
+    const std::size_t steps = kFullSteps + options_.late_steps;
+    const double share = 1.0 / 3 / static_cast<double>(steps);
     std::size_t variants = 0;
     for (const Region& region : model_.regions) variants += region.size();
-    for (std::size_t step = 0; step < kSteps; ++step) {
-      const Workers workers = stage(static_cast<double>(step) / kSteps / 3, 1.0 / kSteps / 3);
+    for (std::size_t step = 0; step < steps; ++step) {
+      const Workers workers = stage(static_cast<double>(step) * share, share);
       const bool is_late = step >= kFullSteps;
       const std::size_t stride = is_late ? 1 : std::max<std::size_t>(variants / kPilotVariants, 1);
       const double gain = is_late ? 2 / static_cast<double>(2 + step - kFullSteps) : 1;

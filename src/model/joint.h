@@ -22,8 +22,9 @@ struct JointModel {
 };
 
 struct SamplerOptions {
-  std::size_t draws;  // an even number
-  double tolerance;   // the share of a score's variance that may be Monte Carlo error
+  std::size_t draws;       // an even number
+  std::size_t late_steps;  // of the prior, which average out its noise
+  double tolerance;        // the share of a score's variance that may be Monte Carlo error
   std::uint32_t seed;
 };
 

@@ -20,7 +20,8 @@ sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 
     mean = start, sd = 0 * start, pseudo_count = 0
   )
   options <- list(
-    draws = draws, tolerance = 1, seed = 1, scale = rep(1, studies), scale_sd = numeric(studies)
+    draws = draws, late_steps = 12, tolerance = 1, seed = 1,
+    scale = rep(1, studies), scale_sd = numeric(studies)
   )
   region <- list(index = seq_along(none), log_het = none, studies = blocks)
   cpp_sample_joint(list(region), prior, errors, 1, nrow(z), options, quiet_workers())
