@@ -137,12 +137,16 @@ drift_beyond <- function(excess, squares, shares, coefficients, ancestries) {
   ld_score <- max(sum(het * marginal^2) / sum(het * marginal * first$weight), 1, na.rm = TRUE)
   error_of <- function(variances) sqrt(min(ld_score, 100) * sum(variances[common]))
   excess <- excess$found - drop(shares %*% excess$means)
-  is_clear <- excess > 4 * error_of(coefficients^2 * het)
+  # With few variants a chance excess would widen an interval greatly, so it must be clearer.
+  error <- error_of(coefficients^2 * het)
+  limit <- min(2 + 10 * error / scale, 4)
+  is_clear <- excess > limit * error
   if (!is.null(squares)) {
     expected <- vapply(ancestries, function(own) {
       sum((heterozygosity(own$freq) + 4 * (own$freq - first$freq)^2)[common], na.rm = TRUE)
     }, 0)
-    is_clear <- is_clear | squares - drop(shares %*% expected) > 4 * error_of(het * (1 - het))
+    beyond <- squares - drop(shares %*% expected)
+    is_clear <- is_clear | beyond > (limit + 0.5) * error_of(het * (1 - het))
   }
   is_clear * pmax(excess, 0) / scale
 }
