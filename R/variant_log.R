@@ -8,8 +8,8 @@ used_statuses <- c("used", "matched", "swapped", "flipped", "flipped_swapped")
 #' @param x A result of [read_sumstats()], [read_scorefile()], [match_alleles()], [lift_over()],
 #'   [ld_reference()], [pgs_weights()], [pgs_threshold()], [pgs_score()] or [pgs()].
 #' @return A data frame with one row per input variant, in input order: `id`, `chr`, `pos`,
-#'   `effect_allele`, `other_allele`, `used` and `status`. For several scores or GWAS, the rows are stacked
-#'   with a `name` column. The help page of each function lists the statuses that it gives.
+#'   `effect_allele`, `other_allele`, `used` and `status`. For several scores or GWAS, the rows are
+#'   stacked with a `name` column. The help page of each function lists the statuses that it gives.
 #' @examples
 #' gwas <- data.frame(id = c("a", "b"), effect_allele = "A", beta = c(0.1, NA), se = 0.05)
 #' variant_log(pgs_weights(gwas, prior_normal(0.1)))

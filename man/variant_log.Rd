@@ -12,8 +12,8 @@ variant_log(x)
 }
 \value{
 A data frame with one row per input variant, in input order: \code{id}, \code{chr}, \code{pos},
-\code{effect_allele}, \code{other_allele}, \code{used} and \code{status}. For several scores or GWAS, the rows are stacked
-with a \code{name} column. The help page of each function lists the statuses that it gives.
+\code{effect_allele}, \code{other_allele}, \code{used} and \code{status}. For several scores or GWAS, the rows are
+stacked with a \code{name} column. The help page of each function lists the statuses that it gives.
 }
 \description{
 Every result of this package remembers the outcome of each variant that was given to the call
