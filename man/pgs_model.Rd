@@ -62,8 +62,11 @@ study's are taken to be in other units, and converted.
 
 \section{Computation}{
 
-The prior's parameters maximise their marginal posterior over the whole genome, by Newton steps
-between Gibbs sweeps (Gu and Kong 1998). Two chains then sample each chromosome until the Monte
+The prior's parameters maximise their marginal posterior, by Newton steps between Gibbs sweeps
+(Gu and Kong 1998). There is one prior for the genome. Beyond 1.6 million variants, it is learned
+on evenly chosen chromosomes with about a million.
+
+Two chains then sample each chromosome until the Monte
 Carlo error is under 0.3\% of the score's variance, so that two seeds give scores that correlate
 at about 0.997. That error includes what cancels only in the panel. Each person's SD comes from
 100 or more draws, and has a Monte Carlo error of about 7\%. The result depends on \code{\link[=set.seed]{set.seed()}},

@@ -63,7 +63,8 @@ make_genome <- function(name, copies, traits) {
       list(k %/% per_chromosome + 1, paste0(id, "_", k), pos + k %% per_chromosome * max(bim$V4))
     }
     trait$gwas[c("chr", "id", "pos")] <- place(trait$gwas$id, trait$gwas$pos)
-    append_to(".tsv", trait$gwas, k)
+    # The stretch's own small sample would make the genome's heritability impossible.
+    append_to(".tsv", trait$gwas[names(trait$gwas) != "n"], k)
     moved <- replace(bim, c(1, 2, 4), place(bim$V2, bim$V4))
     append_to(".bim", moved, k, col.names = FALSE)
   }

@@ -26,10 +26,6 @@ class Conditional {
   PGSBAYES_INLINE std::size_t studies() const { return kMost == 1 ? 1 : prior_.form->studies; }
   PGSBAYES_INLINE std::size_t patterns() const { return kMost == 1 ? 1 : prior_.odds.size(); }
 
-  // The log likelihood is score'b - b'(information)b / 2. The caller sets both.
-  Vector<float> score{};
-  Matrix<float> information{};
-
   // `odds` and `variance` are the variant's factors on the prior's.
   PGSBAYES_INLINE void solve(float odds, float variance) {
     load(prior_.sizes.data(), size_);
@@ -224,10 +220,15 @@ class Conditional {
     }
   }
 
-  const Prior& prior_;
-  std::array<Part, kMost == 1 ? 1 : kMaxPatterns> parts_;
   Floats size_{};
+  std::array<Part, kMost == 1 ? 1 : kMaxPatterns> parts_;
+  const Prior& prior_;
   float top_ = 0, mass_ = 0, inclusion_ = 0;
+
+ public:
+  // The log likelihood is score'b - b'(information)b / 2. The caller sets both.
+  Vector<float> score{};
+  Matrix<float> information{};
 };
 
 }  // namespace pgsbayes

@@ -11,9 +11,9 @@
 namespace pgsbayes {
 namespace {
 
-// The prior takes full steps, then ever smaller ones, which average out their noise. For the full
-// steps, a part of a large genome with this many variants is enough.
-constexpr std::size_t kPilotVariants = 150000;
+// The prior takes full steps, then ever smaller ones, which average out their noise. Each kind
+// needs only this many variants, so LD that is larger than memory is not read again at every step.
+constexpr std::size_t kPilotVariants = 150000, kLateVariants = 800000;
 constexpr std::size_t kFullSteps = 20;
 
 constexpr double kOtherUnits = 1.3;
@@ -60,7 +60,8 @@ class Sampler {
     for (std::size_t step = 0; step < steps; ++step) {
       const Workers workers = stage(static_cast<double>(step) * share, share);
       const bool is_late = step >= kFullSteps;
-      const std::size_t stride = is_late ? 1 : std::max<std::size_t>(variants / kPilotVariants, 1);
+      const std::size_t stride =
+          std::max<std::size_t>(variants / (is_late ? kLateVariants : kPilotVariants), 1);
       const double gain = is_late ? 2 / static_cast<double>(2 + step - kFullSteps) : 1;
       set_prior(workers);
       learner_.step(advance(stride, workers), kChains, gain);
@@ -75,6 +76,11 @@ class Sampler {
     std::vector<RegionSummary> summaries(model_.regions.size());
     parallel_for(summaries.size(), workers, [&](std::size_t r, std::size_t /*worker*/) {
       visit(r, [&](const Target& target) {
+        for (std::size_t c = kChains * r; c < kChains * (r + 1); ++c) {
+          if (chains_[c].started) continue;
+          start(target, chains_[c]);
+          for (std::size_t k = 0; k < 2 * options_.late_steps; ++k) sweep(target, chains_[c], {});
+        }
         summaries[r] = sample_region(target, &chains_[kChains * r], options_, out);
       });
     });

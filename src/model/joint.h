@@ -54,7 +54,7 @@ struct JointPosterior {
   std::size_t sweeps = 0;            // the most that any region took, after the prior was learned
 };
 
-// Learns the prior from all regions together, then samples each until its scores have converged.
+// Learns one prior for all regions, then samples each until its scores have converged.
 JointPosterior sample_joint(const JointModel& model, const SamplerOptions& options,
                             const PosteriorArrays& out, const Workers& workers);
 
