@@ -37,7 +37,7 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   own <- spread$se * sqrt(spread$signal)
   list(
     units = unname(unit * own / own[1]), sizes = sizes, patterns = patterns,
-    is_learned = learn_odds || log_sd[2] > 0, point_mass = !is.null(odds),
+    learn_odds = learn_odds, point_mass = !is.null(odds),
     annotations = annotations, start = unname(parameters[, 1]), mean = unname(parameters[, 1]),
     sd = unname(parameters[, 2]),
     pseudo_count = if (learn_odds) 0.1 / length(patterns) else 0

@@ -10,8 +10,8 @@ sample_posterior <- function(evidence, related, united, prior) {
   repeated <- repeated_studies(spread$errors)
   for (s in which(repeated)) evidence[[s]]$columns$precision[] <- 0
   errors <- spread$errors * tcrossprod(!repeated) + diag(as.numeric(repeated), length(repeated))
-  # Under a prior that is given, the residuals would show its faults, and not the errors.
-  learns_scale <- !repeated & model$is_learned
+  # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
+  learns_scale <- !repeated & model$learn_odds
   draws <- draw_count(length(fitted))
   # Few variants say little about the prior, whose steps are then noisy, but cheap.
   options <- list(
