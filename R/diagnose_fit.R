@@ -127,9 +127,7 @@ diagnose_overlap <- function(scoring) {
   )
 }
 
-as_sentence <- function(text) {
-  paste0(toupper(substr(text, 1, 1)), sub("[.]?$", ".", substring(text, 2)))
-}
+as_sentence <- function(text) capitalised(sub("[.]?$", ".", text))
 
 diagnose_score_variance <- function(scoring, has_intervals) {
   if (!is.na(scoring$withheld)) {

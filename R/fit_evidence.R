@@ -8,9 +8,8 @@
 # and `signal`, an estimate of u'Ru.
 new_gwas_evidence <- function(study, ld, columns, freq, structure) {
   list(
-    study = study, bands = lapply(ld$blocks, `[[`, "band"), people = ld$people, chosen = ld$chosen,
-    envelope = ld$envelope, columns = columns, freq = freq, structure = structure, errors = NULL,
-    contrasts = NULL, signal = NULL
+    study = study, bands = lapply(ld$blocks, `[[`, "band"), people = ld$people, columns = columns,
+    freq = freq, structure = structure, errors = NULL, contrasts = NULL, signal = NULL
   )
 }
 
