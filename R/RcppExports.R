@@ -169,8 +169,12 @@ cpp_window_map <- function(pointer, sd, positions, noise, workers) {
     .Call(`_pgsbayes_cpp_window_map`, pointer, sd, positions, noise, workers)
 }
 
-cpp_thin_variants <- function(pointer, share, favoured, workers) {
-    .Call(`_pgsbayes_cpp_thin_variants`, pointer, share, favoured, workers)
+cpp_thin_variants <- function(pointer, limit, workers) {
+    .Call(`_pgsbayes_cpp_thin_variants`, pointer, limit, workers)
+}
+
+cpp_save_correlations <- function(pointer, file) {
+    .Call(`_pgsbayes_cpp_save_correlations`, pointer, file)
 }
 
 cpp_band_shape <- function(pointer, map) {

@@ -5,7 +5,7 @@ load_calls <- function(source, people, variants, frame = parent.frame()) {
   do.call(on.exit, list(as.call(list(cpp_free_calls, calls$pointer)), add = TRUE), envir = frame)
   center <- calls$sum / pmax(calls$called, 1)
   spread <- calls$sum_squares - calls$sum * center
-  usable <- abs(center - 1) <= 0.98 & spread > 0 & calls$called > 0.6 * length(people)
+  usable <- !is_rare(center / 2) & spread > 0 & is_well_called(calls$called, length(people))
   scale <- ifelse(usable, 1 / sqrt(center * (1 - center / 2)), 0)
   cpp_standardize_calls(calls$pointer, center, scale)
   list(

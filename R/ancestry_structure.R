@@ -1,6 +1,6 @@
 # The axes of genome-wide structure among `people`, as orthonormal, centred columns; none in a
 # homogeneous cohort. `variants` are in genome order. An axis is found in the first half of the
-# genome and counts only if it also explains variance throughout the second, which local LD cannot.
+# genome and counts only if it also explains variance in the second, which local LD cannot.
 structure_axes <- function(source, people, variants, most = max_axes) {
   none <- matrix(0, length(people), 0)
   halves <- distant_halves(source, variants)
@@ -26,7 +26,7 @@ cohort_structure <- function(source, variants = genome_rows(source), most = 10) 
   extend_axes(source, calls, axes, people)
 }
 
-# The two halves of the genome, but for the 5 Mb between them that LD might bridge.
+# The two halves of the genome, but for the stretch between them that LD might bridge.
 distant_halves <- function(source, variants) {
   variants <- evenly(variants, 2 * max_probes)
   places <- source_variants(source, variants, c("chr", "pos"))
@@ -40,15 +40,13 @@ distant_halves <- function(source, variants) {
   }
   after <- seq_along(variants) - last
   bridged <- if (isTRUE(pos[last] > 0)) {
-    is.na(pos) | abs(pos - pos[last]) < 5e6
+    is.na(pos) | abs(pos - pos[last]) < longest_ld
   } else {
-    after < max(last / test_blocks, min_probes)
+    after < min_probes | last < 2 * min_probes
   }
   second <- variants[after > 0 & !(chr %in% chr[last] & bridged)]
-  if (length(second) >= test_blocks) list(first = variants[seq_len(last)], second = second)
+  if (length(second) > 0) list(first = variants[seq_len(last)], second = second)
 }
-
-test_blocks <- 4
 
 confirmed_axes <- function(source, people, halves, variants = 2000) {
   first <- load_thinned(source, people, halves$first, variants)
@@ -63,16 +61,16 @@ confirmed_axes <- function(source, people, halves, variants = 2000) {
   axes[, explains_far_variants(second, axes), drop = FALSE]
 }
 
-# By chance an axis explains 1/n of a variant's variance. It must explain twice that in every block.
+# By chance an axis explains 1/n of a variant's variance. It must explain twice that of a typical
+# one, which a region of LD cannot.
 explains_far_variants <- function(calls, axes) {
   used <- which(calls$usable)
-  if (length(used) < test_blocks || ncol(axes) == 0) {
+  if (length(used) == 0 || ncol(axes) == 0) {
     return(logical(ncol(axes)))
   }
   gain <- sum_by_variant(calls, axes)[used, , drop = FALSE]^2
   gain <- gain * (nrow(axes) - 1) / calls$sum_squares[used]
-  block <- ceiling(seq_along(used) * test_blocks / length(used))
-  passed <- colSums(rowsum(gain, block) <= 2 * tabulate(block)) == 0
+  passed <- apply(gain, 2, typical_variance) > 2
   if (any(passed)) passed & colMeans(gain) > chance_gain(calls, nrow(axes)) else passed
 }
 

@@ -20,25 +20,28 @@ keep_correlations <- function(x, kept) {
 
 measure_window <- function(x) {
   noise <- 1 / (x$people - ncol(x$loadings) - 1)
-  cpp_window_map(x$pointer, x$rows$sd, x$rows$pos, noise, quiet_workers())
+  cpp_window_map(x$pointer, x$rows$sd, x$rows$pos / longest_ld, noise, quiet_workers())
 }
 
 # Variants are thinned where a window would reach further than this to each side.
 max_window <- 1500
 
-# The widest window of a chromosome of this size. A short one is cheap however wide its window.
-widest_window <- function(variants) max(max_window, 3e7 / variants)
+# The widest window of a chromosome of this size. A short one is cheap however wide its window,
+# which takes two bytes a variant to each side.
+widest_window <- function(variants) max(max_window, ld_budget / 4 / variants)
+
+# A variant says nothing new if others explain all but this share of its variance.
+near_duplicate <- 0.02
 
 # Tapers the correlations `x`, which it uses up. Where their window is over `widest`, rare variants
-# go and the rest are thinned.
+# and near-duplicates go.
 tapered_block <- function(x, store, share, widest = Inf) {
   on.exit(cpp_close_correlations(x$pointer))
   window <- measure_window(x)
   thinned <- integer()
-  if (isTRUE(window$typical > widest)) {
-    wanted <- nrow(x$rows) * widest / window$typical
+  if (nrow(x$rows) / (1 + max(window$map, 0)) > widest) {
     x <- keep_correlations(x, which(x$rows$favoured | !is_rare(x$rows$freq) %in% TRUE))
-    kept <- cpp_thin_variants(x$pointer, wanted / nrow(x$rows), x$rows$favoured, quiet_workers())
+    kept <- cpp_thin_variants(x$pointer, 1 - near_duplicate, quiet_workers())
     thinned <- x$rows$variant[-kept]
     x <- keep_correlations(x, kept)
     window <- measure_window(x)

@@ -29,16 +29,16 @@ choose_people <- function(source, members, gwas) {
 # using everyone, which is 0 if everyone serves, and the `basis`. Frequencies that match nobody may
 # not be the GWAS's own, so its standard errors are asked too.
 match_groups <- function(gwas, groups) {
-  evidence <- gwas_evidence(gwas, groups)
-  if (length(evidence) == 0) {
-    return(list(counts = groups$size, fst = NA_real_, gain = 0, basis = NULL))
+  gwas <- take_rows(gwas, match(groups$variant, gwas$variant))
+  found <- NULL
+  for (kind in list(frequency_evidence, error_evidence, z_evidence)) {
+    evidence <- kind(gwas, groups)
+    if (is.null(evidence)) next
+    best <- best_counts(evidence, groups$size)
+    if (is.null(found) || isTRUE(best$fst < close_ancestry)) found <- best
+    if (!isTRUE(found$fst > same_ancestry)) break
   }
-  found <- best_counts(evidence[[1]], groups$size)
-  if (isTRUE(found$fst > same_ancestry) && length(evidence) > 1) {
-    second <- best_counts(evidence[[2]], groups$size)
-    if (isTRUE(second$fst < close_ancestry)) found <- second
-  }
-  found
+  found %||% list(counts = groups$size, fst = NA_real_, gain = 0, basis = NULL)
 }
 
 best_counts <- function(evidence, size) {
@@ -53,14 +53,14 @@ best_counts <- function(evidence, size) {
     choices <- lapply(totals, function(total) floor(pmin(size, total * shares) + 1e-6))
     best <- choices[[which.min(vapply(choices, cost, 0))]]
     gain <- cost(everyone) - cost(best)
-    needed <- min(abs(evidence$misfit(proportions(size))) / 2, close_ancestry)
-    if (gain > needed) counts <- best else gain <- 0
+    if (gain > 0) counts <- best else gain <- 0
   }
   fst <- evidence$fst(proportions(counts)) - 1 / (4 * sum(counts))
   list(counts = counts, fst = fst, gain = gain, basis = evidence$basis)
 }
 
-# The search starts near the best single group. A share under 2% only averages the panel's noise.
+# The search starts near the best single group. A share of fewer people than make a group only
+# averages the panel's noise.
 best_shares <- function(misfit, size) {
   alone <- apply(diag(length(size)), 2, misfit)
   start <- (proportions(size) + (seq_along(size) == which.min(alone))) / 2
@@ -68,7 +68,8 @@ best_shares <- function(misfit, size) {
   shares <- proportions(stats::optim(
     start, objective, method = "L-BFGS-B", lower = 0, control = list(factr = 1e9)
   )$par)
-  proportions(shares * (shares >= 0.02))
+  people <- shares * min(size[which.max(shares)] / max(shares), max_panel_people)
+  proportions(shares * (people >= min(min_group_people, max(people))))
 }
 
 describe_choice <- function(found, groups) {

@@ -69,6 +69,8 @@ envelope_starts <- function(nonzero) {
   first
 }
 
+open_envelope <- function(envelope) cpp_open_envelope(envelope$first, envelope$values)
+
 # The matrix that has these `envelopes` on its diagonal.
 join_envelopes <- function(envelopes) {
   if (length(envelopes) == 1) {

@@ -5,16 +5,6 @@
 # `basis` names what they rest on.
 new_evidence <- function(basis, misfit, fst) list(basis = basis, misfit = misfit, fst = fst)
 
-# The evidence that the `gwas` has on the `groups`, from the most telling to the least.
-gwas_evidence <- function(gwas, groups) {
-  gwas <- take_rows(gwas, match(groups$variant, gwas$variant))
-  kinds <- list(frequency_evidence, error_evidence, z_evidence)
-  Filter(Negate(is.null), lapply(kinds, function(kind) kind(gwas, groups)))
-}
-
-# A mean square that the largest values do not move.
-typical_square <- function(x) stats::median(x^2) / stats::qchisq(0.5, 1)
-
 # The probes at which the GWAS has a `value`. Each study of a meta-analysis leaves out the variants
 # that are rare in it, so only those that all groups have, and the most people, show its mix.
 telling_probes <- function(value, n, groups) {
@@ -36,9 +26,9 @@ frequency_evidence <- function(gwas, groups) {
   }
   own <- angle(minor[at])
   freq <- groups$freq[at, , drop = FALSE]
-  gaps <- function(shares) sqrt(2) * (own - angle(drop(freq %*% shares)))
+  gaps <- function(shares) 2 * (own - angle(drop(freq %*% shares)))^2
   new_evidence(
-    "allele frequencies", \(shares) mean(gaps(shares)^2), \(shares) typical_square(gaps(shares))
+    "allele frequencies", \(shares) mean(gaps(shares)), \(shares) typical_variance(gaps(shares))
   )
 }
 
@@ -62,7 +52,7 @@ error_evidence <- function(gwas, groups) {
     mix <- drop(freq %*% shares)
     lower <- abs(mix - 0.5) > stats::median(abs(mix - 0.5))
     gaps <- own / stats::median((own / spread(mix))[!lower]) - spread(mix)
-    typical_square((gaps / (1 - 2 * mix))[lower])
+    typical_variance((gaps / (1 - 2 * mix))[lower]^2)
   }
   # Errors that follow no group's frequencies are not per allele.
   chance <- max(0.1, beyond_chance / sqrt(length(at)))
@@ -71,9 +61,9 @@ error_evidence <- function(gwas, groups) {
 }
 
 # The z values of two variants in LD differ by a variance of 2 (1 - |r|), times a constant. Their
-# differences are given a t distribution, as some signs may be wrong. That ranks the groups, but
+# differences are given long, Laplace tails, as some signs may be wrong. That ranks the groups, but
 # gives no Fst: variants that were measured in different people differ just as ancestries do.
-z_evidence <- function(gwas, groups, df = 4) {
+z_evidence <- function(gwas, groups) {
   if (is.null(groups$r)) {
     return(NULL)
   }
@@ -82,12 +72,13 @@ z_evidence <- function(gwas, groups, df = 4) {
   spread <- sqrt(groups$freq * (1 - groups$freq))
   of_pair <- function(x) matrix(x[pairs], ncol = 2)
   known <- !is.na(rowSums(of_pair(gwas$z + rowSums(spread))))
-  at <- evenly(which(abs(strongest) > 0.5 & known), max_probes)
+  # As many pairs as probes, from the most correlated.
+  at <- utils::head(order(replace(-abs(strongest), !known, NA), na.last = NA), nrow(groups$freq))
   if (length(at) < min_probes) {
     return(NULL)
   }
   z <- of_pair(gwas$z)[at, ]
-  squares <- (z[, 1] - sign(strongest[at]) * z[, 2])^2 / 2
+  gaps <- abs(z[, 1] - sign(strongest[at]) * z[, 2])
   one <- spread[pairs[at, 1], , drop = FALSE]
   other <- spread[pairs[at, 2], , drop = FALSE]
   covariance <- sign(strongest[at]) * groups$r[at, , drop = FALSE] * one * other
@@ -95,11 +86,8 @@ z_evidence <- function(gwas, groups, df = 4) {
     drop(covariance %*% shares / sqrt(1e-12 + one^2 %*% shares * other^2 %*% shares))
   }
   misfit <- function(shares) {
-    variance <- 1.01 - correlation(shares)
-    ratio <- squares / variance
-    scale <- 1
-    for (step in 1:6) scale <- mean((df + 1) * ratio / (df + ratio / scale)) + 1e-12
-    mean(log(scale * variance) + (df + 1) * log1p(ratio / (df * scale))) / 2
+    spread <- sqrt(1 + near_duplicate - correlation(shares))
+    log(mean(gaps / spread) + 1e-12) + mean(log(spread))
   }
   new_evidence("z values", misfit, function(shares) NA_real_)
 }

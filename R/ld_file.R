@@ -24,7 +24,7 @@ write_ld_file <- function(file, build) {
   refusal <- NULL
   write <- function(draft) {
     writeBin(raw(ld_header_bytes), draft)
-    store <- appending_store(draft)
+    store <- appending_store(enc2native(draft))
     reference <- withCallingHandlers(build(store), pgsbayes_error = \(error) refusal <<- error)
     reference$bands <- lapply(reference$bands, band_in_file, enc2native(draft), store)
     write_ld_index(reference, draft)

@@ -29,9 +29,6 @@ same_ancestry <- 0.02
 # Half that distance, which no fit would notice.
 close_ancestry <- same_ancestry / 4
 
-# A smaller group's frequencies would say little, and too much about its members.
-min_group_people <- 20
-
 # Cuts the people at these `places` in two, again and again, and gives each to the nearest group.
 split_people <- function(places) {
   some <- places[scattered(seq_len(nrow(places)), max_probes), , drop = FALSE]

@@ -28,7 +28,7 @@ matrix_variants <- function(names, count, variants) {
 # A matrix is a panel's if its people were given, or if it has noise that the GWAS does not share.
 matrix_ld <- function(reference, gwas, store, as_given = FALSE) {
   envelope <- reference$envelope
-  whole <- cpp_open_envelope(envelope$first, envelope$values)
+  whole <- open_envelope(envelope)
   rows <- matrix_rows(reference$variants, gwas[order(gwas$variant), ])
   known <- reference$people %||% if (as_given) Inf
   people <- known %||% implied_people(whole, envelope, rows$variant)

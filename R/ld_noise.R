@@ -1,8 +1,11 @@
 # A correlation matrix is exact if it is of the GWAS's own people, or of very many. One from a panel
 # has noise in every entry, which the GWAS does not share and a fit would take for signal.
 
-# A matrix is judged at loci of this size.
+# A matrix is judged at a locus of this size.
 locus_variants <- 300
+
+# The noise of more people than this is no more than rounding.
+exact_people <- 1e6
 
 # The people behind some ascending `rows` of a matrix, or Inf if it shows no noise.
 #
@@ -13,21 +16,19 @@ locus_variants <- 300
 implied_people <- function(whole, envelope, rows) {
   first <- first_among(envelope, rows)
   span <- seq_along(rows) - first + 1
-  if (max(span) < 15) {
+  if (choose(max(span), 2) < min_probes) {
     return(Inf)
   }
-  variances <- vapply(evenly(which(span >= 0.9 * max(span)), 5), function(last) {
-    some <- rows[evenly(first[last]:last, locus_variants)]
-    partial_variance(cpp_correlation_matrix(whole, some, some))
-  }, 0)
-  people <- round(1 / stats::median(variances, na.rm = TRUE))
-  if (isTRUE(people < 1e6)) max(people, min_panel_people) else Inf
+  last <- which.max(span)
+  some <- rows[evenly(first[last]:last, locus_variants)]
+  people <- round(1 / partial_variance(cpp_correlation_matrix(whole, some, some)))
+  if (isTRUE(people < exact_people)) max(people, min_panel_people) else Inf
 }
 
 # 1 / n, from the pairs of `r` that are over a third of its length apart.
 partial_variance <- function(r) {
   # Pivoting leaves out the variants that the others all but determine.
-  root <- suppressWarnings(chol(r, pivot = TRUE, tol = 0.01))
+  root <- suppressWarnings(chol(r, pivot = TRUE, tol = near_duplicate))
   kept <- attr(root, "pivot")[seq_len(attr(root, "rank"))]
   partial <- stats::cov2cor(chol2inv(root, length(kept)))[outer(kept, kept, "-") > nrow(r) / 3]
   half_normal_deviation <- 0.399
@@ -51,22 +52,21 @@ shares_noise <- function(whole, rows, people) {
   tapered <- cpp_open_bands(list(matrix_block(whole, rows, people)$band))
   tapered <- cpp_correlation_matrix(tapered, seq_len(nrow(rows)), seq_len(nrow(rows)))
   # Where a panel's noise would be slight, the matrix has the benefit of the doubt.
-  margin <- if (max(z^2) < people) log(1000) else 0
-  z_likelihood(z, tapered, people) < z_likelihood(z, given, Inf) + margin
+  margin <- if (max(z^2) < people) beyond_chance^2 / 2 else 0
+  z_likelihood(z, tapered, people, 1 / people) < z_likelihood(z, given, people, 0) + margin
 }
 
-# The log likelihood of z ~ N(ru, (1 + u'ru / people) r), at the best column of `z`. The effects u
-# have one variance, which is fitted, and the strongest variant may have its own. The term in
-# `people` is what a panel's errors make of them.
-z_likelihood <- function(z, r, people) {
+# The log likelihood of z ~ N(ru, (1 + noise u'ru) r), at the best column of `z`. The effects u have
+# one variance, which is fitted, and the strongest variant may have its own. `noise` is what a
+# panel's errors make of them. No eigenvalue is known to be under 1 / `people`.
+z_likelihood <- function(z, r, people, noise) {
   parts <- eigen(r, symmetric = TRUE)
-  rounding <- 1e-3
-  values <- pmax(parts$values, 0) + rounding
+  values <- pmax(parts$values, 0) + 1 / people
   top <- which.max(abs(z[, 1]))
   peak <- parts$values * parts$vectors[top, ]
   at <- function(log_signal, rotated, own) {
     signal <- exp(log_signal)
-    variance <- values * (1 + (signal * nrow(r) + own) / people) + signal * values^2
+    variance <- values * (1 + (signal * nrow(r) + own) * noise) + signal * values^2
     gain <- 1 + own * sum(peak^2 / variance)
     explained <- own * sum(peak * rotated / variance)^2 / gain
     (explained - log(gain) - sum(rotated^2 / variance + log(variance))) / 2

@@ -1,7 +1,7 @@
 # LD is kept among neighbours, so variants with no positions must be put in an order that suits it.
 
-# Finding an order takes the correlation of every pair.
-max_ordered_variants <- 5000
+# Finding an order takes the correlation of every pair, as a double.
+max_ordered_variants <- function() sqrt(ld_budget / 8)
 
 # An order of the `rows` of the correlations of some `people` that keeps those in LD together: the
 # given one if it does, and NULL if it does not and they are too many. `probes` are the places in
@@ -13,26 +13,26 @@ ld_order <- function(pointer, rows, people, probes = seq_along(rows)) {
     return(given)
   }
   correlate <- function(probes) cpp_correlation_matrix(pointer, rows, rows[probes])
-  probes <- evenly(probes, min(min_probes, ceiling(max_ordered_variants^2 / size)))
+  probes <- evenly(probes, min(min_probes, ceiling(max_ordered_variants()^2 / size)))
   pairs <- which(is_linked(correlate(probes)^2, people), arr.ind = TRUE, useNames = FALSE)
   pairs[, 2] <- probes[pairs[, 2]]
   pairs <- pairs[pairs[, 1] != pairs[, 2], , drop = FALSE]
   gap <- function(order) mean(abs(match(pairs[, 1], order) - match(pairs[, 2], order)))
-  # A shuffle leaves a pair a third of the variants apart. A few stray pairs are not disorder.
-  if (nrow(pairs) < 10 || gap(given) < size / 10) {
+  # A shuffle leaves a pair a third of the variants apart.
+  if (nrow(pairs) == 0 || gap(given) < size / 10) {
     return(given)
   }
-  if (size > max_ordered_variants) {
+  if (size > max_ordered_variants()) {
     return(NULL)
   }
   found <- cluster_order(correlate(given)^2, people)
-  if (gap(found) < gap(given) / 2) found else given
+  if (gap(found) < gap(given)) found else given
 }
 
 # A variant's typical r2 shows what ancestry and kinship add to chance.
 is_linked <- function(r2, people) {
-  typical <- apply(r2[evenly(seq_len(nrow(r2)), max_probes), , drop = FALSE], 2, stats::median)
-  r2 > rep(beyond_chance^2 * pmax(typical / stats::qchisq(0.5, 1), 1 / people), each = nrow(r2))
+  typical <- apply(r2[evenly(seq_len(nrow(r2)), max_probes), , drop = FALSE], 2, typical_variance)
+  r2 > rep(beyond_chance^2 * pmax(typical, 1 / people), each = nrow(r2))
 }
 
 # Clustering gathers the blocks of LD. Each variant then moves towards its partners for as long as

@@ -1,8 +1,5 @@
 min_panel_people <- 100
 
-# More people than this add little to the LD, and cost time in proportion.
-max_panel_people <- 4000
-
 # LD from a genotype `source`. Its ancestry is worked out once, for any number of GWAS. With
 # `keep_groups`, the result has the groups that a reference needs to judge later ones.
 panel_source <- function(source, keep_groups = FALSE) {
@@ -43,9 +40,8 @@ check_panel_size <- function(size) {
   if (size < min_panel_people) {
     abort(
       "LD cannot be measured in ", count_of(size, "person", "people"), ": at least ",
-      min_panel_people,
-      " are needed. Pass `ld =` the genotypes of a few hundred or more people of ",
-      "the GWAS's ancestry, such as a 1000 Genomes population, or an ld_reference(). If the ",
+      min_panel_people, " are needed. Pass `ld =` the genotypes of a few hundred or more people ",
+      "of the GWAS's ancestry, such as a 1000 Genomes population, or an ld_reference(). If the ",
       "variants are independent, pass `ld = NULL`.",
       class = "pgsbayes_small_panel"
     )
@@ -71,9 +67,10 @@ panel_places <- function(own, given) {
 # For each chromosome, which of the `variants` it has, in order of position.
 split_chromosomes <- function(variants, places) {
   chr <- convert_distinct(as.character(places$chr), plain_chromosome)
-  chr <- match(chr, unique(chr[order(variants)]))
+  chr <- match_values(chr, distinct_values(chr[order(variants)]))
   in_order <- order(chr, places$pos, variants)
-  unname(split(in_order, chr[in_order]))
+  sizes <- tabulate(chr, max(chr, 0))
+  Map(function(size, before) in_order[before + seq_len(size)], sizes, cumsum(sizes) - sizes)
 }
 
 panel_correlations <- function(source, people, axes, variants, pos, favoured) {
@@ -89,7 +86,8 @@ panel_correlations <- function(source, people, axes, variants, pos, favoured) {
 measurable <- function(x) {
   rows <- x$rows
   copies <- 2 * rows$called * pmin(rows$freq, 1 - rows$freq)
-  keep_correlations(x, which(round(copies) >= 4 & 2 * rows$called >= x$people & rows$sd > 0))
+  kept <- round(copies) >= 4 & is_well_called(rows$called, x$people) & rows$sd > 0
+  keep_correlations(x, which(kept))
 }
 
 # One chromosome's `rows` of the `variants`, in an order that suits their LD.
@@ -104,7 +102,7 @@ order_panel_rows <- function(rows, source, variants) {
     abort(
       "The LD panel's ", format_count(length(rows)), " variants have no positions, and are not in ",
       "the order of the genome: those in LD lie far apart. Give their `chr` and `pos` in the ",
-      "GWAS, or with `open_genotypes(x, variants = )`.",
+      "GWAS, or with `open_genotypes(x, variants = )`. If they are independent, pass `ld = NULL`.",
       class = "pgsbayes_unordered"
     )
   }

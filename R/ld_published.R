@@ -47,7 +47,7 @@ published_source <- function(published, people = NULL) {
     listed <- lapply(chromosomes, function(rows) population$blocks(rows$variant))
     people <- people %||% population$people %||% published_people(unlist(listed, recursive = FALSE))
     # Even a vast panel's matrix has been cut off, which the taper mends.
-    people <- min(people, 1e6)
+    people <- min(people, exact_people)
     blocks <- Map(function(on, parts) {
       pieces <- lapply(parts, published_piece, on, people, widest_window(nrow(on)))
       join_blocks(pieces, store, nrow(on) / nrow(rows))
@@ -98,17 +98,14 @@ naming_file <- function(file, expr) {
   })
 }
 
-# The panel's size, from a few of its blocks, or from its smallest if they are whole chromosomes.
+# The panel's size, from its block of the median size.
 published_people <- function(blocks) {
-  sizes <- lengths(lapply(blocks, `[[`, "rows"))
-  some <- order(abs(log(sizes / 1000)))
-  some <- utils::head(some, max(sum(cumsum(sizes[some]) < 5000), 1))
-  found <- vapply(blocks[some], function(block) {
-    envelope <- read_published_block(block)
-    whole <- cpp_open_envelope(envelope$first, envelope$values)
-    implied_people(whole, envelope, seq_along(envelope$first))
-  }, 0)
-  if (length(found) > 0) stats::median(found) else Inf
+  if (length(blocks) == 0) {
+    return(Inf)
+  }
+  block <- blocks[[evenly(order(lengths(lapply(blocks, `[[`, "rows"))), 1)]]
+  envelope <- read_published_block(block)
+  implied_people(open_envelope(envelope), envelope, seq_along(envelope$first))
 }
 
 published_piece <- function(block, rows, people, widest) {
@@ -118,7 +115,6 @@ published_piece <- function(block, rows, people, widest) {
     return(new_ld_block())
   }
   places <- places[order(rows$pos[at[places]])]
-  envelope <- read_published_block(block)
-  whole <- cpp_open_envelope(envelope$first, envelope$values)
+  whole <- open_envelope(read_published_block(block))
   matrix_block(whole, rows[at[places], ], people, places, widest)
 }

@@ -21,7 +21,7 @@
 #' neighbouring variant. Variants with under four copies of an allele, or called in under half of
 #' the people, are left out (status `rare_in_panel`). Where variants are very dense, those under 1%
 #' frequency go too, and near-duplicates are `thinned`. Variants with no positions, here or in the
-#' GWAS, are sorted by their LD if they are out of order; over 5,000 such are refused.
+#' GWAS, are sorted by their LD if they are out of order; over about 5,500 such are refused.
 #'
 #' @section From a correlation matrix:
 #' `x` may be a dense or sparse matrix, or a list of them for independent blocks. No variant is
@@ -51,7 +51,8 @@
 #' A reference takes 1 to 5 kB a variant, and holds no person's genotypes. With `file`, it is
 #' written there, whole or not at all, and fits read it from there. Any number of processes can
 #' share it: pass them the path or the object. A damaged file is refused. When a fit measures LD
-#' itself, and that is over about 250 MB, it goes to [tempdir()].
+#' itself, and that is over about 250 MB, it goes to [tempdir()]. Beyond a quarter of the memory,
+#' the panel's genotypes go there in its place, at about a tenth of the size.
 #'
 #' @param x Genotypes, as [open_genotypes()] takes them; a correlation matrix or a list of them; the
 #'   folder of a published reference; or an LD reference or the path of its file.
@@ -121,7 +122,7 @@ refuse_later_format <- function() {
 # A small file is checked whole at once. A large one is checked by each fit, to open quickly.
 open_checked <- function(file) {
   reference <- read_ld_file(file)
-  if (file.size(file) < 2e8) lapply(reference$bands, check_band)
+  if (file.size(file) < ld_budget) lapply(reference$bands, check_band)
   reference
 }
 

@@ -36,7 +36,7 @@ new_ld_source <- function(kind, variants, size, frequencies, measure) {
 
 # The LD that suits a GWAS. That has a row for each matched `variant` of the source, with its own
 # `freq` and `z` for the counted allele, `maf`, `se` per allele, `n`, `chr` and `pos`, any of which
-# may be NA, and whether thinning should spare it as `favoured`.
+# may be NA, and whether it is `favoured`: kept even if rare where variants are thinned.
 # `as_given` takes a matrix of unknown `n` as exact, whatever the GWAS says.
 ld_for_gwas <- function(source, gwas, as_given = FALSE) {
   source$measure(gwas, scratch_store(), as_given)

@@ -44,7 +44,7 @@ decay, so no genetic map is needed. Dosages are rounded, and missing calls are f
 neighbouring variant. Variants with under four copies of an allele, or called in under half of
 the people, are left out (status \code{rare_in_panel}). Where variants are very dense, those under 1\%
 frequency go too, and near-duplicates are \code{thinned}. Variants with no positions, here or in the
-GWAS, are sorted by their LD if they are out of order; over 5,000 such are refused.
+GWAS, are sorted by their LD if they are out of order; over about 5,500 such are refused.
 }
 
 \section{From a correlation matrix}{
@@ -79,7 +79,8 @@ another ancestry. Converting it takes minutes, so keep the result with \code{fil
 A reference takes 1 to 5 kB a variant, and holds no person's genotypes. With \code{file}, it is
 written there, whole or not at all, and fits read it from there. Any number of processes can
 share it: pass them the path or the object. A damaged file is refused. When a fit measures LD
-itself, and that is over about 250 MB, it goes to \code{\link[=tempdir]{tempdir()}}.
+itself, and that is over about 250 MB, it goes to \code{\link[=tempdir]{tempdir()}}. Beyond a quarter of the memory,
+the panel's genotypes go there in its place, at about a tenth of the size.
 }
 
 \examples{

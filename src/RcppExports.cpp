@@ -489,13 +489,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_window_map
-Rcpp::List cpp_window_map(SEXP pointer, const std::vector<float>& sd, const std::vector<int>& positions, double noise, const Rcpp::List& workers);
+Rcpp::List cpp_window_map(SEXP pointer, const std::vector<float>& sd, const std::vector<double>& positions, double noise, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_window_map(SEXP pointerSEXP, SEXP sdSEXP, SEXP positionsSEXP, SEXP noiseSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
     Rcpp::traits::input_parameter< const std::vector<float>& >::type sd(sdSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type positions(positionsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type positions(positionsSEXP);
     Rcpp::traits::input_parameter< double >::type noise(noiseSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_window_map(pointer, sd, positions, noise, workers));
@@ -503,15 +503,25 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_thin_variants
-Rcpp::IntegerVector cpp_thin_variants(SEXP pointer, double share, const std::vector<bool>& favoured, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_thin_variants(SEXP pointerSEXP, SEXP shareSEXP, SEXP favouredSEXP, SEXP workersSEXP) {
+Rcpp::IntegerVector cpp_thin_variants(SEXP pointer, float limit, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_thin_variants(SEXP pointerSEXP, SEXP limitSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
-    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
-    Rcpp::traits::input_parameter< const std::vector<bool>& >::type favoured(favouredSEXP);
+    Rcpp::traits::input_parameter< float >::type limit(limitSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_thin_variants(pointer, share, favoured, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_thin_variants(pointer, limit, workers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_save_correlations
+SEXP cpp_save_correlations(SEXP pointer, const std::string& file);
+RcppExport SEXP _pgsbayes_cpp_save_correlations(SEXP pointerSEXP, SEXP fileSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type file(fileSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_save_correlations(pointer, file));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1165,7 +1175,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_correlation_matrix", (DL_FUNC) &_pgsbayes_cpp_correlation_matrix, 3},
     {"_pgsbayes_cpp_run_correlations", (DL_FUNC) &_pgsbayes_cpp_run_correlations, 1},
     {"_pgsbayes_cpp_window_map", (DL_FUNC) &_pgsbayes_cpp_window_map, 5},
-    {"_pgsbayes_cpp_thin_variants", (DL_FUNC) &_pgsbayes_cpp_thin_variants, 4},
+    {"_pgsbayes_cpp_thin_variants", (DL_FUNC) &_pgsbayes_cpp_thin_variants, 3},
+    {"_pgsbayes_cpp_save_correlations", (DL_FUNC) &_pgsbayes_cpp_save_correlations, 2},
     {"_pgsbayes_cpp_band_shape", (DL_FUNC) &_pgsbayes_cpp_band_shape, 2},
     {"_pgsbayes_cpp_fill_band", (DL_FUNC) &_pgsbayes_cpp_fill_band, 4},
     {"_pgsbayes_cpp_write_band", (DL_FUNC) &_pgsbayes_cpp_write_band, 6},

@@ -7,8 +7,8 @@
 
 namespace pgsbayes {
 
-// A band lives in R as a list of `first`, `end` and either the raw `values` or their `offset` in a
-// `file`. The list must outlive the result.
+// A band lives in R as a list of `first`, `end` and the raw `values`, or their `offset` in a
+// `file`, or what it takes to make them: `restore` and `map`. The list must outlive the result.
 StoredBand as_stored_band(const Rcpp::List& band);
 
 }  // namespace pgsbayes

@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "ld/build.h"
-#include "ld/joined_bands.h"
 #include "ld/matrix.h"
 #include "ld/panel.h"
 #include "ld/thin.h"
 #include "ld/window.h"
 #include "r_glue.h"
 #include "r_ld.h"
+#include "support/error.h"
 
 using namespace pgsbayes;
 
@@ -51,16 +51,32 @@ Rcpp::List cpp_open_panel(SEXP source, const Rcpp::IntegerVector& people,
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_envelope(const Rcpp::IntegerVector& first, const Rcpp::NumericVector& values) {
-  return wrap_correlations(std::make_unique<MatrixCorrelations>(Indexes(first.begin(), first.end()),
-                                                                values.begin(), values.size()),
-                           values);
+  using Row = MatrixRow<double, 1>;
+  std::vector<Row> rows;
+  R_xlen_t end = 0;
+  for (int j = 0; j < first.size(); ++j) {
+    const double* start = values.begin() + end;
+    if (first[j] < (j > 0 ? first[j - 1] : 0) || first[j] > j ||
+        j - first[j] >= values.size() - end)
+      throw Error("The LD reference is damaged.");
+    end += j - first[j] + 1;
+    rows.push_back({static_cast<std::uint32_t>(j), static_cast<std::uint32_t>(first[j]), start});
+  }
+  return wrap_correlations(std::make_unique<MatrixCorrelations<Row>>(std::move(rows)), values);
 }
 
+// Bands in memory, as the blocks on the diagonal of one matrix.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_bands(const Rcpp::List& bands) {
-  std::vector<LoadedBand> loaded;
-  for (const Rcpp::List band : bands) loaded.push_back(as_stored_band(band).load());
-  return wrap_correlations(std::make_unique<JoinedBands>(std::move(loaded)), bands);
+  using Row = MatrixRow<std::int16_t, static_cast<int>(kBandOne)>;
+  std::vector<Row> rows;
+  for (const Rcpp::List stored : bands) {
+    const Band band = as_stored_band(stored).load().band();
+    const auto before = static_cast<std::uint32_t>(rows.size());
+    for (std::uint32_t j = 0; j < band.size(); ++j)
+      rows.push_back({before + j, before + band.shape.first[j], band.row(j)});
+  }
+  return wrap_correlations(std::make_unique<MatrixCorrelations<Row>>(std::move(rows)), bands);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -110,24 +126,29 @@ Rcpp::NumericMatrix cpp_run_correlations(SEXP pointer) {
   return result;
 }
 
-// The variants' `map`, and their `typical` window.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_window_map(SEXP pointer, const std::vector<float>& sd,
-                          const std::vector<int>& positions, double noise,
+                          const std::vector<double>& positions, double noise,
                           const Rcpp::List& workers) {
   const Correlations& ld = as_correlations(pointer);
-  const std::vector<double> windows = measure_windows(ld, sd, noise, as_workers(workers));
-  const std::vector<double> map = window_map(ld, windows, positions);
-  return Rcpp::List::create(Rcpp::_["map"] = map, Rcpp::_["typical"] = typical_window(windows),
+  const std::vector<double> map =
+      window_map(ld, measure_windows(ld, sd, noise, as_workers(workers)), positions);
+  return Rcpp::List::create(Rcpp::_["map"] = map,
                             Rcpp::_["tapered_r2"] = tapered_r2(ld, map, noise));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_thin_variants(SEXP pointer, double share, const std::vector<bool>& favoured,
-                                      const Rcpp::List& workers) {
-  const Indexes kept =
-      thin_variants(as_correlations(pointer), share, favoured, as_workers(workers));
+Rcpp::IntegerVector cpp_thin_variants(SEXP pointer, float limit, const Rcpp::List& workers) {
+  const Indexes kept = thin_variants(as_correlations(pointer), limit, as_workers(workers));
   return Rcpp::IntegerVector(kept.begin(), kept.end()) + 1;
+}
+
+// A pointer with which to have them again, or NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_save_correlations(SEXP pointer, const std::string& file) {
+  const Correlations::Restore restore = as_correlations(pointer).save(file);
+  if (!restore) return R_NilValue;
+  return Rcpp::XPtr<Correlations::Restore>(new Correlations::Restore(restore));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -27,6 +27,6 @@ double cpp_band_checksum(const Rcpp::List& band, const Rcpp::List& workers) {
 // [[Rcpp::export(rng = false)]]
 void cpp_copy_band(const Rcpp::List& band, const std::string& file, double offset) {
   const LoadedBand loaded = as_stored_band(band).load();
-  write_values(file, static_cast<std::uint64_t>(offset), loaded.band().values,
-               loaded.band().shape.offset.back());
+  write_bytes(file, static_cast<std::uint64_t>(offset), loaded.band().values,
+              loaded.band().shape.offset.back() * sizeof(std::int16_t));
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "genotypes/chosen_calls.h"
 #include "score/kernel.h"
 #include "support/error.h"
 
@@ -14,22 +15,6 @@ namespace {
 
 constexpr std::size_t kKernelRows = 128;
 constexpr std::size_t kTaskRows = 4 * kKernelRows;
-constexpr std::size_t kReadBytes = std::size_t{1} << 18U;
-
-bool is_everyone(const std::vector<std::uint32_t>& people, std::size_t cohort) {
-  for (std::size_t i = 0; i < people.size(); ++i) {
-    if (people[i] != i) return false;
-  }
-  return people.size() == cohort;
-}
-
-// `out` starts as zeros.
-void gather_people(const std::uint8_t* calls, const std::vector<std::uint32_t>& people,
-                   std::uint8_t* out) {
-  for (std::size_t i = 0; i < people.size(); ++i) {
-    out[i / 4] |= static_cast<std::uint8_t>(call_at(calls, people[i]) << (2 * (i % 4)));
-  }
-}
 
 // Transposes four bytes of four calls each.
 std::uint32_t transpose_calls(std::uint32_t square) {
@@ -87,23 +72,10 @@ CallMatrix::CallMatrix(const GenotypeSource& source, const std::vector<std::uint
       center_(variants.size(), 0),
       scale_(variants.size(), 1) {
   const std::size_t bytes = packed_bytes(people_);
-  const std::size_t source_bytes = packed_bytes(source.people().size());
-  const std::size_t batch = kReadBytes / (source_bytes + 1) + 1;
-  const bool everyone = is_everyone(people, source.people().size());
-  std::vector<std::unique_ptr<GenotypeReader>> readers(workers.threads);
-  parallel_for(
-      ceil_div(variants.size(), batch), workers, [&](std::size_t task, std::size_t worker) {
-        if (!readers[worker]) readers[worker] = source.reader();
-        const std::size_t first = task * batch;
-        const std::size_t count = std::min(batch, variants.size() - first);
-        std::uint8_t* out = by_variant_.data() + first * bytes;
-        std::vector<std::uint8_t> whole(everyone ? 0 : count * source_bytes);
-        readers[worker]->read_calls(&variants[first], count, everyone ? out : whole.data());
-        for (std::size_t k = 0; k < count; ++k, out += bytes) {
-          if (!everyone) gather_people(whole.data() + k * source_bytes, people, out);
-          moments_[first + k] = call_moments(out, people_);
-        }
-      });
+  read_chosen_calls(source, people, variants, workers, [&](std::size_t j, const auto* calls) {
+    std::copy_n(calls, bytes, &by_variant_[j * bytes]);
+    moments_[j] = call_moments(calls, people_);
+  });
 }
 
 void CallMatrix::standardize(std::vector<double> center, std::vector<double> scale) {

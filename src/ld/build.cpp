@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
-#include "ld/stored_band.h"
 #include "ld/taper.h"
 #include "support/cpu.h"
-#include "support/pages.h"
+#include "support/unset_array.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -83,13 +85,14 @@ void transpose(Values& values) {
 }
 
 // Each step of rows has the same columns, and the shape is symmetric.
-BandShape band_shape(const Correlations& ld, const std::vector<double>& map) {
+BandShape band_shape(const Correlations& ld, const std::vector<double>& map, std::size_t reach) {
   Indexes first(map.size()), end(map.size());
   for (std::size_t top = 0; top < map.size(); top += kBandStep) {
     const auto near = static_cast<std::size_t>(
         std::upper_bound(map.begin(), map.end(), map[top] - kReach) - map.begin());
-    std::fill_n(&first[top], std::min(kBandStep, map.size() - top),
-                std::max(near, ld.first_known(top)) / kBandStep * kBandStep);
+    std::fill_n(
+        &first[top], std::min(kBandStep, map.size() - top),
+        std::max({near, ld.first_known(top), top - std::min(top, reach)}) / kBandStep * kBandStep);
   }
   for (std::uint32_t j = 0, k = 0; j < map.size(); ++j) {
     while (k < map.size() && first[k] <= j) ++k;
@@ -100,8 +103,9 @@ BandShape band_shape(const Correlations& ld, const std::vector<double>& map) {
 
 }  // namespace
 
-BandBuilder::BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink)
-    : ld_(ld), shape_(band_shape(ld, map)), places_(shape_.padded_size()), shrink_(shrink) {
+BandBuilder::BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink,
+                         std::size_t reach)
+    : ld_(ld), shape_(band_shape(ld, map, reach)), places_(shape_.padded_size()), shrink_(shrink) {
   for (std::size_t j = 0; j < map.size(); ++j)
     places_[j] = static_cast<std::uint32_t>(std::llround(map[j] * kPlacesPerWindow));
 }
@@ -173,35 +177,40 @@ void BandBuilder::fill(std::int16_t* values, const Workers& workers) const {
 void BandBuilder::write(const std::string& path, std::uint64_t offset,
                         const Workers& workers) const {
   const std::vector<std::size_t> bounds = slabs(workers.threads);
-  const auto size_of = [&](std::size_t slab) {
-    return shape_.offset[bounds[slab + 1]] - shape_.offset[bounds[slab]];
-  };
   std::size_t largest = 0;
   for (std::size_t slab = 0; slab + 1 < bounds.size(); ++slab)
-    largest = std::max(largest, size_of(slab));
-  std::vector<AlignedVector<std::int16_t>> buffers(workers.threads);
+    largest = std::max(largest, shape_.offset[bounds[slab + 1]] - shape_.offset[bounds[slab]]);
+  const auto buffers = unset_array<std::int16_t>(workers.threads * largest);
   parallel_for(bounds.size() - 1, workers, [&](std::size_t slab, std::size_t worker) {
-    buffers[worker].resize(largest);
-    fill_slab(bounds[slab], bounds[slab + 1], buffers[worker].data());
-    write_values(path, offset + shape_.offset[bounds[slab]] * sizeof(std::int16_t),
-                 buffers[worker].data(), size_of(slab));
+    const std::size_t first = shape_.offset[bounds[slab]], end = shape_.offset[bounds[slab + 1]];
+    std::int16_t* values = buffers.get() + worker * largest;
+    fill_slab(bounds[slab], bounds[slab + 1], values);
+    write_bytes(path, offset + first * sizeof *values, values, (end - first) * sizeof *values);
   });
 }
 
-double tapered_r2(const Correlations& ld, const std::vector<double>& map, double noise) {
-  double sum = 0, pairs = 0;
-  Tile tile;
-  for (std::size_t row = 0; row + 1 < ld.tiles(); ++row) {
-    const double middle = map[row * kTileSide + kTileSide / 2];
-    const auto far = static_cast<std::size_t>(
-        std::lower_bound(map.begin(), map.end(), middle + 0.5) - map.begin());
-    if (far + 2 * kTileSide > map.size()) break;
-    if (ld.first_known(far) > row * kTileSide) continue;
-    ld.tile(row, ceil_div(far, kTileSide), tile);
-    for (const double r : tile) sum += r * r;
-    pairs += static_cast<double>(tile.size());
-  }
-  return pairs == 0 ? 0 : sum / pairs - noise;
+StoredBand::Loader band_on_demand(Correlations::Restore restore, std::vector<double> map,
+                                  std::string path) {
+  struct Use {
+    std::atomic<int> loads{0};
+    std::mutex writing;
+    bool written = false;
+  };
+  return [restore = std::move(restore), map = std::move(map), path = std::move(path),
+          use = std::make_shared<Use>()](const BandShape& shape, std::size_t reach) -> LoadedBand {
+    // Every band is loaded to be prepared and to be sampled. A third load shows repeated use.
+    if (reach < kWholeBand || ++use->loads <= 2) {
+      const std::unique_ptr<Correlations> ld = restore();
+      const BandBuilder builder(*ld, map, 1, reach);
+      const auto values = unset_array<std::int16_t>(builder.shape().offset.back());
+      builder.fill(values.get(), {});
+      return {{builder.shape(), values.get()}, values};
+    }
+    const std::lock_guard<std::mutex> lock(use->writing);
+    if (!use->written) BandBuilder(*restore(), map, 1).write(path, 0, {});
+    use->written = true;
+    return map_band(shape, path, 0);
+  };
 }
 
 }  // namespace pgsbayes

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ld/band.h"
 #include "ld/correlations.h"
+#include "ld/stored_band.h"
 
 namespace pgsbayes {
 
@@ -13,7 +13,8 @@ namespace pgsbayes {
 // the matrix as it is. Entries off the diagonal are also multiplied by `shrink`.
 class BandBuilder {
  public:
-  BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink);
+  BandBuilder(const Correlations& ld, const std::vector<double>& map, float shrink,
+              std::size_t reach = kWholeBand);
 
   const BandShape& shape() const { return shape_; }
 
@@ -31,8 +32,9 @@ class BandBuilder {
   float shrink_;
 };
 
-// The mean r^2, beyond the `noise`, of variants half a window apart, which the taper mostly
-// discards.
-double tapered_r2(const Correlations& ld, const std::vector<double>& map, double noise);
+// Makes a band anew at each load, with the values that it would have been stored with. One that is
+// in repeated use is written to `path`, a file that exists.
+StoredBand::Loader band_on_demand(Correlations::Restore restore, std::vector<double> map,
+                                  std::string path);
 
 }  // namespace pgsbayes

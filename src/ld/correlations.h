@@ -3,7 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "support/parallel.h"
@@ -12,6 +14,9 @@ namespace pgsbayes {
 
 // Variants are correlated this many at a time, with as many others.
 constexpr std::size_t kTileSide = 8;
+
+// The decay of LD is measured between blocks of this many neighbours.
+constexpr std::size_t kBlock = 32;
 
 // A square of correlations, row by row.
 using Tile = std::array<float, kTileSide * kTileSide>;
@@ -35,6 +40,11 @@ class Correlations {
 
   // The first variant whose correlation with this one was recorded. It never decreases.
   virtual std::size_t first_known(std::size_t /*variant*/) const { return 0; }
+
+  // Saves what they are computed from to a file that exists, and gives a way to have them again.
+  // Empty if that would be no smaller than a band.
+  using Restore = std::function<std::unique_ptr<Correlations>()>;
+  virtual Restore save(const std::string& /*path*/) const { return {}; }
 };
 
 template <typename T>

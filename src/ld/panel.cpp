@@ -4,12 +4,14 @@
 #include <cmath>
 #include <cstring>
 
-#include "ld/gather.h"
+#include "genotypes/chosen_calls.h"
+#include "ld/stored_band.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/unset_array.h"
 
 namespace pgsbayes {
 namespace {
-
-constexpr std::size_t kReadBytes = std::size_t{1} << 18U, kTaskVariants = 32 * kTileSide;
 
 // Axes are summed this many at a time.
 constexpr std::size_t kAxisLanes = 4;
@@ -30,7 +32,7 @@ void for_each_bit(std::uint64_t bits, const Visit& visit) {
 // Tasks take whole tiles, so that no two share a word.
 template <typename Visit>
 void for_each_tile(std::size_t tiles, const Workers& workers, const Visit& visit) {
-  constexpr std::size_t kTaskTiles = kTaskVariants / kTileSide;
+  constexpr std::size_t kTaskTiles = 32;
   parallel_for(ceil_div(tiles, kTaskTiles), workers, [&](std::size_t task, std::size_t /*worker*/) {
     for (std::size_t t = task * kTaskTiles; t < std::min(tiles, (task + 1) * kTaskTiles); ++t)
       visit(t);
@@ -40,17 +42,21 @@ void for_each_tile(std::size_t tiles, const Workers& workers, const Visit& visit
 }  // namespace
 
 Panel::Panel(std::size_t people, std::size_t axes, std::size_t variants)
-    : people_(people),
+    : size_(variants),
+      people_(people),
       words_(ceil_div(people, 64)),
       terms_(axes + 1),
-      moments_(variants),
-      bits_(ceil_div(variants, kTileSide) * words_),
+      bits_(unset_array<Word>(ceil_div(variants, kTileSide) * words_)),
       loadings_(ceil_div(variants, kTileSide) * terms_ * kTileSide),
-      scale_(ceil_div(variants, kTileSide) * kTileSide) {}
+      scale_(ceil_div(variants, kTileSide) * kTileSide) {
+  if (people > kMostPeople) throw Error("An LD panel has too many people.");
+  if (variants > 0) std::fill_n(words_of(variants - 1), words_, Word{});
+}
 
 Panel::Panel(const GenotypeSource& source, const Indexes& people, const Indexes& variants,
              const std::vector<double>& axes, const Workers& workers)
     : Panel(people.size(), axes.size() / people.size(), variants.size()) {
+  moments_.resize(size_);
   Places places(ceil_div(terms_ - 1, kAxisLanes) * kAxisLanes * 64 * words_);
   for (std::size_t at = 0; at < axes.size(); ++at) {
     const std::size_t axis = at / people_,
@@ -58,25 +64,11 @@ Panel::Panel(const GenotypeSource& source, const Indexes& people, const Indexes&
     places[place * kAxisLanes + axis % kAxisLanes] = static_cast<float>(axes[at]);
   }
 
-  const Gather gather(people);
-  const bool everyone = people_ == source.people().size();
-  const std::size_t stride = packed_bytes(source.people().size());
-  const std::size_t batch =
-      std::min(kTaskVariants, ceil_div(kReadBytes, stride * kTileSide) * kTileSide);
-  std::vector<std::unique_ptr<GenotypeReader>> readers(workers.threads);
-  std::vector<Bits> missing(variants.size());
-  parallel_for(
-      ceil_div(variants.size(), batch), workers, [&](std::size_t task, std::size_t worker) {
-        if (!readers[worker]) readers[worker] = source.reader();
-        const std::size_t first = task * batch, taken = std::min(batch, variants.size() - first);
-        std::vector<std::uint8_t> whole(taken * stride + 16), own(16 * words_ + 16);
-        readers[worker]->read_calls(&variants[first], taken, whole.data());
-        for (std::size_t k = 0; k < taken; ++k) {
-          if (!everyone) gather(&whole[k * stride], own.data());
-          missing[first + k] = pack(everyone ? &whole[k * stride] : own.data(), first + k);
-          project(first + k, places);
-        }
-      });
+  std::vector<Bits> missing(size_);
+  read_chosen_calls(source, people, variants, workers, [&](std::size_t j, const auto* calls) {
+    missing[j] = pack(calls, j);
+    project(j, places);
+  });
   fill_missing(missing, places, workers);
 }
 
@@ -154,7 +146,7 @@ void Panel::project(std::size_t variant, const Places& places) {
 
 // For each variant of a tile, the neighbour in the strongest LD with it.
 Indexes Panel::best_guides(std::size_t row) const {
-  constexpr std::size_t kGuideTiles = 8;  // to each side
+  constexpr std::size_t kGuideTiles = kBlock / kTileSide;  // to each side
   Indexes guides(kTileSide, static_cast<std::uint32_t>(row * kTileSide));
   std::array<float, kTileSide> best{};
   Tile r;
@@ -249,9 +241,22 @@ std::unique_ptr<Correlations> Panel::subset(const Indexes& variants) const {
     for (std::size_t term = 0; term < terms_; ++term)
       part.loadings_[term_at(to, term)] = loadings_[term_at(from, term)];
     part.scale_[to] = scale_[from];
-    part.moments_[to] = moments_[from];
   }
   return std::make_unique<Panel>(std::move(part));
+}
+
+Correlations::Restore Panel::save(const std::string& path) const {
+  const std::size_t count = tiles() * words_;
+  write_bytes(path, 0, bits_.get(), count * sizeof(Word));
+  const auto rest = std::make_shared<Panel>(*this);
+  rest->bits_.reset();
+  rest->moments_ = std::vector<DosageMoments>();
+  return [rest, path, count] {
+    auto whole = std::make_unique<Panel>(*rest);
+    whole->bits_ = unset_array<Word>(count);
+    InputFile(path).read_at(0, whole->bits_.get(), count * sizeof(Word));
+    return whole;
+  };
 }
 
 float Panel::sd(std::size_t variant) const {

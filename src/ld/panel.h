@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "genotypes/source.h"
@@ -15,7 +17,7 @@ namespace pgsbayes {
 // The product of two variants then takes two population counts for every 64 people.
 class Panel : public Correlations {
  public:
-  // `people` ascend. Correlations are of what remains after the `axes` are projected out, which are
+  // Correlations are of what remains after the `axes` are projected out, which are
   // orthonormal, centred columns with a row for each of the people.
   //
   // Missing calls are drawn from the neighbour that predicts them best. Unlike a mean they keep
@@ -23,17 +25,21 @@ class Panel : public Correlations {
   Panel(const GenotypeSource& source, const Indexes& people, const Indexes& variants,
         const std::vector<double>& axes, const Workers& workers);
 
-  std::size_t size() const override { return moments_.size(); }
+  std::size_t size() const override { return size_; }
   void tile(std::size_t row, std::size_t column, Tile& out) const override;
   std::unique_ptr<Correlations> subset(const Indexes& variants) const override;
+  Restore save(const std::string& path) const override;
 
-  // Of the calls that were not missing.
+  // Of the calls that were not missing. A subset has none.
   const DosageMoments& moments(std::size_t variant) const { return moments_[variant]; }
   // The SD of a variant's dosage, within ancestries.
   float sd(std::size_t variant) const;
   std::size_t axes() const { return terms_ - 1; }
   // The correlation of a variant with one of the axes.
   float loading(std::size_t variant, std::size_t axis) const;
+
+  // The products count in bytes, which more people would overflow.
+  static constexpr std::size_t kMostPeople = 31 * 4 * 64;
 
   // 64 people at the variants of one tile. `zero` is set only where `homozygous` is.
   struct alignas(64) Word {
@@ -53,15 +59,14 @@ class Panel : public Correlations {
   Bits draw_missing(std::size_t variant, std::size_t guide, const std::vector<Bits>& missing) const;
   void fill_missing(const std::vector<Bits>& missing, const Places& places, const Workers& workers);
 
-  Word* words_of(std::size_t variant) { return &bits_[variant / kTileSide * words_]; }
-  const Word* words_of(std::size_t variant) const { return &bits_[variant / kTileSide * words_]; }
+  Word* words_of(std::size_t variant) const { return bits_.get() + variant / kTileSide * words_; }
   std::size_t term_at(std::size_t variant, std::size_t term) const {
     return (variant / kTileSide * terms_ + term) * kTileSide + variant % kTileSide;
   }
 
-  std::size_t people_, words_, terms_;
+  std::size_t size_, people_, words_, terms_;
   std::vector<DosageMoments> moments_;
-  AlignedVector<Word> bits_;
+  std::shared_ptr<Word> bits_;
   std::vector<float> loadings_;  // on the constant, then on each axis
   std::vector<float> scale_;     // 1 / the norm of what remains
 };

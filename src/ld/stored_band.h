@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "ld/band.h"
 
@@ -20,27 +23,33 @@ class LoadedBand {
   std::shared_ptr<const void> owner_;
 };
 
-// A band whose values lie in memory that someone else owns, or in a file.
+constexpr std::size_t kWholeBand = UINT32_MAX;
+
+// A band whose values lie in memory that someone else owns, or in a file, or are made on demand.
 class StoredBand {
  public:
-  StoredBand(BandShape shape, const std::int16_t* values);
-  StoredBand(BandShape shape, std::string path, std::uint64_t offset);
+  using Loader = std::function<LoadedBand(const BandShape& shape, std::size_t reach)>;
+
+  StoredBand(BandShape shape, Loader loader)
+      : shape_(std::move(shape)), loader_(std::move(loader)) {}
 
   std::size_t size() const { return shape_.size(); }
   const BandShape& shape() const { return shape_; }
 
-  // Safe on any thread. A file is mapped, so only the rows that are touched are read.
-  LoadedBand load() const;
+  // Safe on any thread. The result may lack the entries of variants over `reach` apart, which makes
+  // it much cheaper where the values are made on demand.
+  LoadedBand load(std::size_t reach = kWholeBand) const { return loader_(shape_, reach); }
 
  private:
   BandShape shape_;
-  const std::int16_t* values_ = nullptr;
-  std::string path_;
-  std::uint64_t offset_ = 0;
+  Loader loader_;
 };
 
+// The file is mapped, so only the rows that are touched are read.
+LoadedBand map_band(const BandShape& shape, const std::string& path, std::uint64_t offset);
+
 // Writes into a file that exists. Threads may write different parts of it at once.
-void write_values(const std::string& path, std::uint64_t offset, const std::int16_t* values,
-                  std::size_t count);
+void write_bytes(const std::string& path, std::uint64_t offset, const void* data,
+                 std::size_t bytes);
 
 }  // namespace pgsbayes

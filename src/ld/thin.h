@@ -1,14 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "ld/correlations.h"
 
 namespace pgsbayes {
 
-// Keeps about `share` of the variants, by leaving out those in the strongest LD with one that is
-// kept. A `favoured` variant goes only if it is nearly a duplicate.
-Indexes thin_variants(const Correlations& ld, double share, const std::vector<bool>& favoured,
-                      const Workers& workers);
+// The variants that stay, when each goes that has an r^2 over `limit` with a recent one that
+// stayed.
+Indexes thin_variants(const Correlations& ld, float limit, const Workers& workers);
 
 }  // namespace pgsbayes

@@ -11,8 +11,7 @@
 namespace pgsbayes {
 namespace {
 
-// The decay is measured between blocks, each represented by one tile of its commoner variants.
-constexpr std::size_t kBlock = 32;
+// Each block is represented by one tile of its commoner variants.
 constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
                                             23, 32, 45, 64, 90, 128, 181, 256};
 
@@ -20,9 +19,6 @@ constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
 constexpr double kPrice = 3e-4;
 
 constexpr float kStrong = 0.5F;  // r^2
-
-// LD within a block is not measured, so the narrowest window spans several.
-constexpr std::size_t kNarrowest = 4 * kBlock;
 
 Indexes representatives(const std::vector<float>& sd) {
   constexpr std::size_t kChoice = kBlock / kTileSide;
@@ -131,25 +127,33 @@ std::vector<double> measure_windows(const Correlations& ld, const std::vector<fl
   return windows;
 }
 
-double typical_window(const std::vector<double>& windows) {
-  double length = 0;
-  for (const double window : windows) length += 1 / window;
-  return static_cast<double>(windows.size()) / length;
-}
-
 std::vector<double> window_map(const Correlations& ld, const std::vector<double>& windows,
-                               const std::vector<int>& positions) {
-  constexpr double kLongestBases = 1e7;  // for a window where no LD asks for more
+                               const std::vector<double>& positions) {
   std::vector<double> steps(positions.size());
   for (std::size_t j = 1; j < steps.size(); ++j) {
-    const bool by_distance =
-        windows[j] == kNarrowest && std::min(positions[j - 1], positions[j]) >= 0;
-    const double gap = by_distance ? positions[j] - positions[j - 1] : 0;
-    steps[j] = std::clamp(gap / kLongestBases, 1 / windows[j], 1.0);
+    // Distance limits a window only where no LD asks for more.
+    const double gap = windows[j] == kNarrowest ? positions[j] - positions[j - 1] : 0;
+    steps[j] = std::fmin(std::fmax(gap, 1 / windows[j]), 1);
   }
   respect_cuts(ld, steps);
   std::partial_sum(steps.begin(), steps.end(), steps.begin());
   return steps;
+}
+
+double tapered_r2(const Correlations& ld, const std::vector<double>& map, double noise) {
+  double sum = 0, pairs = 0;
+  Tile tile;
+  for (std::size_t row = 0; row + 1 < ld.tiles(); ++row) {
+    const double middle = map[row * kTileSide + kTileSide / 2];
+    const auto far = static_cast<std::size_t>(
+        std::lower_bound(map.begin(), map.end(), middle + 0.5) - map.begin());
+    if (far + 2 * kTileSide > map.size()) break;
+    if (ld.first_known(far) > row * kTileSide) continue;
+    ld.tile(row, ceil_div(far, kTileSide), tile);
+    for (const double r : tile) sum += r * r;
+    pairs += static_cast<double>(tile.size());
+  }
+  return pairs == 0 ? 0 : sum / pairs - noise;
 }
 
 }  // namespace pgsbayes

@@ -86,6 +86,18 @@ test_that("LD beyond the budget goes to a temporary file, unchanged, which goes 
   expect_false(file.exists(file))
 })
 
+test_that("LD that memory could not cache is made on demand, with the same values", {
+  size <- sum(vapply(in_memory$bands, band_bytes, 0))
+  expected <- weights_from(in_memory)
+  local_replacement("check_memory", function(...) NULL)
+  withr::local_options(pgsbayes.memory = 2 * size, pgsbayes.threads = 1)
+  band <- ld_of(bed, gwas)$blocks[[2]]$band
+  x <- rnorm(300)
+  expect_identical(cpp_band_times(band, x), cpp_band_times(in_memory$bands[[2]], x))
+  expect_equal(file.size(c(band$file, band$genotypes)), c(0, 304 * 256 / 4))
+  expect_identical(weights_from(bed), expected)
+})
+
 test_that("the budget is shared by all the LD that is alive", {
   gc()
   size <- sum(vapply(in_memory$bands, band_bytes, 0))

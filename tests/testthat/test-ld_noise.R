@@ -42,7 +42,7 @@ test_that("at 20 variants with one strong signal, a panel's matrix is told from 
 })
 
 test_that("a noisy matrix that is too large to sort is refused if it is out of order", {
-  local_replacement("max_ordered_variants", 100)
+  local_replacement("max_ordered_variants", function() 100)
   mixed <- sample(500)
   unplaced <- gwas[!names(gwas) %in% c("chr", "pos")]
   expect_refusal(pgs_weights(unplaced, ld = panel[mixed, mixed]), "not in the order of the genome")
@@ -75,7 +75,7 @@ test_that("entries are read from a banded matrix, dense or sparse, and are zero 
   rows <- sample(30)
   for (x in list(banded, sparse, Matrix::t(sparse), methods::as(sparse, "generalMatrix"))) {
     envelope <- matrix_envelope(x)
-    whole <- cpp_open_envelope(envelope$first, envelope$values)
+    whole <- open_envelope(envelope)
     expect_equal(cpp_correlation_matrix(whole, rows, 5:20), banded[rows, 5:20], tolerance = 1e-6)
   }
   expect_identical(matrix_envelope(Matrix::Diagonal(4)), matrix_envelope(diag(4)))
@@ -84,7 +84,7 @@ test_that("entries are read from a banded matrix, dense or sparse, and are zero 
 test_that("the number of people is read from a matrix's noise, and a formula has none", {
   people_of <- function(x) {
     envelope <- matrix_envelope(x)
-    implied_people(cpp_open_envelope(envelope$first, envelope$values), envelope, seq_len(nrow(x)))
+    implied_people(open_envelope(envelope), envelope, seq_len(nrow(x)))
   }
   for (people in c(150, 500, 3000)) {
     expect_equal(people_of(cor(population[seq_len(people), ])), people, tolerance = 0.25)

@@ -20,19 +20,19 @@ test_that("an order that suits the LD is kept, also where ancestry links distant
   mixed <- do.call(rbind, lapply(c(-1, 1), function(side) {
     simulate_cohort(400, 600, freq = plogis(qlogis(freq) + 8 * side * shift))
   }))
-  local_replacement("max_ordered_variants", 100)
+  local_replacement("max_ordered_variants", function() 100)
   expect_identical(quietly(ld_reference(mixed))$variants$id, colnames(mixed))
 })
 
 test_that("chance links among few people, with most variants rare or fixed, are not disorder", {
   rare <- matrix(rbinom(120 * 2400, 2, rep(c(0, 0, 0.004), each = 120)), 120)
   sequenced <- cbind(unname(ordered[1:120, ]), rare)[, order(c(1:600, 1:2400 / 4))]
-  local_replacement("max_ordered_variants", 100)
+  local_replacement("max_ordered_variants", function() 100)
   expect_s3_class(ld_reference(sequenced), "pgs_ld")
 })
 
 test_that("too many shuffled columns are refused, and positions settle it", {
-  local_replacement("max_ordered_variants", 100)
+  local_replacement("max_ordered_variants", function() 100)
   expect_refusal(pgs(gwas, shuffled), "not in the order of the genome.*`chr` and `pos`")
   expect_s3_class(ld_reference(ordered), "pgs_ld")
   expect_identical(

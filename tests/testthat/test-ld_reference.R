@@ -17,6 +17,19 @@ test_that("the band is the tapered correlation matrix, on every kernel path", {
   expect_identical(ld_reference(cohort, cohort_variants(cohort))$bands, ld_reference(bed)$bands)
 })
 
+test_that("every kernel path gives cor() at any number of people, however alike their calls", {
+  set.seed(9)
+  for (people in c(100, 256, 321, 1471, max_panel_people)) {
+    calls <- matrix(rbinom(people * 12, 2, rep(c(0.02, 0.5, 0.98), each = people)), people)
+    calls <- cbind(calls, 2 - calls[, 1], calls[, 1])
+    source <- genotype_source(open_genotypes(calls))
+    for_each_simd(function() {
+      panel <- cpp_open_panel(source, seq_len(people), 1:14, numeric(), quiet_workers())
+      expect_equal(cpp_correlation_matrix(panel$pointer, 1:14, 1:14), cor(calls), tolerance = 1e-4)
+    })
+  }
+})
+
 test_that("missing calls leave strong LD nearly whole", {
   set.seed(2)
   holes <- replace(cohort, runif(length(cohort)) < 0.15, NA)
