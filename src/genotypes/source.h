@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "genotypes/calls.h"
+#include "genotypes/steps.h"
 #include "genotypes/tables.h"
 
 namespace pgsbayes {
@@ -22,6 +23,10 @@ class GenotypeReader {
 
   // Writes each person's copies of the counted allele, from 0 to 2, or NaN where unknown.
   virtual void read_dosages(std::uint32_t variant, double* dosages);
+
+  // As read_dosages(), in steps, and returns how many make a copy. Returns 0, with nothing written,
+  // if the file's dosages are finer than that.
+  virtual unsigned read_steps(std::uint32_t /*variant*/, Steps* /*steps*/) { return 0; }
 
   // Returns false unless the file stores the variant as at most `most` exceptions to a known call.
   virtual bool read_sparse(std::uint32_t /*variant*/, std::size_t /*most*/,

@@ -6,6 +6,8 @@
 
 #include "score/dosage_kernel.h"
 #include "score/dosage_product.h"
+#include "score/missing_dosages.h"
+#include "support/parallel.h"
 
 namespace pgsbayes {
 namespace {
@@ -81,13 +83,14 @@ std::vector<std::size_t> product_columns(std::size_t people, const std::vector<C
   return chosen;
 }
 
+// One more column counts the missing genotypes.
 class DosageSums final : public BlockSums {
  public:
   DosageSums(std::size_t people, const std::vector<Column>& columns)
       : people_(people),
-        columns_(columns.size()),
-        sums_(people * columns.size()),
-        missing_(people) {
+        stride_(ceil_div(people, 16) * 16 + 8),
+        columns_(columns),
+        sums_(stride_ * (columns.size() + 1)) {
     std::vector<bool> is_swept(columns.size(), true);
     for (const Digits digits : {Digits::kTwo, Digits::kSeven}) {
       const std::vector<std::size_t> chosen = product_columns(people, columns, digits);
@@ -95,38 +98,34 @@ class DosageSums final : public BlockSums {
       if (!chosen.empty()) batches_.push_back({chosen, digits, std::nullopt});
     }
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      columns_[column].shape = columns[column].shape;
-      columns_[column].sums = sums_.data() + column * people;
-      if (is_swept[column]) swept_.push_back(column);
+      if (!is_swept[column]) continue;
+      (columns[column].shape == Shape::kOnlyMissing ? only_missing_ : swept_).push_back(column);
     }
+    std::stable_sort(swept_.begin(), swept_.end(), [&](std::size_t a, std::size_t b) {
+      return columns[a].shape < columns[b].shape;
+    });
   }
 
   void add(const GenotypeBlock& block, const std::vector<std::size_t>& members,
            const CallValues* values) override {
-    for (Batch& batch : batches_) add_to_product(batch, block, members, values);
-    dosages_.clear();
-    for (const std::size_t k : members) dosages_.push_back(block.dosages(k));
-    adding_.clear();
-    for (const std::size_t c : swept_) {
-      DosageColumnTerms& column = columns_[c];
-      const CallValues* next = values + c * members.size();
-      column.constant = 0;
-      column.slopes.clear();
-      column.bends.clear();
-      bool adds = false;
-      for (const std::size_t k : members) {
-        const CallValues& value = *next++;
-        column.constant += value[kZero];
-        column.slopes.push_back(value[kOne] - value[kZero]);
-        column.bends.push_back(value[kTwo] - value[kOne] - column.slopes.back());
-        adds = adds || value[kZero] != 0 || value[kOne] != 0 || value[kTwo] != 0;
-        if (!block.missing(k).empty()) correct_missing(block, k, value, column);
-      }
-      if (adds) adding_.push_back(&column);
-    }
-    add_dosages(dosages_, adding_, people_);
+    rows_.clear();
+    means_.clear();
     for (const std::size_t k : members) {
-      for (const std::uint32_t person : block.missing(k)) ++missing_[person];
+      rows_.push_back(block.dosages(k));
+      means_.push_back(block.moments(k).mean());
+    }
+    choose(swept_, values);
+    sweep_.add(rows_, chosen_, people_);
+    choose(only_missing_, values);
+    CallValues counted{};
+    counted[kMissing] = 1;
+    counted_.resize(std::max(counted_.size(), members.size()), counted);
+    chosen_.push_back({Shape::kOnlyMissing, counted_.data(), &sums_[columns_.size() * stride_]});
+    missing_sweep_.add(rows_, chosen_, people_);
+    for (Batch& batch : batches_) {
+      if (!batch.product) batch.product.emplace(people_, batch.columns.size(), batch.digits);
+      choose(batch.columns, values);
+      batch.product->add(rows_, means_, chosen_);
     }
   }
   void finish() override {
@@ -136,13 +135,14 @@ class DosageSums final : public BlockSums {
   }
   void absorb(BlockSums& other) override {
     move_sums(static_cast<DosageSums&>(other).sums_, sums_);
-    move_sums(static_cast<DosageSums&>(other).missing_, missing_);
   }
   void copy_column(std::size_t column, double* out) const override {
-    std::copy_n(sums_.data() + column * people_, people_, out);
+    std::copy_n(&sums_[column * stride_], people_, out);
   }
   void copy_missing(std::int32_t* out) const override {
-    std::copy(missing_.begin(), missing_.end(), out);
+    const double* const counts = &sums_[columns_.size() * stride_];
+    std::transform(counts, counts + people_, out,
+                   [](double count) { return static_cast<std::int32_t>(count); });
   }
 
  private:
@@ -152,44 +152,25 @@ class DosageSums final : public BlockSums {
     std::optional<DosageProduct> product;  // totals that only absorb others never need one
   };
 
-  void add_to_product(Batch& batch, const GenotypeBlock& block,
-                      const std::vector<std::size_t>& members, const CallValues* values) {
-    if (!batch.product) {
-      std::vector<double*> sums(batch.columns.size());
-      for (std::size_t c = 0; c < sums.size(); ++c) sums[c] = columns_[batch.columns[c]].sums;
-      batch.product.emplace(people_, std::move(sums), batch.digits);
+  void choose(const std::vector<std::size_t>& columns, const CallValues* values) {
+    chosen_.clear();
+    for (const std::size_t c : columns) {
+      chosen_.push_back({columns_[c].shape, values + c * rows_.size(), &sums_[c * stride_]});
     }
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      variant_values_.clear();
-      for (const std::size_t column : batch.columns) {
-        variant_values_.push_back(values[column * members.size() + m]);
-      }
-      const std::size_t k = members[m];
-      batch.product->add(block.dosages(k), block.moments(k).mean(), block.missing(k),
-                         variant_values_);
-    }
-  }
-
-  // For the column's last variant. A score usually wants just the mean that the block holds.
-  static void correct_missing(const GenotypeBlock& block, std::size_t k, const CallValues& value,
-                              DosageColumnTerms& column) {
-    const double mean = block.moments(k).mean(), slope = column.slopes.back();
-    const double added =
-        value[kZero] + slope * mean + column.bends.back() * curve(column.shape, mean);
-    const double lacking = value[kMissing] - added;
-    if (std::abs(lacking) <= 1e-14 * std::abs(slope)) return;
-    for (const std::uint32_t person : block.missing(k)) column.sums[person] += lacking;
   }
 
   std::size_t people_;
-  std::vector<DosageColumnTerms> columns_;
+  std::size_t stride_;  // an odd number of cache lines, so that columns fall in different sets
+  std::vector<Column> columns_;
   AlignedVector<double> sums_;
-  std::vector<std::int32_t> missing_;
-  std::vector<std::size_t> swept_;
+  std::vector<std::size_t> swept_, only_missing_;
   std::vector<Batch> batches_;
-  std::vector<CallValues> variant_values_;
-  std::vector<const double*> dosages_;
-  std::vector<const DosageColumnTerms*> adding_;
+  DosageSweep sweep_;
+  MissingSweep missing_sweep_;
+  std::vector<DosageRow> rows_;
+  std::vector<double> means_;
+  std::vector<CallValues> counted_;
+  std::vector<SweptColumn> chosen_;
 };
 
 }  // namespace
@@ -202,16 +183,15 @@ GenotypeBlock::GenotypeBlock(const GenotypeSource& source, std::size_t capacity)
       is_sparse_(capacity),
       sparse_(capacity),
       dosages_(has_dosages_ ? capacity : 0),
-      copies_(dosages_.size()),
-      missing_(dosages_.size()) {}
+      steps_(dosages_.size()),
+      copies_(dosages_.size()) {}
 
 std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_t columns) {
   constexpr std::size_t kCacheBytes = std::size_t{400} << 10;
   const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
   if (source.has_dosages()) {
-    const std::size_t bytes = people * sizeof(double);
-    const std::size_t least = std::clamp<std::size_t>(kMostBytes / bytes, 1, columns > 4 ? 48 : 2);
-    return std::clamp<std::size_t>(kCacheBytes / bytes, least, 48);
+    const std::size_t least = std::clamp<std::size_t>(kMostBytes / sizeof(double) / people, 4, 16);
+    return std::clamp<std::size_t>(kCacheBytes / sizeof(double) / people, least, 48) / 4 * 4;
   }
   // Powers of two would put the values of all columns in the same sets of the cache.
   if (columns > 16)
@@ -254,15 +234,22 @@ void GenotypeBlock::read_calls(GenotypeReader& reader, const std::uint32_t* vari
 }
 
 void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, std::size_t k) {
-  dosages_[k] = reader.stored_dosages(variant);
-  missing_[k].clear();
-  if (dosages_[k] != nullptr && complete_moments(dosages_[k], people_, moments_[k])) return;
-  copies_[k].resize(people_);
-  dosages_[k] = copies_[k].data();
-  reader.read_dosages(variant, copies_[k].data());
-  moments_[k] = list_missing(copies_[k].data(), people_, missing_[k]);
-  const double mean = moments_[k].mean();
-  for (const std::uint32_t person : missing_[k]) copies_[k][person] = mean;
+  DosageRow row{nullptr, reader.stored_dosages(variant)};
+  // Where stored dosages are out of range, reading them gives the error.
+  if (row.dosages == nullptr || !scan_dosages(row.dosages, people_, moments_[k])) {
+    steps_[k].resize(people_ + kStepPadding);
+    if (const unsigned per_copy = reader.read_steps(variant, steps_[k].data()); per_copy > 0) {
+      row = {steps_[k].data(), nullptr, 1.0 / per_copy};
+      moments_[k] = step_moments(row.steps, people_, per_copy);
+    } else {
+      copies_[k].resize(people_);
+      reader.read_dosages(variant, copies_[k].data());
+      row.dosages = copies_[k].data();
+      scan_dosages(row.dosages, people_, moments_[k]);
+    }
+  }
+  row.is_complete = moments_[k].called == static_cast<double>(people_);
+  dosages_[k] = row;
 }
 
 std::unique_ptr<BlockSums> BlockSums::make(const GenotypeSource& source,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "genotypes/source.h"
+#include "score/dosage_kernel.h"
 #include "score/terms.h"
 
 namespace pgsbayes {
@@ -33,9 +34,7 @@ class GenotypeBlock {
   const SparseCalls* sparse(std::size_t k) const {
     return is_sparse_[k] != 0 ? &sparse_[k] : nullptr;
   }
-  // A missing dosage is the mean of the others here, and its person is listed in missing().
-  const double* dosages(std::size_t k) const { return dosages_[k]; }
-  const std::vector<std::uint32_t>& missing(std::size_t k) const { return missing_[k]; }
+  const DosageRow& dosages(std::size_t k) const { return dosages_[k]; }
 
  private:
   void read_calls(GenotypeReader& reader, const std::uint32_t* variants, std::size_t count,
@@ -47,9 +46,9 @@ class GenotypeBlock {
   std::vector<DosageMoments> moments_;
   std::vector<std::uint8_t> calls_, is_sparse_;
   std::vector<SparseCalls> sparse_;
-  std::vector<const double*> dosages_;  // into `copies_`, or into the source itself
+  std::vector<DosageRow> dosages_;  // in `steps_`, in `copies_`, or in the source itself
+  std::vector<AlignedVector<Steps>> steps_;
   std::vector<AlignedVector<double>> copies_;
-  std::vector<std::vector<std::uint32_t>> missing_;
 };
 
 // Running sums for each person and column, with a count of missing genotypes.

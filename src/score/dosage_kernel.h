@@ -4,34 +4,55 @@
 #include <cstdint>
 #include <vector>
 
-#include "genotypes/calls.h"
+#include "genotypes/steps.h"
 #include "score/terms.h"
 
 namespace pgsbayes {
 
-// Sets `moments` and returns true if every dosage is known and from 0 to 2.
-bool complete_moments(const double* dosages, std::size_t people, DosageMoments& moments);
+// The kernels read up to this many steps past the last person's.
+constexpr std::size_t kStepPadding = 64;
 
-// The moments of the known dosages. Lists the people whose dosage is missing.
-DosageMoments list_missing(const double* dosages, std::size_t people,
-                           std::vector<std::uint32_t>& missing);
-
-// 0 at the dosages 0 and 1, and 1 at 2. A straight column has no use for it.
-inline double curve(Shape shape, double dosage) {
-  if (shape == Shape::kSquare) return dosage * (dosage - 1) / 2;
-  return shape == Shape::kBent && dosage > 1 ? dosage - 1 : 0;
-}
-
-// What some variants add to one column: `constant`, and for each, slope x d + bend x curve(d).
-struct DosageColumnTerms {
-  Shape shape = Shape::kStraight;
-  double constant = 0;
-  std::vector<double> slopes, bends;
-  double* sums = nullptr;  // one for each person
+// One variant's dosages: in `steps` where the file has them so, and otherwise in `dosages`. Either
+// kind of number is called a cell.
+struct DosageRow {
+  const Steps* steps = nullptr;
+  const double* dosages = nullptr;
+  double unit = 1;  // the dosage of a cell of 1
+  bool is_complete = true;
 };
 
-// `dosages` has those of each of the columns' variants. The columns may be put in another order.
-void add_dosages(const std::vector<const double*>& dosages,
-                 std::vector<const DosageColumnTerms*>& columns, std::size_t people);
+// Sets `moments`, and returns true if every known dosage is from 0 to 2.
+bool scan_dosages(const double* dosages, std::size_t people, DosageMoments& moments);
+
+// Running sums, one for each person, and what each of some rows adds to them.
+struct SweptColumn {
+  Shape shape;
+  const CallValues* values;
+  double* sums;
+};
+
+// Adds rows to columns in double precision. They must come in the order of their shapes, and none
+// may be kOnlyMissing. It holds only scratch space.
+class DosageSweep {
+ public:
+  // With x for a cell, a row adds slope * x + bend * curve(x) to the column's constant, or if the
+  // cell is missing, `missing`.
+  struct Terms {
+    double slope, bend, missing;
+  };
+  struct Plan {
+    Shape shape;
+    double constant;
+    const Terms* terms;
+    double* sums;
+  };
+
+  void add(const std::vector<DosageRow>& rows, const std::vector<SweptColumn>& columns,
+           std::size_t people);
+
+ private:
+  std::vector<Terms> terms_;
+  std::vector<Plan> plans_;
+};
 
 }  // namespace pgsbayes

@@ -7,11 +7,7 @@
 #include <utility>
 
 #include "support/parallel.h"
-
-#ifdef PGSBAYES_X86
-#include <immintrin.h>
-#define PGSBAYES_VNNI __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vnni")))
-#endif
+#include "support/vectors.h"
 
 namespace pgsbayes {
 namespace {
@@ -21,56 +17,123 @@ namespace {
 constexpr std::size_t kPeople = 64, kDepth = 128, kTileWords = kPeople * (kDepth + 1);
 constexpr std::size_t kColumns = 6;  // at a time
 
-// Both fit seven bits, so that a pair of products fits AVX2's 16.
-constexpr double kStepsPerCopy = 63, kSlopeSteps = 127;
+// These keep a pair of products within AVX2's 16 bits.
+constexpr unsigned kBytesPerCopy = 64;
+constexpr double kSlopeSteps = 127;
 
-template <typename Number, std::size_t kLanes>
-struct VectorOf {
-  // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on an alias in a template.
-  typedef Number Type __attribute__((vector_size(sizeof(Number) * kLanes)));
+constexpr std::size_t kRowsAtOnce = 16;
+
+// A row on its way into the tiles. `fill` is the cell of a missing genotype.
+struct Entry {
+  DosageRow row;
+  double mean, fill;
 };
 
-// One variant's dosages, and the row of the first tile that they go to.
-struct Row {
-  const double* dosages;
-  std::size_t people;
-  double mean;
-  bool in_bytes;
-  int shift;  // of its byte
-  std::uint32_t* words;
-};
+template <typename Doubles, typename Cell>
+PGSBAYES_INLINE void store_floats(const Cell* cells, const Entry& entry, std::size_t count,
+                                  std::uint32_t* words) {
+  constexpr std::size_t kLanes = sizeof(Doubles) / sizeof(double);
+  const double mean = entry.mean, fill = entry.fill;
+  std::size_t done = 0;
+#pragma GCC unroll 4
+  for (Doubles x; done + kLanes <= count; done += kLanes) {
+    widen(cells + done, x);
+    const auto centred = __builtin_convertvector((x < kMissingSteps ? x : fill) - mean,
+                                                 typename VectorOf<float, kLanes>::Type);
+    std::memcpy(words + done, &centred, sizeof centred);
+  }
+  for (; done < count; ++done) {
+    const auto centred =
+        static_cast<float>((cells[done] < kMissingSteps ? cells[done] : fill) - mean);
+    std::memcpy(words + done, &centred, sizeof centred);
+  }
+}
 
+// Gives each entry a row of each tile, from the row at `words` of the first.
 template <std::size_t kLanes>
-PGSBAYES_INLINE void store_row(const Row& row) {
+PGSBAYES_INLINE void store_floats(const Entry* entries, std::size_t count, std::size_t people,
+                                  std::uint32_t* words) {
   using Doubles = typename VectorOf<double, kLanes>::Type;
-  using Floats = typename VectorOf<float, kLanes>::Type;
-  using Integers = typename VectorOf<std::int32_t, kLanes>::Type;
-  const auto [dosages, people, mean, in_bytes, shift, words] = row;
-  std::array<double, kPeople> rest{};
-  for (std::size_t first = 0; first < people; first += kPeople) {
-    const double* from = dosages + first;
-    if (first + kPeople > people) {
-      std::copy(from, dosages + people, rest.begin());
-      from = rest.data();
+  for (std::size_t first = 0; first < people; first += kPeople, words += kTileWords) {
+    const std::size_t size = std::min(kPeople, people - first);
+    for (std::size_t k = 0; k < count; ++k) {
+      const Entry& entry = entries[k];
+      std::uint32_t* const to = words + k * kPeople;
+      for (std::size_t i = 0; first + kPeople < people && i < kPeople; i += 16) {
+        __builtin_prefetch(to + kTileWords + i, 1);
+      }
+      entry.row.steps != nullptr
+          ? store_floats<Doubles>(entry.row.steps + first, entry, size, to)
+          : store_floats<Doubles>(entry.row.dosages + first, entry, size, to);
     }
-    std::uint32_t* to = words + first / kPeople * kTileWords;
-    __builtin_prefetch(to + (first + 4 * kPeople < people ? 4 * kTileWords : 0), 1);
-#pragma GCC unroll 8
-    for (std::size_t lane = 0; lane < kPeople; lane += kLanes) {
-      Doubles d;
-      std::memcpy(&d, from + lane, sizeof d);
-      if (in_bytes) {
-        Integers bytes{};
-        if (shift > 0) std::memcpy(&bytes, to + lane, sizeof bytes);
-        bytes |= __builtin_convertvector(d * kStepsPerCopy + 0.5, Integers) << shift;
-        std::memcpy(to + lane, &bytes, sizeof bytes);
-      } else {
-        const Floats centred = __builtin_convertvector(d - mean, Floats);
-        std::memcpy(to + lane, &centred, sizeof centred);
+  }
+}
+
+// A byte is (steps + half) * multiplier / 65536, which is exact for a call.
+struct ByteScale {
+  explicit ByteScale(double unit)
+      : multiplier(static_cast<Steps>(std::lround(kBytesPerCopy * 65536 * unit))),
+        half(static_cast<Steps>(32768 / multiplier)) {}
+  Steps multiplier, half;
+};
+
+#ifdef PGSBAYES_X86
+// As store_floats(), with four entries to a row. They must be in steps.
+PGSBAYES_AVX2 void store_bytes(const Entry* entries, std::size_t count, std::size_t people,
+                               std::uint32_t* words) {
+  using Lanes = VectorOf<Steps, 16>::Type;
+  struct Source {
+    Lanes fill, half, multiplier;
+    const Steps* steps;
+  };
+  std::array<Source, kRowsAtOnce> sources{};
+  for (std::size_t k = 0; k < ceil_div(count, 4) * 4; ++k) {
+    const Entry& entry = entries[std::min(k, count - 1)];
+    const ByteScale scale(entry.row.unit);
+    sources[k] = {Lanes{} + static_cast<Steps>(entry.fill), Lanes{} + scale.half,
+                  Lanes{} + scale.multiplier, entry.row.steps};
+  }
+  for (std::size_t first = 0; first < people; first += kPeople, words += kTileWords) {
+    for (std::size_t k = 0; k < count; k += 4) {
+      std::uint32_t* const to = words + k / 4 * kPeople;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < kPeople; i += 16) {
+        if (first + 2 * kPeople < people) __builtin_prefetch(to + 2 * kTileWords + i, 1);
+        Lanes bytes[4];
+#pragma GCC unroll 4
+        for (std::size_t j = 0; j < 4; ++j) {
+          const Source& source = sources[k + j];
+          Lanes steps;
+          std::memcpy(&steps, source.steps + first + i, sizeof steps);
+          steps = (steps == kMissingSteps ? source.fill : steps) + source.half;
+          bytes[j] = reinterpret_cast<Lanes>(_mm256_mulhi_epu16(
+              reinterpret_cast<__m256i>(steps), reinterpret_cast<__m256i>(source.multiplier)));
+        }
+        const auto low = reinterpret_cast<__m256i>(bytes[0] | bytes[1] << 8);
+        const auto high = reinterpret_cast<__m256i>(bytes[2] | bytes[3] << 8);
+        const __m256i a = _mm256_unpacklo_epi16(low, high), b = _mm256_unpackhi_epi16(low, high);
+        auto* const out = reinterpret_cast<__m256i*>(to + i);
+        _mm256_store_si256(out, _mm256_permute2x128_si256(a, b, 0x20));
+        _mm256_store_si256(out + 1, _mm256_permute2x128_si256(a, b, 0x31));
       }
     }
   }
 }
+
+PGSBAYES_AVX2 void round_to_steps(const double* dosages, std::size_t people, Steps* steps) {
+  using Doubles = VectorOf<double, 4>::Type;
+  std::size_t done = 0;
+  for (Doubles d; done + 4 <= people; done += 4) {
+    widen(dosages + done, d);
+    const __m128i rounded = _mm256_cvtpd_epi32(d >= 0 ? d * kMostStepsPerCopy : kMissingSteps);
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(steps + done), _mm_packus_epi32(rounded, rounded));
+  }
+  for (; done < people; ++done) {
+    steps[done] =
+        dosages[done] >= 0 ? static_cast<Steps>(dosages[done] * kMostStepsPerCopy) : kMissingSteps;
+  }
+}
+#endif
 
 // Each column's sums gain its constant, and its scale times its factors' product with the tiles.
 struct Product {
@@ -107,7 +170,7 @@ struct Avx2ByteStep {
 struct VnniByteStep {
   using Vector = VectorOf<std::int32_t, 16>::Type;
   static constexpr std::size_t kVectors = 4;
-  PGSBAYES_VNNI static void add(Vector& total, const Vector& words, std::uint32_t word) {
+  PGSBAYES_AVX512 static void add(Vector& total, const Vector& words, std::uint32_t word) {
     total = reinterpret_cast<Vector>(
         _mm512_dpbusd_epi32(reinterpret_cast<__m512i>(total), reinterpret_cast<__m512i>(words),
                             _mm512_set1_epi32(static_cast<int>(word))));
@@ -174,100 +237,117 @@ PGSBAYES_INLINE void multiply(const Product& product) {
 }
 
 #ifdef PGSBAYES_X86
-PGSBAYES_AVX2 void store_avx2(const Row& row) { store_row<4>(row); }
-PGSBAYES_AVX512 void store_avx512(const Row& row) { store_row<8>(row); }
+PGSBAYES_FLAT PGSBAYES_AVX2 void store_avx2(const Entry* entries, std::size_t count,
+                                            std::size_t people, std::uint32_t* words) {
+  store_floats<4>(entries, count, people, words);
+}
+PGSBAYES_FLAT PGSBAYES_AVX512 void store_avx512(const Entry* entries, std::size_t count,
+                                                std::size_t people, std::uint32_t* words) {
+  store_floats<8>(entries, count, people, words);
+}
 PGSBAYES_AVX2 void floats_avx2(const Product& product) { multiply<FloatStep<8, 2>>(product); }
 PGSBAYES_AVX512 void floats_avx512(const Product& product) { multiply<FloatStep<16, 4>>(product); }
-__attribute__((flatten)) PGSBAYES_AVX2 void bytes_avx2(const Product& product) {
+PGSBAYES_FLAT PGSBAYES_AVX2 void bytes_avx2(const Product& product) {
   multiply<Avx2ByteStep>(product);
 }
-__attribute__((flatten)) PGSBAYES_VNNI void bytes_vnni(const Product& product) {
+PGSBAYES_FLAT PGSBAYES_AVX512 void bytes_avx512(const Product& product) {
   multiply<VnniByteStep>(product);
 }
 #endif
 
+void store_on([[maybe_unused]] Simd path, [[maybe_unused]] bool in_bytes, const Entry* entries,
+              std::size_t count, std::size_t people, std::uint32_t* words) {
+#ifdef PGSBAYES_X86
+  if (in_bytes) return store_bytes(entries, count, people, words);
+  if (path == Simd::kAvx512) return store_avx512(entries, count, people, words);
+  if (path == Simd::kAvx2) return store_avx2(entries, count, people, words);
+#endif
+  store_floats<2>(entries, count, people, words);
+}
+
 void multiply_on([[maybe_unused]] Simd path, [[maybe_unused]] bool in_bytes,
                  const Product& product) {
 #ifdef PGSBAYES_X86
-  if (in_bytes) {
-    const bool has_vnni = path == Simd::kAvx512 && __builtin_cpu_supports("avx512vnni");
-    return has_vnni ? bytes_vnni(product) : bytes_avx2(product);
-  }
+  if (in_bytes) return path == Simd::kAvx512 ? bytes_avx512(product) : bytes_avx2(product);
   if (path == Simd::kAvx512) return floats_avx512(product);
   if (path == Simd::kAvx2) return floats_avx2(product);
 #endif
   multiply<FloatStep<4, 2>>(product);
 }
 
-std::uint32_t float_word(double value) {
-  const auto rounded = static_cast<float>(value);
-  std::uint32_t word = 0;
-  std::memcpy(&word, &rounded, sizeof word);
-  return word;
+// The dosage that the columns give to a missing genotype in row `k`.
+double fill_of(const std::vector<SweptColumn>& columns, std::size_t k) {
+  double steepest = 0, missing = 0;
+  for (const SweptColumn& column : columns) {
+    const CallValues& value = column.values[k];
+    if (std::abs(value[kOne] - value[kZero]) <= std::abs(steepest)) continue;
+    steepest = value[kOne] - value[kZero];
+    missing = value[kMissing] - value[kZero];
+  }
+  return steepest == 0 ? 0 : std::clamp(missing / steepest, 0.0, 2.0);
 }
 
 }  // namespace
 
-DosageProduct::DosageProduct(std::size_t people, std::vector<double*> sums, Digits digits)
+DosageProduct::DosageProduct(std::size_t people, std::size_t columns, Digits digits)
     : people_(people),
-      sums_(std::move(sums)),
       simd_(simd()),
       in_bytes_(digits == Digits::kTwo && simd_ != Simd::kPortable),
       capacity_(in_bytes_ ? 4 * kDepth : kDepth),
       tiles_(ceil_div(people, kPeople) * kTileWords),
-      factors_(ceil_div(sums_.size(), kColumns) * kColumns * kDepth),
-      slopes_(sums_.size() * (capacity_ + 1)),
+      factors_(ceil_div(columns, kColumns) * kColumns * kDepth),
+      slopes_(columns * (capacity_ + 1)),
       means_(capacity_),
-      scales_(sums_.size()),
-      constants_(sums_.size()) {}
+      sums_(columns),
+      scales_(columns),
+      constants_(columns) {}
 
-void DosageProduct::add(const double* dosages, double mean,
-                        const std::vector<std::uint32_t>& missing,
-                        const std::vector<CallValues>& values) {
-  double steepest = 0, fill = mean;
-  for (std::size_t column = 0; column < sums_.size(); ++column) {
-    const CallValues& value = values[column];
-    const double slope = value[kOne] - value[kZero];
-    slopes_[column * (capacity_ + 1) + count_] = slope;
-    constants_[column] += value[kZero] + slope * mean;
-    if (!missing.empty() && std::abs(slope) > steepest) {
-      steepest = std::abs(slope);
-      fill = std::clamp((value[kMissing] - value[kZero]) / slope, 0.0, 2.0);
-    }
+void DosageProduct::add(const std::vector<DosageRow>& rows, const std::vector<double>& means,
+                        const std::vector<SweptColumn>& columns) {
+  for (std::size_t c = 0; c < columns.size(); ++c) sums_[c] = columns[c].sums;
+  for (std::size_t first = 0; first < rows.size();) {
+    const std::size_t count = std::min({rows.size() - first, capacity_ - count_, kRowsAtOnce});
+    add_rows(rows.data(), means.data(), first, count, columns);
+    first += count;
+    if (count_ == capacity_) finish();
   }
-  means_[count_] = mean;
-  store(dosages, mean);
-  if (std::abs(fill - mean) > 1e-12) {
-    for (const std::uint32_t person : missing) store_one(person, fill, mean);
-  }
-  if (++count_ == capacity_) finish();
 }
 
-void DosageProduct::store(const double* dosages, double mean) {
-  const std::size_t word = in_bytes_ ? count_ / 4 : count_;
-  const Row row{dosages,
-                people_,
-                mean,
-                in_bytes_,
-                static_cast<int>(count_ % 4 * 8),
-                tiles_.data() + word * kPeople};
+void DosageProduct::add_rows(const DosageRow* rows, const double* means, std::size_t first,
+                             std::size_t count, const std::vector<SweptColumn>& columns) {
+  std::array<Entry, kRowsAtOnce> entries{};
+  std::array<double, kRowsAtOnce> units{};  // the dosage of 1 in the tiles
+  for (std::size_t k = 0; k < count; ++k) {
+    DosageRow row = rows[first + k];
 #ifdef PGSBAYES_X86
-  if (simd_ == Simd::kAvx512) return store_avx512(row);
-  if (simd_ == Simd::kAvx2) return store_avx2(row);
+    if (in_bytes_ && row.steps == nullptr) {
+      rounded_.resize(kRowsAtOnce * people_ + kStepPadding);
+      round_to_steps(row.dosages, people_, &rounded_[k * people_]);
+      row = {&rounded_[k * people_], nullptr, 1.0 / kMostStepsPerCopy, row.is_complete};
+    }
 #endif
-  store_row<2>(row);
-}
-
-void DosageProduct::store_one(std::size_t person, double dosage, double mean) {
-  std::uint32_t* const words = tiles_.data() + person / kPeople * kTileWords + person % kPeople;
-  if (!in_bytes_) {
-    words[count_ * kPeople] = float_word(dosage - mean);
-    return;
+    const double mean = means[first + k], fill = row.is_complete ? 0 : fill_of(columns, first + k);
+    entries[k] = {row, mean / row.unit, fill / row.unit};
+    units[k] = in_bytes_ ? 1.0 / kBytesPerCopy : row.unit;
+    means_[count_ + k] = mean / units[k];
   }
-  const std::size_t shift = count_ % 4 * 8;
-  const auto steps = static_cast<std::uint32_t>(std::floor(dosage * kStepsPerCopy + 0.5));
-  std::uint32_t& word = words[count_ / 4 * kPeople];
-  word = (word & ~(0xFFU << shift)) | steps << shift;
+  store_on(simd_, in_bytes_, entries.data(), count, people_,
+           tiles_.data() + (in_bytes_ ? count_ / 4 : count_) * kPeople);
+  // Bytes fill whole words, with slopes of 0 for the spare ones.
+  const std::size_t filled = in_bytes_ ? ceil_div(count, 4) * 4 : count;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    double* const slopes = slopes_.data() + c * (capacity_ + 1) + count_;
+    double constant = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      const CallValues& value = columns[c].values[first + k];
+      const double slope = value[kOne] - value[kZero];
+      slopes[k] = slope * units[k];
+      constant += value[kZero] + slope * means[first + k];
+    }
+    std::fill(slopes + count, slopes + filled, 0);
+    constants_[c] += constant;
+  }
+  count_ += filled;
 }
 
 void DosageProduct::encode_column(std::size_t column) {
@@ -276,26 +356,37 @@ void DosageProduct::encode_column(std::size_t column) {
       factors_.data() + (column - column % kColumns) * kDepth + column % kColumns;
   double largest = 1e-300;
   for (std::size_t k = 0; k < count_; ++k) largest = std::max(largest, std::abs(slopes[k]));
-  const double unit = in_bytes_ ? largest / kSlopeSteps : largest;
-  scales_[column] = in_bytes_ ? unit / kStepsPerCopy : unit;
-  for (std::size_t k = 0; k < count_; ++k) {
-    const double factor = slopes[k] / unit;
-    if (!in_bytes_) {
+  scales_[column] = in_bytes_ ? largest / kSlopeSteps : largest;
+  const double inverse = 1 / scales_[column];
+  if (!in_bytes_) {
+    for (std::size_t k = 0; k < count_; ++k) {
       // Products that underflow are slow, and add nothing.
-      words[k * kColumns] = float_word(std::abs(factor) < 1e-20 ? 0 : factor);
-      continue;
+      const double factor = slopes[k] * inverse;
+      const auto rounded = static_cast<float>(std::abs(factor) < 1e-20 ? 0 : factor);
+      std::memcpy(words + k * kColumns, &rounded, sizeof rounded);
     }
-    const int steps = static_cast<int>(factor + (kSlopeSteps + 1.5)) - 128;  // the nearest
-    std::uint32_t& word = words[k / 4 * kColumns];
-    word = (k % 4 == 0 ? 0 : word) | std::uint32_t{static_cast<std::uint8_t>(steps)} << k % 4 * 8;
-    constants_[column] -= steps * unit * means_[k];  // bytes are not centred
+    return;
   }
+  double mean = 0;  // bytes are not centred
+  for (std::size_t k = 0; k < count_; k += 4) {
+    std::array<std::int8_t, 4> steps{};
+    double word_mean = 0;
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < 4; ++j) {
+      const int nearest = static_cast<int>(slopes[k + j] * inverse + (kSlopeSteps + 1.5)) - 128;
+      steps[j] = static_cast<std::int8_t>(nearest);
+      word_mean += nearest * means_[k + j];
+    }
+    std::memcpy(words + k / 4 * kColumns, steps.data(), sizeof steps);
+    mean += word_mean;
+  }
+  constants_[column] -= mean * scales_[column];
 }
 
 void DosageProduct::finish() {
   if (count_ == 0) return;
   for (std::size_t column = 0; column < sums_.size(); ++column) encode_column(column);
-  const std::size_t depth = in_bytes_ ? ceil_div(count_, 4) : count_;
+  const std::size_t depth = in_bytes_ ? count_ / 4 : count_;
   multiply_on(simd_, in_bytes_,
               {tiles_.data(), factors_.data(), people_, depth, sums_.size(), sums_.data(),
                scales_.data(), constants_.data()});

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "score/kernel.h"
+#include "score/dosage_kernel.h"
 #include "support/cpu.h"
 #include "support/pages.h"
 
@@ -18,31 +18,32 @@ enum class Digits : std::uint8_t { kTwo, kSeven };
 // or for two digits as bytes, until there are enough to repay a sweep over the sums.
 class DosageProduct {
  public:
-  // `sums` points to each column's running sums.
-  DosageProduct(std::size_t people, std::vector<double*> sums, Digits digits);
+  DosageProduct(std::size_t people, std::size_t columns, Digits digits);
 
-  // Adds one variant, with `values` for each column. The `missing` people have any dosage in
-  // `dosages`, and must have the same one in every column's values.
-  void add(const double* dosages, double mean, const std::vector<std::uint32_t>& missing,
-           const std::vector<CallValues>& values);
+  // `means` has each row's mean dosage. The columns must be the same in each call, and must all
+  // give a missing genotype the same dosage.
+  void add(const std::vector<DosageRow>& rows, const std::vector<double>& means,
+           const std::vector<SweptColumn>& columns);
 
   // Brings the sums up to date.
   void finish();
 
  private:
-  void store(const double* dosages, double mean);
-  void store_one(std::size_t person, double dosage, double mean);
+  void add_rows(const DosageRow* rows, const double* means, std::size_t first, std::size_t count,
+                const std::vector<SweptColumn>& columns);
   void encode_column(std::size_t column);
 
   std::size_t people_;
-  std::vector<double*> sums_;
   Simd simd_;
   bool in_bytes_;
   std::size_t capacity_, count_ = 0;    // variants
   AlignedVector<std::uint32_t> tiles_;  // a word is a person's float, or four variants' bytes
   std::vector<std::uint32_t> factors_;  // the slopes in the same form
-  std::vector<double> slopes_, means_;  // by column and variant; by variant
+  std::vector<double> slopes_;          // by column and variant, for each unit of what is stored
+  std::vector<double> means_;           // of what is stored, by variant
+  std::vector<double*> sums_;
   std::vector<double> scales_, constants_;
+  std::vector<Steps> rounded_;
 };
 
 }  // namespace pgsbayes

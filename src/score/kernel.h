@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,16 @@ constexpr std::size_t kTilePeople = 4 * kTileBytes;
 // Adds `from` to `to`, and sets it to zero.
 template <typename Sums>
 void move_sums(Sums& from, Sums& to) {
-  for (std::size_t i = 0; i < to.size(); ++i) to[i] += std::exchange(from[i], 0);
+  using Vector = typename VectorOf<typename Sums::value_type, 4>::Type;
+  std::size_t done = 0;
+  for (Vector ours, theirs; done + 4 <= to.size(); done += 4) {
+    std::memcpy(&ours, &to[done], sizeof ours);
+    std::memcpy(&theirs, &from[done], sizeof theirs);
+    ours += theirs;
+    std::memcpy(&to[done], &ours, sizeof ours);
+    std::memset(&from[done], 0, sizeof theirs);
+  }
+  for (; done < to.size(); ++done) to[done] += std::exchange(from[done], 0);
 }
 
 // Running sums over variants, in double precision, for each person and column.

@@ -47,14 +47,14 @@ std::vector<Column> WeightSet::columns() const {
     columns.push_back({Sum::kScore, by_dosage != nullptr ? Shape::kBent : Shape::kStraight});
   }
   if (squared != nullptr) columns.push_back({Sum::kSquares, Shape::kSquare});
-  if (if_missing != nullptr) columns.push_back({Sum::kMissed, Shape::kStraight});
+  if (if_missing != nullptr) columns.push_back({Sum::kMissed, Shape::kOnlyMissing});
   if (post_sd == nullptr) return columns;
   if (draws == nullptr) {
     columns.push_back({Sum::kVariance, Shape::kSquare});
-    columns.push_back({Sum::kSlack, Shape::kStraight});
-    columns.push_back({Sum::kSpread, Shape::kStraight});
+    columns.push_back({Sum::kSlack, Shape::kOnlyMissing});
+    columns.push_back({Sum::kSpread, Shape::kOnlyMissing});
   } else {
-    columns.push_back({Sum::kVariance, Shape::kStraight});
+    columns.push_back({Sum::kVariance, Shape::kOnlyMissing});
     columns.insert(columns.end(), draw_count, {Sum::kDraws, Shape::kStraight});
   }
   return columns;

@@ -8,8 +8,8 @@
 
 namespace pgsbayes {
 
-// How a column's value runs between the dosages 0, 1 and 2.
-enum class Shape : std::uint8_t { kStraight, kBent, kSquare };
+// How a column's value runs between the dosages 0, 1 and 2. The last is 0 but for a missing call.
+enum class Shape : std::uint8_t { kStraight, kBent, kSquare, kOnlyMissing };
 
 // What a column adds up for each person, where d is the dosage less its centre.
 enum class Sum : std::uint8_t {

@@ -14,7 +14,10 @@ Simd supported() {
       !__builtin_cpu_supports("fma"))
     return Simd::kPortable;
   const bool wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vpopcntdq");
+                    __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512vpopcntdq") &&
+                    __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
+                    __builtin_cpu_supports("avx512vnni");
   return wide ? Simd::kAvx512 : Simd::kAvx2;
 #else
   return Simd::kPortable;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 // GCC for Windows does not align the stack for spills of wide vectors (its bug 54412), so the
@@ -10,7 +11,7 @@
 #define PGSBAYES_AVX512                                                     \
   __attribute__((                                                           \
       target("avx2,fma,popcnt,bmi,bmi2,avx512f,avx512bw,avx512dq,avx512vl," \
-             "avx512vpopcntdq")))
+             "avx512vpopcntdq,avx512vbmi,avx512vbmi2,avx512vnni")))
 #else
 #define PGSBAYES_AVX2
 #define PGSBAYES_AVX512
@@ -20,6 +21,12 @@
 #define PGSBAYES_INLINE inline __attribute__((always_inline))
 
 namespace pgsbayes {
+
+template <typename Number, std::size_t kLanes>
+struct VectorOf {
+  // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on an alias in a template.
+  typedef Number Type __attribute__((vector_size(sizeof(Number) * kLanes)));
+};
 
 enum class Simd : std::uint8_t { kPortable, kAvx2, kAvx512 };
 

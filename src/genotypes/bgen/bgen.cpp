@@ -43,6 +43,15 @@ class BgenReader final : public GenotypeReader {
     });
   }
 
+  unsigned read_steps(std::uint32_t variant, Steps* steps) override {
+    unsigned per_copy = 0;
+    if (blocks_.is_layout_1) return per_copy;
+    with_block(variant, [&](ByteCursor block, const SiteIndex::Place& place) {
+      per_copy = Layout2Block(block, people(), place).read_steps(steps);
+    });
+    return per_copy;
+  }
+
   bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
     if (blocks_.is_layout_1) return false;
     with_block(variant, [&](ByteCursor block, const SiteIndex::Place& place) {
@@ -61,7 +70,10 @@ class BgenReader final : public GenotypeReader {
   void with_block(std::uint32_t variant, Use use) {
     const SiteIndex::Place place = blocks_.sites[variant];
     try {
-      use(block_at(blocks_.spans[place.site]), place);
+      if (std::exchange(site_, std::nullopt) != place.site)
+        block_ = block_at(blocks_.spans[place.site]);
+      site_ = place.site;
+      use(block_, place);
     } catch (const Malformed& problem) {
       throw corrupt_file(blocks_.file.path(), "variant " + std::to_string(place.site + 1), problem);
     }
@@ -93,6 +105,8 @@ class BgenReader final : public GenotypeReader {
   std::unique_ptr<Decompressor> decompressor_;
   std::unique_ptr<std::uint8_t[]> expanded_;
   std::uint64_t capacity_ = 0;
+  std::optional<std::size_t> site_;  // whose block is at hand
+  ByteCursor block_{nullptr, 0};
 };
 
 // Oxford's format: names, then types, then a line for each person.

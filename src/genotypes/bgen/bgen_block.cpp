@@ -1,10 +1,12 @@
 #include "genotypes/bgen/bgen_block.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "genotypes/calls.h"
 #include "genotypes/genotype_order.h"
+#include "support/cpu.h"
 
 namespace pgsbayes {
 namespace {
@@ -51,6 +53,28 @@ void Layout2Block::read_ploidy(std::uint8_t* ploidy) const {
   }
 }
 
+// Two alleles, and two numbers for each person.
+bool Layout2Block::is_plain() const {
+  return all_diploid_ && place_.alts == 1 &&
+         value_bytes_ * 8 >= 2 * std::uint64_t{width_} * people_;
+}
+
+template <typename Value>
+void Layout2Block::mark_missing(Value* values, Value missing) const {
+  for (std::size_t first = 0; first < people_; first += 64) {
+    const std::size_t count = std::min<std::size_t>(64, people_ - first);
+    // One word of flags for 64 people makes for few mispredicted branches.
+    std::uint64_t flags = 0;
+    std::size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+      const auto tops = little_endian<std::uint64_t>(ploidy_ + first + i) & 0x8080808080808080;
+      flags |= tops * 0x0002040810204081 >> 56 << i;
+    }
+    for (; i < count; ++i) flags |= std::uint64_t{ploidy_[first + i]} / kMissingBit << i;
+    for (; flags != 0; flags &= flags - 1) values[first + __builtin_ctzll(flags)] = missing;
+  }
+}
+
 // Both stored numbers are about the first allele: no and one copy of the second, or each haplotype.
 template <typename Pair>
 void Layout2Block::read_diploid(double* dosages, Pair pair_of) const {
@@ -64,13 +88,31 @@ void Layout2Block::read_diploid(double* dosages, Pair pair_of) const {
     highest = std::max(highest, first + second);
   }
   if (!phased_) check_total(highest, one);
-  for (std::size_t first = 0; first < people_; first += 8) {
-    std::uint64_t flags = people_ - first >= 8 ? little_endian<std::uint64_t>(ploidy_ + first)
-                                               : little_endian(ploidy_ + first, people_ - first);
-    for (flags &= 0x8080808080808080; flags != 0; flags &= flags - 1) {
-      dosages[first + __builtin_ctzll(flags) / 8] = kMissingDosage;
-    }
-  }
+  mark_missing(dosages, kMissingDosage);
+}
+
+unsigned Layout2Block::read_steps(Steps* steps) const {
+  if (width_ != 8 || !is_plain()) return 0;
+  using Lanes = VectorOf<std::int16_t, 8>::Type;
+  constexpr std::int16_t kOne = 255, kStepsPerUnit = kMostStepsPerCopy / kOne;
+  constexpr bool kIsLittleEndian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+  const std::int16_t first_twice = phased_ ? 0 : -1;
+  Lanes highest{};
+  const auto convert = [&](std::size_t person, std::size_t count) {
+    Lanes pairs{};
+    std::memcpy(&pairs, values_ + 2 * person, 2 * count);
+    const Lanes low = pairs & 0xFF, high = pairs >> 8 & 0xFF, total = low + high;
+    const Lanes copies = 2 * kOne - total - ((kIsLittleEndian ? low : high) & first_twice);
+    const Lanes scaled = (copies > 0 ? copies : Lanes{}) * kStepsPerUnit;
+    std::memcpy(steps + person, &scaled, 2 * count);
+    highest = total > highest ? total : highest;
+  };
+  const std::size_t whole = people_ - people_ % 8;
+  for (std::size_t person = 0; person < whole; person += 8) convert(person, 8);
+  convert(whole, people_ - whole);
+  for (std::size_t lane = 0; lane < 8 && !phased_; ++lane) check_total(highest[lane], kOne);
+  mark_missing(steps, kMissingSteps);
+  return kOne * kStepsPerUnit;
 }
 
 // The last probability of each genotype or haplotype is not stored: it makes up the total.
@@ -106,9 +148,7 @@ void Layout2Block::read_any(double* dosages) const {
 
 void Layout2Block::read_dosages(double* dosages) const {
   const std::uint64_t width = width_;
-  if (!all_diploid_ || place_.alts != 1 || value_bytes_ * 8 < 2 * width * people_) {
-    return read_any(dosages);
-  }
+  if (!is_plain()) return read_any(dosages);
   using Pair = std::pair<std::int64_t, std::int64_t>;
   const std::uint8_t* const values = values_;
   if (width == 8) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "genotypes/io/bytes.h"
+#include "genotypes/steps.h"
 #include "genotypes/tables.h"
 
 namespace pgsbayes {
@@ -16,9 +17,14 @@ class Layout2Block {
  public:
   Layout2Block(ByteCursor block, std::size_t people, const SiteIndex::Place& place);
   void read_dosages(double* dosages) const;
+  // As GenotypeReader::read_steps(). Only the usual 8 bits are read so.
+  unsigned read_steps(Steps* steps) const;
   void read_ploidy(std::uint8_t* ploidy) const;
 
  private:
+  bool is_plain() const;
+  template <typename Value>
+  void mark_missing(Value* values, Value missing) const;
   template <typename Pair>
   void read_diploid(double* dosages, Pair pair_of) const;
   void read_any(double* dosages) const;

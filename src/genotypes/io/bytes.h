@@ -91,7 +91,7 @@ class FileWindow {
   FileVersion version_;
   InputFile file_;
   std::vector<std::uint8_t> buffer_;
-  std::uint64_t begin_ = 0, end_ = 0, ahead_ = 0;
+  std::uint64_t begin_ = 0, end_ = 0, ahead_ = 0, next_ = 0;
 };
 
 // Reads through a file, and never past its end.

@@ -63,7 +63,13 @@ class PgenReader final : public GenotypeReader {
   }
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
-    read(variant, calls_.data(), dosages);
+    steps_.resize(people());
+    unpack_steps(steps_.data(), people(), read_steps(variant, steps_.data()), dosages);
+  }
+
+  unsigned read_steps(std::uint32_t variant, Steps* steps) override {
+    read(variant, calls_.data(), steps);
+    return kMostStepsPerCopy;
   }
 
   bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
@@ -77,14 +83,14 @@ class PgenReader final : public GenotypeReader {
   }
 
  private:
-  void read(std::uint32_t variant, std::uint8_t* calls, double* dosages) {
+  void read(std::uint32_t variant, std::uint8_t* calls, Steps* steps) {
     const SiteIndex::Place place = records_.sites[variant];
     try {
       PgenRecord record = read_site(place.site, calls);
       record.select_allele(place, calls);
-      if (dosages == nullptr) return;
-      unpack_calls(calls, people(), dosages);
-      record.read_dosages(calls, dosages);
+      if (steps == nullptr) return;
+      unpack_calls(calls, people(), steps);
+      record.read_steps(calls, steps);
     } catch (const Malformed& problem) {
       throw corrupt_site(place.site, problem);
     }
@@ -131,6 +137,7 @@ class PgenReader final : public GenotypeReader {
   const Records& records_;
   FileWindow file_;
   std::vector<std::uint8_t> base_, calls_;
+  std::vector<Steps> steps_;
   std::size_t base_site_ = kNone;
 };
 

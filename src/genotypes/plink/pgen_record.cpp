@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "genotypes/calls.h"
+#include "genotypes/plink/pgen_dosages.h"
 #include "support/cpu.h"
 
 namespace pgsbayes {
@@ -70,8 +72,10 @@ constexpr auto kSpreadBits = [] {
 
 std::size_t count_set_bits(const std::uint8_t* bits, std::size_t count) {
   std::size_t set = 0;
-  for (std::size_t k = 0; k < count / 8; ++k) set += __builtin_popcount(bits[k]);
-  return set + __builtin_popcount(bits_at(bits, count - count % 8, count % 8));
+  for (; count >= 32; count -= 32, bits += 4) {
+    set += __builtin_popcount(little_endian<std::uint32_t>(bits));
+  }
+  return set + __builtin_popcount(bits_at(bits, 0, count));
 }
 
 // The widths of allele numbers are powers of two up to 16 bits.
@@ -213,33 +217,23 @@ void PgenRecord::skip_phase(const std::uint8_t* calls) {
   if ((bits[0] & 1) != 0) bytes_.take_bits(count_set_bits(bits, 1 + heterozygous) - 1);
 }
 
-void PgenRecord::read_dosages(const std::uint8_t* calls, double* dosages) {
+void PgenRecord::read_steps(const std::uint8_t* calls, Steps* steps) {
   if (!has_dosages(type_)) return;
   if ((type_ & 0x10) != 0) skip_phase(calls);
   const unsigned storage = type_ & 0x60;
-  const std::uint8_t* const present = bytes_.take_bits(storage == 0x60 ? people_ : 0);
-  const ByteCursor list = bytes_;
-  if (storage == 0x20) for_each_listed<false>([](std::uint32_t, unsigned) {});
-  auto set_next = [dosages, people = people_, values = bytes_](std::size_t person,
-                                                               unsigned = 0) mutable {
-    const unsigned value = values.read<std::uint16_t>();
-    if (person >= people || (value > 32768 && value != 65535)) {
-      throw Malformed("a dosage is out of range");
-    }
-    dosages[person] = value == 65535 ? kMissingDosage : value / 16384.0;
-  };
   if (storage == 0x20) {
-    bytes_ = list;
-    for_each_listed<false>(set_next);
+    const ByteCursor list = bytes_;
+    for_each_listed<false>([](std::uint32_t, unsigned) {});
+    ByteCursor values = std::exchange(bytes_, list);
+    for_each_listed<false>([&](std::uint32_t person, unsigned) {
+      steps[person] = values.read<Steps>();
+      check_dosage(steps[person]);
+    });
   } else if (storage == 0x40) {
-    for (std::size_t person = 0; person < people_; ++person) set_next(person);
+    copy_dosages(bytes_, people_, steps);
   } else {
-    for (std::size_t first = 0; first < people_; first += 64) {
-      std::uint64_t word = people_ - first >= 64
-                               ? little_endian<std::uint64_t>(present + first / 8)
-                               : little_endian(present + first / 8, (people_ - first + 7) / 8);
-      for (; word != 0; word &= word - 1) set_next(first + __builtin_ctzll(word));
-    }
+    const std::uint8_t* const present = bytes_.take_bits(people_);
+    spread_dosages(present, bytes_, people_, steps);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "genotypes/calls.h"
 #include "genotypes/io/bytes.h"
+#include "genotypes/steps.h"
 #include "genotypes/tables.h"
 
 namespace pgsbayes {
@@ -31,7 +32,7 @@ class PgenRecord {
   // Turns the calls for all ALT alleles into those for one.
   void select_allele(const SiteIndex::Place& place, std::uint8_t* calls);
   // Overwrites the dosages of the people who have one stored.
-  void read_dosages(const std::uint8_t* calls, double* dosages);
+  void read_steps(const std::uint8_t* calls, Steps* steps);
 
  private:
   template <bool kWithCodes, typename Use>

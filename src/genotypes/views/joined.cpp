@@ -41,7 +41,16 @@ class JoinedReader final : public GenotypeReader {
     if (order().empty()) return reader_->read_dosages(local_row(variant), dosages);
     all_dosages_.resize(reader_->people());
     reader_->read_dosages(local_row(variant), all_dosages_.data());
-    for (std::size_t i = 0; i < people(); ++i) dosages[i] = all_dosages_[order()[i]];
+    gather(all_dosages_, dosages);
+  }
+
+  unsigned read_steps(std::uint32_t variant, Steps* steps) override {
+    move_to(variant);
+    if (order().empty()) return reader_->read_steps(local_row(variant), steps);
+    all_steps_.resize(reader_->people());
+    const unsigned per_copy = reader_->read_steps(local_row(variant), all_steps_.data());
+    if (per_copy > 0) gather(all_steps_, steps);
+    return per_copy;
   }
 
   bool read_sparse(std::uint32_t variant, std::size_t most, SparseCalls& calls) override {
@@ -54,7 +63,7 @@ class JoinedReader final : public GenotypeReader {
     if (order().empty()) return reader_->read_ploidy(local_row(variant), ploidy);
     std::vector<std::uint8_t> all(reader_->people());
     if (!reader_->read_ploidy(local_row(variant), all.data())) return false;
-    for (std::size_t i = 0; i < people(); ++i) ploidy[i] = all[order()[i]];
+    gather(all, ploidy);
     return true;
   }
 
@@ -65,6 +74,11 @@ class JoinedReader final : public GenotypeReader {
   }
   std::uint32_t local_row(std::size_t variant) const {
     return static_cast<std::uint32_t>(variant - layout_.starts[part_]);
+  }
+
+  template <typename Value>
+  void gather(const std::vector<Value>& all, Value* chosen) const {
+    for (const std::uint32_t person : order()) *chosen++ = all[person];
   }
 
   // Only one part is open at a time, because a cohort may come in thousands of files.
@@ -93,6 +107,7 @@ class JoinedReader final : public GenotypeReader {
   std::vector<std::uint32_t> rows_;
   std::vector<std::uint8_t> all_calls_;
   std::vector<double> all_dosages_;
+  std::vector<Steps> all_steps_;
 };
 
 class JoinedSource final : public GenotypeSource {
