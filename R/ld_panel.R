@@ -51,6 +51,9 @@ check_panel_size <- function(size) {
 # The panel's `own` places, or else those `given`. A position needs its chromosome, as sorting by
 # it alone would interleave them. A variant with no place stays beside the one before it.
 panel_places <- function(own, given) {
+  if (!anyNA(own, recursive = TRUE) && max(own$pos, 0) > 0) {
+    return(own)
+  }
   is_placed <- function(places) !is.na(places$chr) & !is.na(places$pos)
   has_places <- function(places) any(places$pos[is_placed(places)] > 0)
   places <- Find(has_places, list(own, given[c("chr", "pos")]))
@@ -58,9 +61,6 @@ panel_places <- function(own, given) {
     return(list(chr = own$chr, pos = rep(NA_integer_, nrow(own))))
   }
   placed <- which(is_placed(places))
-  if (length(placed) == nrow(own)) {
-    return(places)
-  }
   lapply(places, `[`, placed[pmax(findInterval(seq_len(nrow(own)), placed), 1)])
 }
 

@@ -98,12 +98,11 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
   layout <- find_layout(table, columns)
   refuse_non_estimates(table, layout)
   table$effect_name <- table$names[layout$roles[["beta"]]]
+  widen_heap(sum(vapply(table$files, function(file) plain_file(file)$lines, 0)))
   fields <- open_sumstats_fields(table, layout)
-  if (fields$from_file) widen_heap(fields$rows)
   out <- read_estimates(fields, layout, table, n, reconcile)
   trait <- attr(file, "trait", exact = TRUE) %||% describe_trait(out, fields, layout, hazard_chosen)
   if (length(n) == 2) trait[names(n)] <- as.list(as.double(n))
-  force(out$id)
   fields$release()
   summary <- if (!quiet) summarise_reading(fields)
   if (fields$from_file && length(dropped_rows(fields)$row) == fields$rows) {
@@ -127,7 +126,8 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
 # Each garbage collection visits every ID, and R collects whenever its heap is full, which it widens
 # by a fifth at a time. So the room that the reader and the next steps need is claimed at once.
 widen_heap <- function(rows) {
-  if (rows >= 1e6) try(cpp_untouched_bytes(min(250 * rows, 4e9)), silent = TRUE)
+  bytes <- min(700 * rows, 5e8 + 250 * rows, 4e9)
+  try(cpp_untouched_bytes(bytes), silent = TRUE)
   invisible()
 }
 
@@ -161,11 +161,7 @@ open_sumstats_fields <- function(table, layout) {
     effect_roles, error_roles, "info",
     "n", "n_effective", "n_effective_half", "n_cases", "n_controls", frequency_roles
   )
-  placed <- "pos" %in% names(layout$roles)
-  open_fields(
-    table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers),
-    later = if (placed) "id"
-  )
+  open_fields(table, layout, c(variant_text_roles, text), c(variant_number_roles, numbers))
 }
 
 # A row is logged with the first fault found, so the order of these steps matters.

@@ -32,13 +32,19 @@ read_log_p <- function(fields, layout) {
   }
 }
 
-# By chance alone, a tenth of all -log10 p are above 1.
+# A column with no value above 1 may hold plain p-values, unless the table's own z says otherwise.
 refuse_plain_p <- function(fields, layout) {
-  values <- unique(stats::na.omit(fields$peek("log10_p")))
-  if (length(values) >= 100 && all(values >= 0 & values <= 1) && !"log10_p" %in% layout$chosen) {
+  values <- fields$peek("log10_p")
+  could_be <- all(values >= 0 & values <= 1, na.rm = TRUE) && any(values %% 1 > 0, na.rm = TRUE)
+  if (!could_be || "log10_p" %in% layout$chosen) {
+    return(invisible())
+  }
+  effect <- first_known(fields$peek("beta"), log(abs(fields$peek("odds_ratio"))))
+  p <- 2 * stats::pnorm(-abs(first_known(fields$peek("z"), effect / fields$peek("se"))))
+  if (!isTRUE(stats::median(abs(values + log10(p)) - abs(values - p), na.rm = TRUE) < 0)) {
     name <- fields$name("log10_p")
     refuse_columns(
-      fields$label, " seems to have plain p-values in its column ", name, ": none is above 1. ",
+      fields$label, " may have plain p-values in its column ", name, ": none is above 1. ",
       "Pass ", columns_hint("p", name), " if so, or else ", columns_hint("log10_p", name), "."
     )
   }

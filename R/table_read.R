@@ -81,15 +81,25 @@ new_rows <- function(path, count, width, skip = 0, delimiter = "\t", quote = "",
   )
 }
 
+file_stamp <- function(file) unlist(file.info(file$path, extra_cols = FALSE)[c("size", "mtime")])
+
+# The file's plain_text(), which is found once.
+plain_file <- function(file) {
+  state <- file$state
+  state$stamp <- state$stamp %||% file_stamp(file)
+  state$plain <- state$plain %||% plain_text(file)
+  state$plain
+}
+
 # A list with an entry for each field of the file, which is NULL but for `fields`. Most files are
 # rows and nothing else; the others are tidied first.
 read_fields <- function(file, fields, text, decimal) {
   state <- file$state
-  stamp <- function() unlist(file.info(file$path, extra_cols = FALSE)[c("size", "mtime")])
-  state$stamp <- state$stamp %||% stamp()
-  on.exit(if (!identical(stamp(), state$stamp)) abort(file$label, " changed while it was read."))
+  plain_file(file)
+  on.exit({
+    if (!identical(file_stamp(file), state$stamp)) abort(file$label, " changed while it was read.")
+  })
   if (is.null(state$rows)) {
-    state$plain <- plain_text(file)
     above <- first_lines(file, \(x) length(x) >= file$header_line)[seq_len(file$header_line)]
     above <- above[nzchar(above)]
     state$rows <- new_rows(

@@ -10,8 +10,7 @@ read_variants <- function(fields, layout) {
   out <- new.env()
   has_pos <- fields$has("pos")
   unpacked <- if (needs_packed(layout)) cpp_unpack_ids(ungrouped(fields$ids("packed")))
-  # Millions of strings slow every garbage collection after them, so IDs are read when first used.
-  delayedAssign("id", if (fields$has("id")) fields$ids("id"), assign.env = out)
+  out$id <- if (fields$has("id")) fields$ids("id")
   chr <- if (fields$has("chr")) fields$raw("chr") else unpacked$chr
   out$chr <- if (!is.null(chr)) as_chromosome(chr)
   out$pos <- if (has_pos) read_positions(fields, "pos") else unpacked$pos
