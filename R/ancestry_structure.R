@@ -52,26 +52,24 @@ confirmed_axes <- function(source, people, halves, variants = 2000) {
   first <- load_thinned(source, people, halves$first, variants)
   second <- load_thinned(source, people, halves$second, variants)
   axes <- principal_axes(first, max_axes, max_steps = 12)$vectors
-  axes <- axes[, explains_far_variants(second, axes), drop = FALSE]
-  if (ncol(axes) < 2) {
-    return(axes)
+  used <- which(second$usable)
+  if (length(used) == 0 || ncol(axes) == 0) {
+    return(axes[, 0, drop = FALSE])
+  }
+  # An axis's correlation with each variant, on a scale where chance gives a variance of 1.
+  links <- sum_by_variant(second, axes)[used, , drop = FALSE] *
+    sqrt((length(people) - 1) / second$sum_squares[used])
+  # It must explain twice that of a typical variant, which a region of LD cannot.
+  is_wide <- function(links) apply(links^2, 2, typical_variance) > 2
+  wide <- which(is_wide(links))
+  if (length(wide) == 0) {
+    return(axes[, 0, drop = FALSE])
   }
   # Two axes may each mix one true axis with local LD. The rotation gathers it into one.
-  axes <- axes %*% svd(sum_by_variant(second, axes), nu = 0, nv = ncol(axes))$v
-  axes[, explains_far_variants(second, axes), drop = FALSE]
-}
-
-# By chance an axis explains 1/n of a variant's variance. It must explain twice that of a typical
-# one, which a region of LD cannot.
-explains_far_variants <- function(calls, axes) {
-  used <- which(calls$usable)
-  if (length(used) == 0 || ncol(axes) == 0) {
-    return(logical(ncol(axes)))
-  }
-  gain <- sum_by_variant(calls, axes)[used, , drop = FALSE]^2
-  gain <- gain * (nrow(axes) - 1) / calls$sum_squares[used]
-  passed <- apply(gain, 2, typical_variance) > 2
-  if (any(passed)) passed & colMeans(gain) > chance_gain(calls, nrow(axes)) else passed
+  rotation <- svd(links[, wide, drop = FALSE], nu = 0)$v
+  links <- links[, wide, drop = FALSE] %*% rotation
+  confirmed <- is_wide(links) & colMeans(links^2) > chance_gain(second, length(people))
+  axes[, wide, drop = FALSE] %*% rotation[, confirmed, drop = FALSE]
 }
 
 # What no random axis exceeds. LD among the variants raises it, by lowering

@@ -7,12 +7,19 @@
 # A whole genome has 3,300 cM, and 1.1 million variants on an array or 10 million when imputed. It
 # repeats one simulated stretch, each time with other effects and with the people shuffled. A
 # smaller size is a part of it. "thinning" fits the imputed stretch with and without thinning.
+# Set PGSBAYES_BASELINE to a library that has another version of the package, to time that beside
+# this one; `speed` is then its seconds over this one's.
 # Data are made once and kept in the folder. Peak memory is reported on Linux only.
 arguments <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c("array", tempdir(), NA), seq_along(arguments), arguments)
 task <- match.arg(arguments[1], c("array", "imputed", "thinning"))
 source(system.file("bench", "simulate.R", package = "pgsbayes"))
 suppressMessages(library(pgsbayes))
+libraries <- c(current = dirname(find.package("pgsbayes")))
+if (nzchar(Sys.getenv("PGSBAYES_BASELINE"))) {
+  baseline <- dirname(find.package("pgsbayes", Sys.getenv("PGSBAYES_BASELINE")))
+  libraries <- c(baseline = normalizePath(baseline), libraries)
+}
 imputed <- task != "array"
 folder <- file.path(arguments[2], if (imputed) "imputed" else "array")
 dir.create(folder, showWarnings = FALSE, recursive = TRUE)
@@ -73,17 +80,19 @@ make_genome <- function(name, copies, traits) {
 }
 
 # In a new process, so that the peak is that of this call alone.
-time_genome <- function(name) {
+time_genome <- function(library, name) {
   code <- bquote({
+    loadNamespace("pgsbayes", c(.(library), .libPaths()))
     files <- paste0(.(name), c(".tsv", ".bed", ".rds"))
     options(cli.progress_show_after = Inf)
-    seconds <- system.time(fit <- pgsbayes::pgs(files[1], files[2]))[["elapsed"]]
+    time <- system.time(fit <- pgsbayes::pgs(files[1], files[2]))
     status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
     peak <- as.numeric(gsub("\\D", "", c(grep("VmHWM", status, value = TRUE), NA)[1])) * 1024
     truth <- readRDS(files[3])
     variants <- nrow(pgsbayes::variant_log(fit))
     saveRDS(file = "run.rds", data.frame(
-      variants, fitted = nrow(fit$weights), seconds, per_million = 1e6 * seconds / variants,
+      variants, fitted = nrow(fit$weights), seconds = time[[3]], user = time[[1]],
+      system = time[[2]], per_million = 1e6 * time[[3]] / variants,
       peak_gb = peak / 1e9, r2 = cor(fit$scores$score, truth)^2,
       coverage = mean(fit$scores$lower < truth & truth < fit$scores$upper)
     ))
@@ -91,6 +100,14 @@ time_genome <- function(name) {
   writeLines(deparse(code), "run.R")
   stopifnot(system2(file.path(R.home("bin"), "Rscript"), "run.R") == 0)
   readRDS("run.rds")
+}
+
+time_versions <- function(name) {
+  runs <- data.frame(
+    version = names(libraries), do.call(rbind, lapply(unname(libraries), time_genome, name))
+  )
+  if (nrow(runs) > 1) runs$speed <- runs$seconds[1] / runs$seconds
+  runs
 }
 
 judge_thinning <- function(traits) {
@@ -126,5 +143,5 @@ if (task == "thinning") {
   for (k in which(!file.exists(paste0(names, ".rds")))) {
     make_genome(names[k], copies[k], readRDS("traits.rds"))
   }
-  print(do.call(rbind, lapply(names, time_genome)), digits = 3, row.names = FALSE)
+  print(do.call(rbind, lapply(names, time_versions)), digits = 3, row.names = FALSE)
 }

@@ -25,8 +25,11 @@ test_that("p-values and their logs are not taken for each other", {
   set.seed(1)
   for (gwas in list(sound_gwas(4), sound_gwas())) {
     expect_refusal(frame_of(gwas[-(8:9)], P = -log10(gwas$p)), 'log10_p = "P"')
+    expect_refusal(frame_of(gwas[-(8:9)], LOG10P = gwas$p), 'c\\(p = "LOG10P"')
+    expect_refusal(frame_of(gwas[-9], LOG10P = gwas$p), 'c\\(p = "LOG10P"')
   }
-  expect_refusal(frame_of(gwas[-(8:9)], LOG10P = gwas$p), 'c\\(p = "LOG10P"')
+  weak <- gwas[gwas$p > 0.1, ]
+  expect_columns(frame_of(weak[-9], LOG10P = -log10(weak$p)), log_p = log(weak$p))
 })
 
 test_that("an autosome with no usable row is refused, and X is not", {
