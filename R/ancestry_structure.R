@@ -60,16 +60,18 @@ confirmed_axes <- function(source, people, halves, variants = 2000) {
   links <- sum_by_variant(second, axes)[used, , drop = FALSE] *
     sqrt((length(people) - 1) / second$sum_squares[used])
   # It must explain twice that of a typical variant, which a region of LD cannot.
-  is_wide <- function(links) apply(links^2, 2, typical_variance) > 2
-  wide <- which(is_wide(links))
-  if (length(wide) == 0) {
-    return(axes[, 0, drop = FALSE])
+  delayedAssign("chance", chance_gain(second, length(people)))
+  is_confirmed <- function(links) {
+    apply(links^2, 2, function(gain) typical_variance(gain) > 2 && mean(gain) > chance)
+  }
+  kept <- which(is_confirmed(links))
+  axes <- axes[, kept, drop = FALSE]
+  if (length(kept) < 2) {
+    return(axes)
   }
   # Two axes may each mix one true axis with local LD. The rotation gathers it into one.
-  rotation <- svd(links[, wide, drop = FALSE], nu = 0)$v
-  links <- links[, wide, drop = FALSE] %*% rotation
-  confirmed <- is_wide(links) & colMeans(links^2) > chance_gain(second, length(people))
-  axes[, wide, drop = FALSE] %*% rotation[, confirmed, drop = FALSE]
+  rotation <- svd(links[, kept], nu = 0)$v
+  axes %*% rotation[, is_confirmed(links[, kept] %*% rotation), drop = FALSE]
 }
 
 # What no random axis exceeds. LD among the variants raises it, by lowering
