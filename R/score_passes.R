@@ -34,9 +34,10 @@ check_sums_fit <- function(jobs, people) {
 }
 
 plan_passes <- function(jobs, cohort) {
-  matched <- function(jobs) unlist(lapply(jobs, \(job) job$match$variant), use.names = FALSE)
-  sites <- multiallelic_sites(jobs, cohort$source)
-  kinds <- haploid_kinds(cohort$source, matched(jobs), cohort$handle)
+  matches <- lapply(unname(jobs), \(job) job$match[c("variant", "swapped")])
+  matches <- matches[unique(first_identical(matches))]
+  sites <- multiallelic_sites(matches, cohort$source)
+  kinds <- haploid_kinds(cohort$source, collect(matches, "variant"), cohort$handle)
   passes <- list(new_pass(jobs, cohort))
   for (name in names(kinds)) {
     kind <- kinds[[name]]
@@ -76,9 +77,9 @@ with_cohort_frequencies <- function(job, kind, multiallelic) {
 
 # At a multiallelic site, the copies of REF are 2 less those of every ALT allele, not of one. Gives
 # the `variants` where an effect allele needs that, and a `source` of their sums.
-multiallelic_sites <- function(jobs, source) {
-  swapped <- lapply(jobs, \(job) job$match$variant[which(job$match$swapped)])
-  swapped <- if (length(jobs) == 1) swapped[[1]] else unique(unlist(swapped, use.names = FALSE))
+multiallelic_sites <- function(matches, source) {
+  swapped <- lapply(matches, \(match) match$variant[which(match$swapped)])
+  swapped <- if (length(matches) == 1) swapped[[1]] else unique(unlist(swapped))
   shared <- if (length(swapped) > 0) cpp_shared_sites(source, swapped, workers("Counting alleles"))
   if (length(shared$row) == 0) {
     return(NULL)

@@ -137,6 +137,7 @@ SEXP cpp_open_matrix(SEXP values, const Rcpp::List& variants, const Rcpp::List& 
   VariantTable variant_table = as_variant_table(variants);
   PersonTable person_table = as_person_table(people);
   std::vector<DosageColumn> columns;
+  columns.reserve(variant_table.size());
   for (std::size_t j = 0; j < variant_table.size(); ++j) {
     columns.push_back(TYPEOF(values) == VECSXP
                           ? column_at(VECTOR_ELT(values, static_cast<R_xlen_t>(j)), 0)

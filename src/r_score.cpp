@@ -145,7 +145,7 @@ double cpp_share_above(const Rcpp::NumericVector& effect, const Rcpp::NumericVec
     double total = 0;
     for (R_xlen_t row = 0; row < size; ++row) {
       const double excess = freqs[row] * (1 - freqs[row]) * effects[row] * effects[row] - least;
-      if (excess > 0) total += excess;
+      total += std::max(0.0, excess);  // which passes over a NaN
     }
     return total;
   };

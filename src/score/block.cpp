@@ -6,7 +6,6 @@
 
 #include "score/dosage_kernel.h"
 #include "score/dosage_product.h"
-#include "score/missing_dosages.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
@@ -83,23 +82,34 @@ std::vector<std::size_t> product_columns(std::size_t people, const std::vector<C
   return chosen;
 }
 
-// One more column counts the missing genotypes.
+std::vector<std::size_t> only_missing(const std::vector<Column>& columns) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c].shape == Shape::kOnlyMissing) chosen.push_back(c);
+  }
+  return chosen;
+}
+
+// What depends only on who is missing is summed as it is for calls.
 class DosageSums final : public BlockSums {
  public:
   DosageSums(std::size_t people, const std::vector<Column>& columns)
       : people_(people),
         stride_(ceil_div(people, 16) * 16 + 8),
         columns_(columns),
-        sums_(stride_ * (columns.size() + 1)) {
+        sums_(stride_ * columns.size()),
+        only_missing_(only_missing(columns)),
+        missing_sums_(people, only_missing_.size()),
+        missing_(people) {
     std::vector<bool> is_swept(columns.size(), true);
+    for (const std::size_t column : only_missing_) is_swept[column] = false;
     for (const Digits digits : {Digits::kTwo, Digits::kSeven}) {
       const std::vector<std::size_t> chosen = product_columns(people, columns, digits);
       for (const std::size_t column : chosen) is_swept[column] = false;
       if (!chosen.empty()) batches_.push_back({chosen, digits, std::nullopt});
     }
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (!is_swept[column]) continue;
-      (columns[column].shape == Shape::kOnlyMissing ? only_missing_ : swept_).push_back(column);
+      if (is_swept[column]) swept_.push_back(column);
     }
     std::stable_sort(swept_.begin(), swept_.end(), [&](std::size_t a, std::size_t b) {
       return columns[a].shape < columns[b].shape;
@@ -114,19 +124,12 @@ class DosageSums final : public BlockSums {
       rows_.push_back(block.dosages(k));
       means_.push_back(block.moments(k).mean());
     }
-    choose(swept_, values);
-    sweep_.add(rows_, chosen_, people_);
-    choose(only_missing_, values);
-    CallValues counted{};
-    counted[kMissing] = 1;
-    counted_.resize(std::max(counted_.size(), members.size()), counted);
-    chosen_.push_back({Shape::kOnlyMissing, counted_.data(), &sums_[columns_.size() * stride_]});
-    missing_sweep_.add(rows_, chosen_, people_);
+    sweep_.add(rows_, choose(swept_, values), people_);
     for (Batch& batch : batches_) {
       if (!batch.product) batch.product.emplace(people_, batch.columns.size(), batch.digits);
-      choose(batch.columns, values);
-      batch.product->add(rows_, means_, chosen_);
+      batch.product->add(rows_, means_, choose(batch.columns, values));
     }
+    add_missing(block, members, values);
   }
   void finish() override {
     for (Batch& batch : batches_) {
@@ -134,16 +137,18 @@ class DosageSums final : public BlockSums {
     }
   }
   void absorb(BlockSums& other) override {
-    move_sums(static_cast<DosageSums&>(other).sums_, sums_);
+    auto& theirs = static_cast<DosageSums&>(other);
+    move_sums(theirs.sums_, sums_);
+    missing_sums_.absorb(theirs.missing_sums_);
+    missing_.absorb(theirs.missing_);
   }
   void copy_column(std::size_t column, double* out) const override {
-    std::copy_n(&sums_[column * stride_], people_, out);
+    const auto found = std::find(only_missing_.begin(), only_missing_.end(), column);
+    if (found != only_missing_.end())
+      return missing_sums_.copy_column(found - only_missing_.begin(), out);
+    std::copy_n(sums_.data() + column * stride_, people_, out);
   }
-  void copy_missing(std::int32_t* out) const override {
-    const double* const counts = &sums_[columns_.size() * stride_];
-    std::transform(counts, counts + people_, out,
-                   [](double count) { return static_cast<std::int32_t>(count); });
-  }
+  void copy_missing(std::int32_t* out) const override { missing_.copy(out); }
 
  private:
   struct Batch {
@@ -152,11 +157,31 @@ class DosageSums final : public BlockSums {
     std::optional<DosageProduct> product;  // totals that only absorb others never need one
   };
 
-  void choose(const std::vector<std::size_t>& columns, const CallValues* values) {
+  const std::vector<SweptColumn>& choose(const std::vector<std::size_t>& columns,
+                                         const CallValues* values) {
     chosen_.clear();
     for (const std::size_t c : columns) {
       chosen_.push_back({columns_[c].shape, values + c * rows_.size(), &sums_[c * stride_]});
     }
+    return chosen_;
+  }
+
+  void add_missing(const GenotypeBlock& block, const std::vector<std::size_t>& members,
+                   const CallValues* values) {
+    incomplete_.clear();
+    for (const std::size_t k : members) {
+      if (!block.dosages(k).is_complete) incomplete_.push_back(block.calls(k));
+    }
+    if (incomplete_.empty()) return;
+    missing_.add(incomplete_.data(), incomplete_.size());
+    missing_values_.clear();
+    for (const std::size_t c : only_missing_) {
+      for (std::size_t m = 0; m < rows_.size(); ++m) {
+        if (!rows_[m].is_complete) missing_values_.push_back(values[c * rows_.size() + m]);
+      }
+    }
+    if (missing_values_.empty()) return;
+    missing_sums_.add(incomplete_.data(), incomplete_.size(), missing_values_.data());
   }
 
   std::size_t people_;
@@ -166,10 +191,12 @@ class DosageSums final : public BlockSums {
   std::vector<std::size_t> swept_, only_missing_;
   std::vector<Batch> batches_;
   DosageSweep sweep_;
-  MissingSweep missing_sweep_;
+  CallSums missing_sums_;
+  MissingCounts missing_;
   std::vector<DosageRow> rows_;
   std::vector<double> means_;
-  std::vector<CallValues> counted_;
+  std::vector<const std::uint8_t*> incomplete_;
+  std::vector<CallValues> missing_values_;
   std::vector<SweptColumn> chosen_;
 };
 
@@ -179,7 +206,7 @@ GenotypeBlock::GenotypeBlock(const GenotypeSource& source, std::size_t capacity)
     : people_(source.people().size()),
       has_dosages_(source.has_dosages()),
       moments_(capacity),
-      calls_(has_dosages_ ? 0 : capacity * packed_bytes(people_) + kTileBytes),
+      calls_(capacity * packed_bytes(people_) + kTileBytes),
       is_sparse_(capacity),
       sparse_(capacity),
       dosages_(has_dosages_ ? capacity : 0),
@@ -202,7 +229,7 @@ std::size_t GenotypeBlock::capacity_for(const GenotypeSource& source, std::size_
 
 std::size_t GenotypeBlock::widest_for(const GenotypeSource& source) {
   const std::size_t people = std::max<std::size_t>(source.people().size(), 1);
-  const std::size_t bytes = source.has_dosages() ? people * sizeof(double) : packed_bytes(people);
+  const std::size_t bytes = source.has_dosages() ? people * sizeof(Steps) : packed_bytes(people);
   return std::clamp<std::size_t>(kMostBytes / bytes, capacity_for(source, 1), 16384);
 }
 
@@ -249,6 +276,7 @@ void GenotypeBlock::read_dosages(GenotypeReader& reader, std::uint32_t variant, 
     }
   }
   row.is_complete = moments_[k].called == static_cast<double>(people_);
+  if (!row.is_complete) pack_missing(row, people_, calls_.data() + k * packed_bytes(people_));
   dosages_[k] = row;
 }
 

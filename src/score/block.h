@@ -34,6 +34,7 @@ class GenotypeBlock {
   const SparseCalls* sparse(std::size_t k) const {
     return is_sparse_[k] != 0 ? &sparse_[k] : nullptr;
   }
+  // Unless the row is complete, calls() has what pack_missing() makes of it.
   const DosageRow& dosages(std::size_t k) const { return dosages_[k]; }
 
  private:

@@ -24,6 +24,9 @@ struct DosageRow {
 // Sets `moments`, and returns true if every known dosage is from 0 to 2.
 bool scan_dosages(const double* dosages, std::size_t people, DosageMoments& moments);
 
+// Packs a call for each person: kMissing where their dosage is, and kTwo elsewhere.
+void pack_missing(const DosageRow& row, std::size_t people, std::uint8_t* calls);
+
 // Running sums, one for each person, and what each of some rows adds to them.
 struct SweptColumn {
   Shape shape;
@@ -35,10 +38,10 @@ struct SweptColumn {
 // may be kOnlyMissing. It holds only scratch space.
 class DosageSweep {
  public:
-  // With x for a cell, a row adds slope * x + bend * curve(x) to the column's constant, or if the
-  // cell is missing, `missing`.
+  // To the column's constant, a cell x adds slope * x, and bend times x^2 if the column is square,
+  // or times max(x, one) if it is bent. A missing cell adds `missing`.
   struct Terms {
-    double slope, bend, missing;
+    double slope, bend, one, missing;
   };
   struct Plan {
     Shape shape;
