@@ -27,3 +27,37 @@ fst <- function(one, other) {
   at <- evenly(which(heterozygosity(one) * heterozygosity(other) > 0), 1e5)
   sum((one[at] - other[at])^2) / sum(one[at] + other[at] - 2 * one[at] * other[at])
 }
+
+# A meta-analysis gives the frequency among the cohorts that reported a variant. The others either
+# did not measure it, or do not carry it, as happens across ancestries. In that case its z is that
+# of the whole sample, in which it is rarer. The `panel`, which has the `freq` and the people
+# `called` for each `row` of the study, shows how often each happens, and then which it was.
+pool_frequencies <- function(study, row, panel) {
+  size <- people_measured(study$table)[row]
+  is_stated <- isTRUE(stats::sd(evenly(size, 1e4), na.rm = TRUE) > 0)
+  if (!is_stated) size <- 1 / (study$table$se[row]^2 * study$own_het[row])
+  full <- stats::quantile(evenly(size, 1e4), 0.9, na.rm = TRUE, names = FALSE)
+  at <- which(size < 0.9 * full & !is.na(study$own_freq[row] + study$own_het[row] + panel$freq))
+  row <- row[at]
+  share <- size[at] / full
+  is_major <- (panel$freq[at] > 0.5) != study$match$swapped[row]
+  minor <- abs(study$own_freq[row] - is_major)
+  seen <- pmin(panel$freq[at], 1 - panel$freq[at])
+  log_ratio <- 2 * panel$called[at] *
+    (seen * log(share) + (1 - seen) * (log1p(-share * minor) - log1p(-minor)))
+  chance <- stats::plogis(evenly(log_ratio, 1e4))
+  gain <- function(absent) sum(log(absent * chance + (1 - absent) * (1 - chance)) - log(0.5))
+  absent <- stats::optimize(gain, c(0, 1), maximum = TRUE)
+  # Where it is not the rule, a rarer allele in the panel has likelier causes.
+  if (absent$maximum < 0.5 || absent$objective < 20) {
+    return(study)
+  }
+  pooled <- which(log_ratio + stats::qlogis(absent$maximum) > 0)
+  freq <- abs(share * minor - is_major)[pooled]
+  row <- row[pooled]
+  study$table$freq[row] <- study$own_freq[row] <- freq
+  study$own_het[row] <- heterozygosity(freq)
+  if (!is.null(study$het)) study$het[row] <- heterozygosity(freq)
+  if (is_stated) study$table$n[row] <- full
+  study
+}
