@@ -64,12 +64,20 @@
 #' With a fit to GWAS of several ancestries, each person gets the weights of their own, and admixed
 #' people a blend. The shares come from their own genotypes, and the centre is the same for all.
 #'
-#' People unlike those of any GWAS have variants that none could see. Joint intervals widen with how
-#' far a person's genotypes lie from the studied ancestries, at a rate set from simulations of human
-#' populations, and `reliability` falls. They are intervals for a person's genetic value as it
-#' differs from others' of their own ancestry. A GWAS says little about how the mean differs between
-#' ancestries, so compare people across them with [pgs_standardize()], not by their scores. Variants
-#' that were left out of the fit for everyone are not allowed for.
+#' An interval is for a person's genetic value as it differs from those of others of their ancestry.
+#' Away from the GWAS's people, the ancestry's mean score has an error of its own, about as large
+#' again, which the interval does not cover. So compare people across ancestries with
+#' [pgs_standardize()], and not by their scores or intervals.
+#'
+#' People unlike those of any GWAS have variants that none could see. Their genotypes show how far
+#' their population has drifted, and so how much variance that is under neutral evolution. Joint
+#' intervals widen by it, and `reliability` falls. Three limits remain:
+#' * No GWAS shows how effects differ in people whom it lacks. They are taken to correlate at 0.95
+#'   between continents (Hou et al. 2023). For a trait where they do not, add a GWAS of that
+#'   ancestry: even a small one lets the fit learn the correlation.
+#' * Nothing is added for variants that the fit lacks in the GWAS's own people. Fit rare ones too.
+#' * Variants that were chosen for being common in another ancestry, as on many arrays, overstate
+#'   the drift towards it, and give those people wider intervals than they need.
 #'
 #' @param weights The result of [pgs_weights()], [pgs()] or [read_scorefile()], the path of a
 #'   scoring file, or any data frame with `id` (or `chr` and `pos`), `effect_allele` and `weight`,
@@ -94,6 +102,10 @@
 #'   `attr(x, "scoring")` has a row for each score, with its `overlap`, what it is `centered_on`,
 #'   the `scale` of its trait, why anything was `withheld`, the number of people left `unscored`,
 #'   the VCF field that was read, and the coding of males on X.
+#' @references
+#' Hou et al. (2023). Causal effects on complex traits are similar for common variants across
+#' segments of different continental ancestries within admixed individuals. *Nature Genetics*
+#' 55, 549.
 #' @seealso [variant_log()] for the outcome of each weight.
 #' @examples
 #' gwas <- data.frame(

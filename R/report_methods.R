@@ -90,7 +90,7 @@ describe_scoring <- function(facts) {
     },
     if (length(facts$reliability) > 0) {
       sprintf(
-        " The expected squared correlation with the genetic value of these variants was %.2f.",
+        " The expected squared correlation with the genetic value was %.2f.",
         mean(facts$reliability)
       )
     }

@@ -144,8 +144,8 @@ person_limits <- function(facts) {
       "It measures only part of your genetic make-up, and does not say how large a part."
     } else {
       paste0(
-        "It is a rough measure even of the variants that it uses: it picks up about ",
-        format_share(facts$reliability), " of the differences that they make between people."
+        "It is a rough measure even of common variants: it picks up about ",
+        format_share(facts$reliability), " of the differences that they make among people like you."
       )
     },
     "It is less accurate the more your ancestry differs from that of the people who were studied."

@@ -94,7 +94,7 @@ describe_reliability <- function(reliability) {
   ends <- stats::quantile(reliability, c(0.05, 0.95), names = FALSE)
   paste0(
     "The scores are expected to capture ", format_share(mean(reliability)), " of the variance in ",
-    "the genetic value of these variants",
+    "genetic value",
     if (diff(ends) > 0.1) {
       paste0(" (", format_share(ends[1]), " to ", format_share(ends[2]), " for nine people in ten)")
     },
@@ -206,11 +206,12 @@ accuracy_section <- function(evaluation) {
 limits_section <- function(facts) {
   list(
     paragraph(
-      "An interval covers the part of a person's genetic value that the fitted variants capture. ",
-      "It is not a range for the trait, which also depends on other variants and on the ",
-      "environment. It assumes that the prior describes the effects, that the GWAS is free of ",
-      "confounding, that the LD reference is like the GWAS's people, and that the people scored ",
-      "were not in the GWAS.", if (all(is.na(facts$scores$sd))) " These scores have no intervals."
+      "An interval is for a person's genetic value among others of their ancestry, less what the ",
+      "fitted variants miss in the GWAS's own people. It is not a range for the trait, which also ",
+      "depends on the environment. It assumes that the prior describes the effects, that the GWAS ",
+      "is free of confounding, that the LD reference is like the GWAS's people, and that the ",
+      "people scored were not in the GWAS.",
+      if (all(is.na(facts$scores$sd))) " These scores have no intervals."
     ),
     paragraph(
       "Scores carry over poorly between ancestries. In people unlike those of the GWAS they are ",

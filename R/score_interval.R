@@ -1,25 +1,40 @@
-# Each person's posterior `sd`, and the `individual_share` of its square. The rest is the margin for
-# lost genotypes, and error that these people have in common, which changes nobody's rank.
+# Each person's posterior `sd` and `reliability`, and the `individual_share` of the SD's square. The
+# rest is the margin for lost genotypes, and error that these people have in common, which changes
+# nobody's rank.
 score_errors <- function(job) {
   set <- job$sets$main
   sums <- job$tally$sums$main
   absent <- absent_terms(job, job$center)
-  variance <- sums$variance + absent$expected + (job$likeness$unseen %||% 0)
+  variance <- sums$variance + absent$expected
+  posterior <- 0
   if (is.null(sums$draws)) {
     offset <- job$tally$rows$cohort_freq - job$center * job$tally$rows$freq
     common <- sum((2 * offset * set$post_sd)^2, na.rm = TRUE)
   } else {
-    variance <- variance + rowMeans(sums$draws^2)
+    posterior <- rowMeans(sums$draws^2)
     common <- mean(colMeans(sums$draws)^2)
   }
   if (!job$center) common <- common + absent$expected - absent_terms(job, TRUE)$expected
   margin <- lost_margin(
     absent$slack + (sums$slack %||% 0), absent$spread + (sums$spread %||% 0), 4 * max(set$post_sd)^2
   )
-  sd <- sqrt(pmax(variance + margin, 0))
+  like <- job$likeness %||% new_likeness(0, 1, 0, 1)
+  unexplained <- like$within * posterior + like$unseen
+  beyond <- like$unseen + 2 * (1 - like$correlation) * like$signal
+  # Inbreeding looks like drift, so the error of an ancestry's mean is only set against what drift
+  # adds, and no interval is narrower than the posterior's.
+  set_off <- pmin((1 - like$within) * posterior, beyond)
+  total <- variance + posterior + beyond
+  sd <- sqrt(pmax(total - set_off + margin, 0))
   is_measurable <- length(sd) >= min_people_for_variance && any(sd > 0)
-  share <- if (is_measurable) min(max(mean(variance) - common, 0) / mean(sd^2), 1) else NA_real_
-  list(sd = sd, individual_share = share)
+  individual <- max(mean(total) - max(common, mean(set_off)), 0)
+  list(
+    sd = sd, individual_share = if (is_measurable) min(individual / mean(sd^2), 1) else NA_real_,
+    # An uncentred score's SD has doubt about the mean in it.
+    reliability = if (job$center && !is.null(job$likeness)) {
+      like$correlation^2 * like$signal / (like$signal + unexplained + variance + margin)
+    }
+  )
 }
 
 # A lost variant is charged its expected term, but this person's might have been larger. So that a

@@ -12,7 +12,7 @@ assemble_scores <- function(scored) {
   ids <- source_ids(scored$cohort$source)
   logs <- lapply(jobs, function(job) replace(job$log, "status", list(job$match$status)))
   new_scores(
-    if (stacked) stack_columns(columns, ids) else c(list(id = ids), columns[[1]]),
+    if (stacked) stack_columns(columns, ids) else c(list(id = ids), lapply(columns[[1]], c)),
     stack_named(lapply(results, `[[`, "scoring")), list(scored$peers),
     if (stacked) logs else logs[[1]]
   )
@@ -36,13 +36,10 @@ new_scores <- function(columns, scoring, peers, log) {
 # Each column is a vector of its own, as data.table changes columns in place.
 stack_columns <- function(scores, ids) {
   column <- function(name) unlist(lapply(scores, `[[`, name), use.names = FALSE)
-  c(
-    list(
-      name = rep.int(names(scores), rep.int(length(ids), length(scores))),
-      id = rep.int(ids, length(scores))
-    ),
-    lapply(stats::setNames(nm = names(scores[[1]])), column)
-  )
+  # The strings come last, as every garbage collection visits them.
+  numbers <- lapply(stats::setNames(nm = names(scores[[1]])), column)
+  name <- rep.int(names(scores), rep.int(length(ids), length(scores)))
+  c(list(name = name, id = rep.int(ids, length(scores))), numbers)
 }
 
 # A job's `columns`, and its row of `scoring`.
@@ -61,22 +58,23 @@ score_result <- function(job, scored, dosage_field, axes) {
     if (is.na(scoring$withheld)) errors <- score_errors(job)
   }
   scoring$individual_share <- errors$individual_share %||% NA_real_
-  known <- function(x) if (!is.null(x)) replace(x, job$unscored, NA)
+  known <- function(x) if (!is.null(x)) replace_rows(x, job$unscored, NA)
   unread <- sum(job$match$status[which_na(job$tally$rows$called)] == "no_call")
+  n_missing <- if (unread > 0) job$tally$n_missing + unread else job$tally$n_missing
   columns <- score_columns(
-    known(job$tally$sums$main$score), known(errors$sd), job$level, job$tally$n_missing + unread,
-    # An uncentred score's SD has doubt about the mean in it.
-    if (job$center) job$likeness
+    known(job$tally$sums$main$score), known(errors$sd), job$level, n_missing,
+    known(errors$reliability)
   )
   list(columns = columns, scoring = scoring)
 }
 
-score_columns <- function(score, sd, level, n_missing, likeness = NULL) {
-  sd <- sd %||% rep(NA_real_, length(score))
-  reach <- interval_reach(level) * sd
+# Columns with nothing in them share one vector, until assemble_scores() copies them.
+score_columns <- function(score, sd, level, n_missing, reliability = NULL) {
+  blank <- rep(NA_real_, length(score))
+  end <- function(side) if (is.null(sd)) blank else score + side * interval_reach(level) * sd
   list(
-    score = score, sd = sd, lower = score - reach, upper = score + reach, n_missing = n_missing,
-    reliability = if (is.null(likeness)) rep(NA_real_, length(sd)) else reliability_of(likeness, sd)
+    score = score, sd = sd %||% blank, lower = end(-1), upper = end(1), n_missing = n_missing,
+    reliability = reliability %||% blank
   )
 }
 

@@ -127,12 +127,22 @@ one list to six.
 With a fit to GWAS of several ancestries, each person gets the weights of their own, and admixed
 people a blend. The shares come from their own genotypes, and the centre is the same for all.
 
-People unlike those of any GWAS have variants that none could see. Joint intervals widen with how
-far a person's genotypes lie from the studied ancestries, at a rate set from simulations of human
-populations, and \code{reliability} falls. They are intervals for a person's genetic value as it
-differs from others' of their own ancestry. A GWAS says little about how the mean differs between
-ancestries, so compare people across them with \code{\link[=pgs_standardize]{pgs_standardize()}}, not by their scores. Variants
-that were left out of the fit for everyone are not allowed for.
+An interval is for a person's genetic value as it differs from those of others of their ancestry.
+Away from the GWAS's people, the ancestry's mean score has an error of its own, about as large
+again, which the interval does not cover. So compare people across ancestries with
+\code{\link[=pgs_standardize]{pgs_standardize()}}, and not by their scores or intervals.
+
+People unlike those of any GWAS have variants that none could see. Their genotypes show how far
+their population has drifted, and so how much variance that is under neutral evolution. Joint
+intervals widen by it, and \code{reliability} falls. Three limits remain:
+\itemize{
+\item No GWAS shows how effects differ in people whom it lacks. They are taken to correlate at 0.95
+between continents (Hou et al. 2023). For a trait where they do not, add a GWAS of that
+ancestry: even a small one lets the fit learn the correlation.
+\item Nothing is added for variants that the fit lacks in the GWAS's own people. Fit rare ones too.
+\item Variants that were chosen for being common in another ancestry, as on many arrays, overstate
+the drift towards it, and give those people wider intervals than they need.
+}
 }
 
 \examples{
@@ -142,6 +152,11 @@ gwas <- data.frame(
 )
 weights <- pgs_weights(gwas, prior_normal(tau = 0.08))
 pgs_score(weights, rbind(ann = c(rs1 = 2, rs2 = 1, rs3 = 0)))
+}
+\references{
+Hou et al. (2023). Causal effects on complex traits are similar for common variants across
+segments of different continental ancestries within admixed individuals. \emph{Nature Genetics}
+55, 549.
 }
 \seealso{
 \code{\link[=variant_log]{variant_log()}} for the outcome of each weight.

@@ -34,22 +34,12 @@ test_that("a diverse cohort gets intervals that hold in each ancestry, from one 
   }
 })
 
-test_that("intervals widen and reliability falls with drift, in proportion to admixture", {
-  withr::local_seed(2)
-  home <- runif(6000, 0.06, 0.5)
-  away <- 0.8 * home + 0.1
-  share <- rep(c(0, 0.5, 1), each = 100)
-  calls <- matrix(rbinom(300 * 6000, 2, outer(1 - share, home) + outer(share, away)), 300)
-  weights <- data.frame(effect_allele = "A", weight = rnorm(6000), post_sd = 0.5, freq = home)
-  weights[c("marginal", "draw")] <- list(weights$weight, 1:6000)
-  # Draws of 0 leave only what was not seen.
-  attr(weights, "draws") <- structure(matrix(as.raw(0), 20, 6000), weight = weights$weight)
-  scores <- score(weights, calls)
-  het <- (2 * home * (1 - home))
-  drift <- sum(((1 - 2 * home) * 2 * (away - home))[home > 0.05]) / sum(het)
-  unseen <- unseen_per_drift * drift * sum(het * (weights$weight^2 + 0.25))
-  expect_lt(max(abs(tapply(scores$sd^2, share, mean) / unseen - c(0, 0.5, 1))), 0.03)
-  expect_true(all(diff(tapply(scores$reliability, share, mean)) < -0.1))
+test_that("an admixed person's error has the variance between their ancestries' values", {
+  draws <- replicate(2, matrix(rnorm(30), 3), simplify = FALSE)
+  sums <- Map(list, score = c(main = 1, 3), variance = 0, draws = draws)
+  share <- c(0, 0.3, 1)
+  gap <- rowMeans((2 + draws[[2]] - draws[[1]])^2)
+  expect_equal(blend_sums(sums, cbind(1 - share, share))$variance, share * (1 - share) * gap)
 })
 
 test_that("the ancestries survive a scoring file, alone or in a list, and another build", {
