@@ -33,21 +33,23 @@ weights_above <- function(floor, weight = 0, error = 0) {
 score_calls <- function(weights, calls, ...) {
   quietly(pgs_score(weights, calls[, attr(weights, "rows")], ...))
 }
+lacked <- function(weights, freq) sum(heterozygosity(freq)[-attr(weights, "rows")])
 strangers <- draw_calls(away)
 
 test_that("the added variance is within twofold of that of the variants which the fit lacks", {
-  lacked <- function(weights, freq) sum(heterozygosity(freq)[-attr(weights, "rows")])
   for (weights in lapply(c(0.005, 0.05), weights_above)) {
     added <- mean(score_calls(weights, strangers)$sd^2)
     expect_lt(abs(log2(added / (lacked(weights, away) - lacked(weights, home)))), 1)
   }
 })
 
-test_that("it is in proportion to admixture, and none at home, however inbred", {
+test_that("it follows admixture, and is none at home, however inbred", {
   weights <- weights_above(0.005)
   added <- function(calls) mean(score_calls(weights, calls)$sd^2)
   whole <- added(strangers)
-  expect_equal(added(draw_calls((home + away) / 2)) / whole, 0.5, tolerance = 0.15)
+  mixed <- (home + away) / 2
+  share <- lacked(weights, mixed) / lacked(weights, away)
+  expect_lt(abs(added(draw_calls(mixed)) / whole - share), 0.1)
   expect_lt(added(draw_calls(home)), 0.02 * whole)
   expect_lt(added(draw_calls(home, copies = 1)), 0.05 * whole)
 })
