@@ -55,7 +55,8 @@ has_file_columns <- function(x) {
   others <- setdiff(names(x)[is_label], c(variant_columns, flags, "ref_allele", "alt_chr"))
   roles <- if (length(others) > 0 && is.null(attr(x, "fit", exact = TRUE))) role_of(others)
   any(vapply(.subset(x, flags), is_text, NA), "accession" %in% names(x)) ||
-    any(roles %in% c(flags, "effect_type", "test", "score_name", "weight_type"))
+    any(roles %in% c(flags, "effect_type", "test", "score_name", "weight_type")) ||
+    may_be_stacked(x, Filter(\(name) is_text(x[[name]]), setdiff(others, "unscorable")))
 }
 
 # Weights that look like ratios, unless a fit made them or the reader has settled that they are not.

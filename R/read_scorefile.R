@@ -4,6 +4,10 @@
 #' `--score`, or the output of [write_scorefile()]. [file_formats] lists the layouts and the rules.
 #' `file` may also be an accession such as `"PGS001229"`, or a URL: see [downloads].
 #'
+#' Scores that are stacked in one table are split by the column that names them, such as `trait`. If
+#' they share no variant, that column could also describe the variants of one score, so say which:
+#' `columns = c(score_name = "trait")` or `c(score_name = NA)`.
+#'
 #' @inheritParams read_sumstats
 #' @param columns A named character vector that overrides the choice of columns, such as
 #'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
@@ -62,6 +66,7 @@ read_scores <- function(file, columns = NULL) {
   table$many_weights <- TRUE
   layout <- find_layout(table, columns)
   layout$roles[["weight"]] <- find_weights(table, layout)
+  layout <- with_score_column(table, layout)
   parts <- lapply(split_by_score(table, layout), read_weight_columns, layout)
   scores <- unlist(lapply(parts, `[[`, "scores"), recursive = FALSE)
   several <- length(scores) > 1
@@ -75,35 +80,6 @@ read_scores <- function(file, columns = NULL) {
     with_header(mark_assumed(score$table, layout, file), header)
   })
   if (several) tables else tables[[1]]
-}
-
-# The Catalog's combined files stack their scores. Gives a table for each, under its name.
-split_by_score <- function(table, layout) {
-  j <- layout$roles[["score_name"]][1]
-  if (is.null(j)) {
-    return(list(table))
-  }
-  load <- function(j) {
-    if (is.null(table$data)) load_columns(table, j, j > 0) else .subset(table$data, j)
-  }
-  names <- as_text(load(j)[[1]])
-  if (length(setdiff(names, NA)) < 2) {
-    return(list(table))
-  }
-  if (anyNA(names)) {
-    abort(
-      table$label, " holds several scores, and data row ", which_na(names)[1], " has no ",
-      table$names[j], " to say which it is of. Fill it in, or remove the row."
-    )
-  }
-  columns <- load(which(lengths(table$parts) == 0))
-  table$comments <- grep("weight_type", table$comments, value = TRUE)
-  groups <- split(seq_along(names), factor(names, unique(names)))
-  Map(function(rows, name) {
-    part <- table[setdiff(names(table), c("data", "label", "files"))]
-    part$label <- paste0(table$label, " (", name, ")")
-    c(part, list(data = list2DF(lapply(columns, `[`, rows))))
-  }, groups, names(groups))
 }
 
 # The `scores` of a table, and what the message says of its `allele` and its `shortfall` of rows.
