@@ -29,6 +29,11 @@ use_library <- function(folder) {
   Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
 }
 
+cran <- function() {
+  repos <- getOption("repos")
+  replace(repos, repos == "@CRAN@", "https://cloud.r-project.org")
+}
+
 install_dependencies <- function(packages) {
   use_writable_library()
   if (!nzchar(Sys.getenv("MAKEFLAGS"))) Sys.setenv(MAKEFLAGS = "-j2")
@@ -36,12 +41,10 @@ install_dependencies <- function(packages) {
   if (length(lacking) == 0) {
     return(invisible())
   }
-  repos <- getOption("repos")
-  repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
   # testthat needs fs, which otherwise fails on a machine without libuv's headers.
   Sys.setenv(USE_BUNDLED_LIBUV = "1")
   options(timeout = max(600, getOption("timeout")))
-  utils::install.packages(lacking, repos = repos)
+  utils::install.packages(lacking, repos = cran())
   failed <- lacking_packages(packages)
   if (length(failed) > 0) stop("Could not install ", toString(failed), ".", call. = FALSE)
 }
