@@ -15,7 +15,8 @@ definitions <- function(patterns) {
 }
 
 lint_file <- function(file) {
-  neighbours <- if (startsWith(file, "inst/bench/")) "inst/bench/*.R" else "tests/testthat/helper*"
+  shares_code <- dirname(file) %in% c("inst/bench", "tools/fuzz")
+  neighbours <- if (shares_code) file.path(dirname(file), "*.R") else "tests/testthat/helper*"
   attach(definitions(neighbours), name = "neighbours", warn.conflicts = FALSE)
   on.exit(detach("neighbours"))
   vapply(lintr::lint(file), function(lint) {

@@ -40,6 +40,11 @@ Reads a PGS Catalog scoring file (format 1 or 2, original or harmonised), a tabl
 \code{--score}, or the output of \code{\link[=write_scorefile]{write_scorefile()}}. \link{file_formats} lists the layouts and the rules.
 \code{file} may also be an accession such as \code{"PGS001229"}, or a URL: see \link{downloads}.
 }
+\details{
+Scores that are stacked in one table are split by the column that names them, such as \code{trait}. If
+they share no variant, that column could also describe the variants of one score, so say which:
+\code{columns = c(score_name = "trait")} or \code{c(score_name = NA)}.
+}
 \examples{
 file <- tempfile()
 writeLines(c(
