@@ -265,6 +265,10 @@ cpp_moments <- function(source, rows, workers) {
     .Call(`_pgsbayes_cpp_moments`, source, rows, workers)
 }
 
+cpp_draw_moments <- function(draws) {
+    .Call(`_pgsbayes_cpp_draw_moments`, draws)
+}
+
 cpp_shared_sites <- function(source, rows, workers) {
     .Call(`_pgsbayes_cpp_shared_sites`, source, rows, workers)
 }

@@ -797,6 +797,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_draw_moments
+Rcpp::List cpp_draw_moments(const Rcpp::NumericMatrix& draws);
+RcppExport SEXP _pgsbayes_cpp_draw_moments(SEXP drawsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type draws(drawsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_moments(draws));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_shared_sites
 Rcpp::List cpp_shared_sites(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_shared_sites(SEXP sourceSEXP, SEXP rowsSEXP, SEXP workersSEXP) {
@@ -1199,6 +1209,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_checksums", (DL_FUNC) &_pgsbayes_cpp_checksums, 2},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},
+    {"_pgsbayes_cpp_draw_moments", (DL_FUNC) &_pgsbayes_cpp_draw_moments, 1},
     {"_pgsbayes_cpp_shared_sites", (DL_FUNC) &_pgsbayes_cpp_shared_sites, 3},
     {"_pgsbayes_cpp_chromosome_indexes", (DL_FUNC) &_pgsbayes_cpp_chromosome_indexes, 2},
     {"_pgsbayes_cpp_tally_sexes", (DL_FUNC) &_pgsbayes_cpp_tally_sexes, 4},

@@ -208,3 +208,21 @@ Rcpp::List cpp_moments(SEXP source, const Rcpp::IntegerVector& rows, const Rcpp:
   return Rcpp::List::create(Rcpp::_["called"] = called, Rcpp::_["freq"] = freq,
                             Rcpp::_["variance"] = variance);
 }
+
+// From a matrix of people by draws, each person's mean square and each draw's mean, with no copy.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_draw_moments(const Rcpp::NumericMatrix& draws) {
+  const int people = draws.nrow(), count = draws.ncol();
+  Rcpp::NumericVector mean_squares(people), means(count);
+  double* const squares = mean_squares.begin();
+  const double share = 1.0 / count, *value = draws.begin();
+  for (int k = 0; k < count; ++k) {
+    double sum = 0;
+    for (int i = 0; i < people; ++i, ++value) {
+      sum += *value;
+      squares[i] += *value * *value * share;
+    }
+    means[k] = sum / people;
+  }
+  return Rcpp::List::create(Rcpp::_["mean_squares"] = mean_squares, Rcpp::_["means"] = means);
+}

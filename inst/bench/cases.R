@@ -111,11 +111,83 @@ cases$many <- list(
     peer = plink_score, before = set_cached(path)
   ),
   case(
-    weights <- many_weights(weights_for(path <- dosage_cohort(20000, 40000 * k)), 100),
-    "100 scores, dosages, 20,000 x 40,000" = pgs_score(weights, path),
+    weights <- many_weights(weights_for(path <- dosage_cohort("uniform", 20000, 40000 * k)), 100),
+    "100 scores, dosages with 12% missing, 20,000 x 40,000" =
+      pgs_score(weights, path, ambiguous = "keep"),
+    peer = plink_score, before = set_cached(path)
+  ),
+  case(
+    weights <- many_weights(weights_for(path <- dosage_cohort("realistic", 20000, 40000 * k)), 100),
+    "... complete dosages" = pgs_score(weights, path),
     peer = plink_score, before = set_cached(path)
   )
 )
+
+# A case for each kind of dosage_cohort() and each of the `chosen` formats.
+each_format <- function(chosen, make) {
+  pairs <- expand.grid(name = chosen, kind = c("realistic", "uniform"), stringsAsFactors = FALSE)
+  unname(Map(function(name, kind) {
+    setup <- bquote({
+      format <- formats[[.(name)]]
+      path <- in_format(pgen <- dosage_cohort(.(kind), 20000, 20000 * k), format)
+    })
+    made <- eval(make(setup))
+    names(made$ours) <- paste0(name, ", ", kind, " cohort")
+    made
+  }, pairs$name, pairs$kind))
+}
+
+cases$formats <- each_format(names(formats), function(setup) {
+  bquote(case(
+    {
+      .(setup)
+      weights <- weights_for(pgen)
+    },
+    pgs_score(weights, path, ambiguous = "keep"),
+    peer = peer(
+      "plink2", plink2(arguments), "plink2",
+      arguments <- score_arguments(weights, path, format$reading)
+    ),
+    before = set_cached(path)
+  ))
+})
+
+# Joint intervals. A fit of a tenth of the variants has four times the draws.
+cases$dosages <- each_format(c(".pgen, dosages", "BGEN, zlib, 8 bits"), function(setup) {
+  bquote(case(
+    {
+      .(setup)
+      joint <- joint_weights_for(pgen)
+      plain <- data.frame(unclass(joint)[c("id", "effect_allele", "other_allele", "weight")])
+    },
+    pgs_score(joint, path, ambiguous = "keep"),
+    peer = peer("our plain score", pgs_score(plain, path, ambiguous = "keep")),
+    before = set_cached(path)
+  ))
+})
+
+cases$persons <- list(
+  case(
+    files <- person_files(1000 * k, 20000),
+    "A VCF for each of 1,000 people, 20,000 weights" =
+      pgs_score(files$weights, open_genotypes(files$paths, absent = "reference")),
+    peer = peer(
+      "bcftools merge, plink2", merge_people(files$paths, merged) && plink2(arguments),
+      c("bcftools", "plink2"),
+      arguments <- score_arguments(files$weights, merged <- tempfile(fileext = ".bcf"), "--bcf")
+    )
+  )
+)
+
+cases$clump <- lapply(c(1e-4, 0.05, 1), function(p) {
+  made <- eval(bquote(case(
+    path <- clumping_panel(2000, 1e6 * k),
+    pgs_threshold(with_ending(path, ".tsv"), .(p), path),
+    peer = peer("plink1.9 --clump", plink_clump(path, .(p)), "plink1.9"), before = set_cached(path)
+  )))
+  names(made$ours) <- paste("Clumping 2,000 x 1 million, p <", format(p, scientific = FALSE))
+  made
+})
 
 cases$catalog <- list(
   case(
@@ -233,6 +305,17 @@ cases$match <- list(
       lapply(c("bigsnpr", "dplyr"), loadNamespace)
       names(gwas)[3:4] <- names(typed)[3:4] <- c("a1", "a0")
     })
+  )
+)
+
+cases$lift <- list(
+  case(
+    {
+      gwas <- random_gwas(1e7 * k)
+      gwas$pos <- sample(17e6:45e6, nrow(gwas), replace = TRUE)
+      chain <- random_chain()
+    },
+    "`lift_over()`, 10 million" = lift_over(gwas, chain)
   )
 )
 

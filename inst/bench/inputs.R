@@ -6,14 +6,15 @@ kept_path <- function(...) {
 }
 
 # Its peak memory comes from GNU time, if that is installed.
-plink2 <- function(...) {
+run_tool <- function(...) {
   report <- tempfile()
   has_time <- file.exists("/usr/bin/time") && Sys.info()[["sysname"]] == "Linux"
-  timer <- if (has_time) c("/usr/bin/time", "-f", "%M", "-o", report)
-  words <- c(timer, "plink2", ..., "--threads", 2, "--memory", 8000, "--silent")
-  stopifnot(system2(words[1], shQuote(words[-1])) == 0)
+  words <- c(if (has_time) c("/usr/bin/time", "-f", "%M", "-o", report), ...)
+  stopifnot(system2(words[1], shQuote(words[-1]), stdout = FALSE) == 0)
   structure(TRUE, megabytes = if (has_time) scan(report, quiet = TRUE) / 1024 else NA)
 }
+
+plink2 <- function(...) run_tool("plink2", ..., "--threads", 2, "--memory", 8000, "--silent")
 
 # Unlinked calls, with frequencies uniform from 0 to `most`. Each variant is a random window of one
 # of 50 pools of packed calls, which is far quicker than drawing every call.
@@ -67,16 +68,6 @@ as_pgen <- function(bed) {
   pgen
 }
 
-# PLINK's dummy cohort, with dosages for a fifth of the genotypes. The .bim is for weights_for().
-dosage_cohort <- function(people, variants) {
-  prefix <- kept_path("dosages", people, variants)
-  if (!file.exists(paste0(prefix, ".bim"))) {
-    plink2("--dummy", people, variants, "dosage-freq=0.2", "--seed", 1, "--out", prefix)
-    plink2("--pfile", prefix, "--make-just-bim", "--out", prefix)
-  }
-  paste0(prefix, ".pgen")
-}
-
 by_chromosome <- function(bed) {
   vapply(1:22, function(chr) {
     part <- with_ending(bed, paste0("-chr", chr))
@@ -117,7 +108,8 @@ many_weights <- function(weights, count, sizes = NULL) {
 
 # PLINK's arguments to score with one table of weights, or with a list in one pass. With --extract
 # it counts alleles at the scored variants alone, and --bad-freqs lets it score a single person.
-score_arguments <- function(weights, path) {
+score_arguments <- function(weights, path,
+                            reading = if (endsWith(path, ".bed")) "--bfile" else "--pfile") {
   sets <- if (is.data.frame(weights)) list(weights) else weights
   sites <- unique(data.table::rbindlist(lapply(sets, `[`, c("id", "effect_allele"))))
   columns <- lapply(sets, \(set) replace(numeric(nrow(sites)), match(set$id, sites$id), set$weight))
@@ -125,7 +117,7 @@ score_arguments <- function(weights, path) {
   write_plain(c(sites, unname(columns)), files[1])
   writeLines(sites$id, files[2])
   c(
-    if (endsWith(path, ".bed")) "--bfile" else "--pfile", with_ending(path, ""),
+    append(reading, if (endsWith(reading[1], "file")) with_ending(path, "") else path, 1),
     if (nrow(sites) < 1000) c("--extract", files[2]), "--bad-freqs", "--score", files[1],
     if (length(sets) > 1) c("--score-col-nums", paste0("3-", length(sets) + 2)), "--out", files[3]
   )
