@@ -109,10 +109,6 @@ cpp_source_variants <- function(source, rows, column) {
     .Call(`_pgsbayes_cpp_source_variants`, source, rows, column)
 }
 
-cpp_read_dosages <- function(source, rows, as_calls) {
-    .Call(`_pgsbayes_cpp_read_dosages`, source, rows, as_calls)
-}
-
 cpp_limit_simd <- function(widest) {
     .Call(`_pgsbayes_cpp_limit_simd`, widest)
 }

@@ -1,4 +1,4 @@
-dosage_fields <- c("DS", "HDS", "GP", "GT")
+dosage_fields <- c("DS", "HDS", "GP", "AP", "GT")
 
 is_vcf_part <- function(handle) vapply(handle$parts, \(part) part$format == "vcf", NA)
 

@@ -10,7 +10,7 @@
 #' | PLINK 1 | .bed, .bim and .fam |
 #' | PLINK 2 | .pgen with calls or dosages, .pvar or .pvar.zst, and .psam |
 #' | BGEN | 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered |
-#' | VCF | plain, gzip or bgzip, and BCF; `DS`, `HDS`, `GP` or `GT` |
+#' | VCF | plain, gzip or bgzip, and BCF; `DS`, `HDS`, `GP`, `AP1` with `AP2`, or `GT` |
 #' | Downloads | 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not |
 #'
 #' A multiallelic site gives one variant for each ALT allele. A half call such as `./1` is missing,
@@ -69,8 +69,9 @@
 #'   of `id`, `chr`, `pos`, `effect_allele` (the counted one), `other_allele` and `cm`.
 #' @param sample_file The .sample file of BGEN files, or one for each. By default, the one with the
 #'   same name beside each file.
-#' @param dosage_field The VCF field to read: `"DS"`, `"HDS"`, `"GP"` or `"GT"`. By default, the
-#'   first of these that each record has. Where a person has no value in it, `GT` stands in.
+#' @param dosage_field The VCF field to read: `"DS"`, `"HDS"`, `"GP"`, `"AP"` (Beagle's `AP1` and
+#'   `AP2`) or `"GT"`. By default, the first of these that each record has. Where a person has no
+#'   value in it, `GT` stands in.
 #' @param absent What a site that a VCF does not list is: `"missing"`, or homozygous for the
 #'   `"reference"` allele. By default it is missing, unless the file looks like a sequencing VCF.
 #' @param reference A panel that says which allele of each variant is the reference: a .pvar file,

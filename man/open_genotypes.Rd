@@ -29,8 +29,9 @@ of \code{id}, \code{chr}, \code{pos}, \code{effect_allele} (the counted one), \c
 \item{sample_file}{The .sample file of BGEN files, or one for each. By default, the one with the
 same name beside each file.}
 
-\item{dosage_field}{The VCF field to read: \code{"DS"}, \code{"HDS"}, \code{"GP"} or \code{"GT"}. By default, the
-first of these that each record has. Where a person has no value in it, \code{GT} stands in.}
+\item{dosage_field}{The VCF field to read: \code{"DS"}, \code{"HDS"}, \code{"GP"}, \code{"AP"} (Beagle's \code{AP1} and
+\code{AP2}) or \code{"GT"}. By default, the first of these that each record has. Where a person has no
+value in it, \code{GT} stands in.}
 
 \item{absent}{What a site that a VCF does not list is: \code{"missing"}, or homozygous for the
 \code{"reference"} allele. By default it is missing, unless the file looks like a sequencing VCF.}
@@ -59,7 +60,7 @@ people once for several calls.
    PLINK 1 \tab .bed, .bim and .fam \cr
    PLINK 2 \tab .pgen with calls or dosages, .pvar or .pvar.zst, and .psam \cr
    BGEN \tab 1.1 to 1.3, with IDs inside or in a .sample file; with neither, people are numbered \cr
-   VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{HDS}, \code{GP} or \code{GT} \cr
+   VCF \tab plain, gzip or bgzip, and BCF; \code{DS}, \code{HDS}, \code{GP}, \code{AP1} with \code{AP2}, or \code{GT} \cr
    Downloads \tab 23andMe, AncestryDNA, MyHeritage and FamilyTreeDNA, zipped or not \cr
 }
 

@@ -333,18 +333,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_read_dosages
-Rcpp::NumericMatrix cpp_read_dosages(SEXP source, const Rcpp::IntegerVector& rows, bool as_calls);
-RcppExport SEXP _pgsbayes_cpp_read_dosages(SEXP sourceSEXP, SEXP rowsSEXP, SEXP as_callsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type as_calls(as_callsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_read_dosages(source, rows, as_calls));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_limit_simd
 int cpp_limit_simd(int widest);
 RcppExport SEXP _pgsbayes_cpp_limit_simd(SEXP widestSEXP) {
@@ -1170,7 +1158,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_dim", (DL_FUNC) &_pgsbayes_cpp_source_dim, 1},
     {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
-    {"_pgsbayes_cpp_read_dosages", (DL_FUNC) &_pgsbayes_cpp_read_dosages, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
     {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},

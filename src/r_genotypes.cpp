@@ -97,8 +97,7 @@ SEXP cpp_open_bgen(const std::string& path, const std::string& sample, bool samp
 // A source with no people, from a .pvar file or a VCF of sites.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_open_sites(const std::string& path) {
-  SiteIndex sites;
-  return wrap_source(open_table(read_plink_variants(path, sites, RefAlleles::kAsDeclared)));
+  return wrap_source(open_table(read_plink_sites(path)));
 }
 
 // Each of `rows` is added into the variant that `into` names.
@@ -220,22 +219,4 @@ SEXP cpp_source_variants(SEXP source, const Rcpp::IntegerVector& rows, const std
     return value_column<Rcpp::LogicalVector>(size, [&](R_xlen_t k) { return at(k).other_is_ref; });
   }
   throw Error("A variant table has no column '" + column + "'.");
-}
-
-// People by rows. With `as_calls`, the dosages are what the packed calls hold.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_read_dosages(SEXP source, const Rcpp::IntegerVector& rows, bool as_calls) {
-  const GenotypeSource& genotypes = *as_source(source);
-  const std::vector<std::uint32_t> offsets = as_offsets(rows, genotypes.variants().size());
-  const std::size_t people = genotypes.people().size(), bytes = packed_bytes(people);
-  Rcpp::NumericMatrix dosages(static_cast<int>(people), static_cast<int>(offsets.size()));
-  const std::unique_ptr<GenotypeReader> reader = genotypes.reader();
-  std::vector<std::uint8_t> calls(as_calls ? offsets.size() * bytes : 0);
-  if (as_calls) reader->read_calls(offsets.data(), offsets.size(), calls.data());
-  for (std::size_t k = 0; k < offsets.size(); ++k) {
-    double* const column = dosages.begin() + k * people;
-    as_calls ? unpack_calls(&calls[k * bytes], people, column)
-             : reader->read_dosages(offsets[k], column);
-  }
-  return dosages;
 }

@@ -58,7 +58,7 @@ time_call <- function(run, before, clock = "wall") {
     gc()
     if (file.exists("/proc/self/clear_refs")) cat("5", file = "/proc/self/clear_refs")
     start <- now()
-    result <- suppressMessages(run())
+    result <- suppressWarnings(suppressMessages(run()))
     seconds <- c(seconds, now() - start)
     peak <- c(peak, attr(result, "megabytes"), own_peak())
   }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "genotypes/position_key.h"
 #include "match/join.h"
 
 namespace pgsbayes {
@@ -27,8 +28,7 @@ std::vector<SharedSite> shared_sites(const GenotypeSource& source,
                                      const Workers& workers) {
   const VariantTable& table = source.variants();
   const auto key = [&](std::size_t row) {
-    return table.pos(row) <= 0 ? kNoKey
-                               : std::uint64_t{table.chr_index(row)} << 32 | table.pos(row);
+    return table.pos(row) <= 0 ? kNoKey : position_key(table.chr_index(row), table.pos(row));
   };
   std::map<std::size_t, std::vector<std::uint32_t>> found;
   join(

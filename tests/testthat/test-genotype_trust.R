@@ -3,8 +3,9 @@
 typed_vcf <- function(..., frame = parent.frame()) {
   path <- small_vcf(..., frame = frame)
   formats <- sprintf(
-    '##FORMAT=<ID=%s,Number=%s,Type=%s,Description="">', c("HDS", "DP", "AD", "LEN", "PL"),
-    c(".", 1, "R", 1, "G"), c("Float", rep("Integer", 4))
+    '##FORMAT=<ID=%s,Number=%s,Type=%s,Description="">',
+    c("HDS", "AP1", "AP2", "DP", "AD", "LEN", "PL"), c(".", "A", "A", 1, "R", 1, "G"),
+    rep(c("Float", "Integer"), 3:4)
   )
   writeLines(append(readLines(path), formats, 1), path)
   path
@@ -20,6 +21,27 @@ test_that("HDS is summed over a person's haplotypes", {
     expect_equal(dosages_of(file, dosage_field = "HDS")[, 3], c(0.8, 0))
   }
   expect_refusal(dosages_of(typed_vcf("1 1 a A G . HDS 1.5,0")), "not dosages of haplotypes")
+})
+
+test_that("Beagle's AP1 and AP2 are summed for each ALT allele", {
+  vcf <- typed_vcf(
+    "1 1 a A G . GT:AP1:AP2 0|0:0.4:0.45 1|1:0.6:0.6", "1 2 b A G . AP2:AP1 0.1:0.2 .:0.3",
+    "1 3 c A G,T . GT:AP1:AP2 0|2:0.1,0.2:0,0.9 0|1:0.2,0:.", "1 4 d A G . DS:AP1:AP2 1:0:0 2:1:0.5",
+    "X 5 e A G . GT:AP1:AP2 1:0.9 0|1:0.1:0.8"
+  )
+  expected <- cbind(c(0.85, 1.2), c(0.3, NA), c(0.1, 1), c(1.1, 0), c(1, 2), c(1.8, 0.9))
+  for (file in c(vcf, as_bcf(vcf))) {
+    expect_equal(dosages_of(file), expected)
+    expect_equal(dosages_of(file, dosage_field = "AP")[, 5], c(0, 1.5))
+  }
+  expect_refusal(dosages_of(typed_vcf("1 1 a A G . AP1:AP2 0.5:1.5")), "lacks a probability")
+})
+
+test_that("a PR flag counts though the header does not declare it", {
+  vcf <- small_vcf("1 1 a A G PR GT 0/1", "1 2 b A G APR;PRX GT 0/1", "1 3 c A G X=1;PR GT 0/1")
+  for (file in c(vcf, convert(vcf, "flagged", ".pgen", "--make-pgen"))) {
+    expect_equal(variants_of(file)$other_is_ref, c(FALSE, TRUE, FALSE))
+  }
 })
 
 test_that("a call with no reads is missing, unless it was imputed", {

@@ -111,7 +111,7 @@ test_that("a malformed record is an error that names the file and the site", {
   refused("1 2 b A G . DS 0 0,5", "one value for each ALT")
   refused("1 2 b A G . DS 0 high", "'high' is not a number")
   refused("1 2 b A G,T . GP 1,0,0 1,0,0,0", "wrong number of values")
-  refused("1 2 b A G . GQ 10 10", "no GT, DS, HDS or GP")
+  refused("1 2 b A G . GQ 10 10", "no GT, DS, HDS, GP or AP1")
 })
 
 test_that("an index finds the wanted sites, and spares reading the others", {

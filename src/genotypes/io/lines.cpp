@@ -188,6 +188,11 @@ std::size_t position_in(std::string_view list, char separator, std::string_view 
   return found;
 }
 
+bool is_provisional(std::string_view info) {
+  constexpr std::size_t kNowhere = std::string_view::npos;
+  return info.find("PR") != kNowhere && position_in(info, ';', "PR") != kNowhere;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kShown = 40;
   std::string shown(text.substr(0, kShown));

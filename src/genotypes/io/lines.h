@@ -98,6 +98,9 @@ void for_each_piece(std::string_view text, char separator, Use use) {
 // Which piece of `list` is `name`, or npos.
 std::size_t position_in(std::string_view list, char separator, std::string_view name);
 
+// Whether an INFO field has PLINK's flag for a REF allele that is only a guess.
+bool is_provisional(std::string_view info);
+
 // A short, printable excerpt of a file's text for an error message, in quotes.
 std::string excerpt(std::string_view text);
 

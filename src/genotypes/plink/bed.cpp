@@ -69,7 +69,8 @@ class BedSource final : public GenotypeSource {
     InputFile file(bed);
     check_mode(file);
     SiteIndex sites;
-    variants_ = read_plink_variants(bim, sites);
+    std::vector<bool> provisional;
+    variants_ = read_plink_variants(bim, sites, provisional);
     if (sites.size() != variants_.size()) {
       throw Error("'" + bim + "' has multiallelic variants, which a .bed file cannot hold.");
     }

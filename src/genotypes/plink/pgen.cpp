@@ -147,7 +147,8 @@ class PgenSource final : public GenotypeSource {
   PgenSource(FileCursor& header, std::uint8_t mode, const std::string& pgen,
              const std::string& pvar, const std::string& psam)
       : records_(pgen) {
-    variants_ = read_plink_variants(pvar, records_.sites);
+    std::vector<bool> flagged;
+    variants_ = read_plink_variants(pvar, records_.sites, flagged);
     people_ = read_plink_people(psam);
     people_.qualify_repeated_ids();
     check_count(header.read<std::uint32_t>(), records_.sites.size(), "variants", pvar);
@@ -164,7 +165,8 @@ class PgenSource final : public GenotypeSource {
       throw Error("'" + pgen + "' is truncated: it ends before its last variant does.");
     }
     for (std::size_t row = 0; row < variants_.size(); ++row) {
-      if (!provisional[records_.sites[row].site]) variants_.vouch_for_ref(row);
+      const std::size_t site = records_.sites[row].site;
+      if (!provisional[site] && !flagged[site]) variants_.vouch_for_ref(row);
     }
     has_dosages_ =
         std::any_of(records_.types.begin(), records_.types.end(), PgenRecord::has_dosages);

@@ -121,7 +121,10 @@ PersonTable read_plink_people(const std::string& path) {
   return people;
 }
 
-VariantTable read_plink_variants(const std::string& path, SiteIndex& sites, RefAlleles refs) {
+namespace {
+
+VariantTable read_variants(const std::string& path, SiteIndex& sites,
+                           std::vector<bool>& provisional, bool trusts_heading) {
   FieldReader lines(path);
   Header header(path, "CHROM", lines);
   const bool is_bim = header.size() == 0;
@@ -151,8 +154,8 @@ VariantTable read_plink_variants(const std::string& path, SiteIndex& sites, RefA
       lines.fail("has " + excerpt(fields[pos]) + " where a position should be");
     }
     if (cm != kAbsent) variant.cm = read_centimorgans(fields[cm], lines);
-    variant.other_is_ref = refs == RefAlleles::kAsDeclared && !is_bim &&
-                           (info == kAbsent || position_in(fields[info], ';', "PR") == kAbsent);
+    provisional.push_back(info != kAbsent && is_provisional(fields[info]));
+    variant.other_is_ref = trusts_heading && !is_bim && !provisional.back();
     // A comma in a .bim is part of the allele's name.
     const std::size_t before = variants.size();
     for_each_piece(fields[alt], is_bim ? '\n' : ',', [&](std::string_view allele) {
@@ -163,6 +166,19 @@ VariantTable read_plink_variants(const std::string& path, SiteIndex& sites, RefA
     if (sites.size() == kRowsToEstimate) variants.reserve_times(1.5 / lines.progress());
   }
   return variants;
+}
+
+}  // namespace
+
+VariantTable read_plink_variants(const std::string& path, SiteIndex& sites,
+                                 std::vector<bool>& provisional) {
+  return read_variants(path, sites, provisional, false);
+}
+
+VariantTable read_plink_sites(const std::string& path) {
+  SiteIndex sites;
+  std::vector<bool> provisional;
+  return read_variants(path, sites, provisional, true);
 }
 
 }  // namespace pgsbayes

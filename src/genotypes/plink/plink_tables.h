@@ -11,11 +11,12 @@ namespace pgsbayes {
 // Reads a .fam or a .psam file.
 PersonTable read_plink_people(const std::string& path);
 
-// A table declares the alleles under its REF heading, unless INFO marks them as provisional.
-enum class RefAlleles : std::uint8_t { kUnknown, kAsDeclared };
-
-// Reads a .bim or a .pvar file, with a row for each ALT allele.
+// Reads a .bim or a .pvar file, with a row for each ALT allele. It vouches for no REF allele.
+// `provisional` gains a flag for each site, set where INFO has PR.
 VariantTable read_plink_variants(const std::string& path, SiteIndex& sites,
-                                 RefAlleles refs = RefAlleles::kUnknown);
+                                 std::vector<bool>& provisional);
+
+// The same for a file with no genotypes. It vouches for those under a REF heading that lack PR.
+VariantTable read_plink_sites(const std::string& path);
 
 }  // namespace pgsbayes

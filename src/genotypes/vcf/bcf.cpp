@@ -94,6 +94,7 @@ class BcfParser final : public RecordParser {
     std::transform(
         kCountFields.begin(), kCountFields.end(),
         std::transform(kDosageFields.begin(), kDosageFields.end(), field_keys_.begin(), key), key);
+    field_keys_.back() = key(kSecondHaplotypeField);
   }
 
   std::size_t record_bytes(std::string_view bytes) const override {
@@ -130,7 +131,9 @@ class BcfParser final : public RecordParser {
 
   void read_row(const RowRequest& request, DecodedRow& row) override {
     const Values& field = values_of(request.field);
-    if (field.type == kChar || values_of(DosageField::kGT).type > kInt32) {
+    if (field.type == kChar ||
+        (request.field == DosageField::kAP && fields_.back().type == kChar) ||
+        values_of(DosageField::kGT).type > kInt32) {
       refuse_field("a genotype field has the wrong type");
     }
     row.ploidy.assign(request.may_be_haploid ? people_ : 0, 2);
@@ -243,6 +246,10 @@ class BcfParser final : public RecordParser {
             select_dosage(numbers_, site_.alts.size(), request.allele, call.dosage_ploidy(request));
       } else if (request.field == DosageField::kHDS) {
         units = sum_haplotypes(numbers_, site_.alts.size(), call);
+      } else if (request.field == DosageField::kAP) {
+        if (!read_numbers(fields_.back(), person, second_numbers_)) second_numbers_.clear();
+        units =
+            sum_allele_probabilities(numbers_, second_numbers_, site_.alts.size(), request, call);
       } else {
         units = probabilities.dosage(numbers_, call);
       }
@@ -254,12 +261,12 @@ class BcfParser final : public RecordParser {
   const VcfHeader& header_;
   std::size_t people_;
   std::int32_t end_key_, provisional_key_;
-  // In the order of DosageField, and then of CountField.
-  static constexpr std::size_t kFields = kDosageFields.size() + kCountFields.size();
+  // In the order of DosageField, then of CountField, and last AP2.
+  static constexpr std::size_t kFields = kDosageFields.size() + kCountFields.size() + 1;
   std::array<std::int32_t, kFields> field_keys_{};
   std::array<Values, kFields> fields_;
   VcfSite site_;
-  std::vector<double> numbers_;
+  std::vector<double> numbers_, second_numbers_;
 };
 
 }  // namespace

@@ -263,7 +263,8 @@ VcfPreview preview_vcf(const std::string& path) {
       // Callers keep the candidates that they rejected, as filtered calls of 0/0.
       if (site->failed_filter) continue;
       has_only_calls = has_only_calls && parser->has(DosageField::kGT) &&
-                       !parser->has(DosageField::kDS) && !parser->has(DosageField::kHDS);
+                       !parser->has(DosageField::kDS) && !parser->has(DosageField::kHDS) &&
+                       !parser->has(DosageField::kAP);
       ++sites;
       reference_sites += has_only_calls && all_are_reference(*parser, *site, people) ? 1 : 0;
     }

@@ -16,7 +16,7 @@
 namespace pgsbayes {
 
 struct VcfOptions {
-  std::optional<DosageField> field;     // else the first of DS, HDS, GP and GT that each record has
+  std::optional<DosageField> field;     // else the first that each record has
   const WantedSites* wanted = nullptr;  // else every site
   std::string index;                    // empty to read the whole file
   Piece piece;                          // of what the index points to

@@ -17,6 +17,8 @@ DosageUnits to_units(double dosage) {
   return static_cast<DosageUnits>(std::llrint(std::clamp(dosage, 0.0, 2.0) * kOneCopy));
 }
 
+bool is_probability(double value) { return value >= -kRounding && value <= 1 + kRounding; }
+
 }  // namespace
 
 void refuse_allele() { throw Malformed("a GT value is not a call of the site's alleles"); }
@@ -40,13 +42,26 @@ DosageUnits select_dosage(const std::vector<double>& values, std::size_t alts, s
 DosageUnits sum_haplotypes(const std::vector<double>& values, std::size_t alts,
                            CalledAlleles& call) {
   if (alts != 1) refuse_field("HDS does not say which ALT allele its values belong to");
-  const auto is_dosage = [](double value) { return value >= -kRounding && value <= 1 + kRounding; };
   if (values.size() > GenotypeOrder::kMostPloidy ||
-      !std::all_of(values.begin(), values.end(), is_dosage)) {
+      !std::all_of(values.begin(), values.end(), is_probability)) {
     refuse_field("the values of HDS are not dosages of haplotypes");
   }
   call = {static_cast<unsigned>(values.size()), 0, true};
   return to_units(2 * std::accumulate(values.begin(), values.end(), 0.0) / call.ploidy);
+}
+
+DosageUnits sum_allele_probabilities(const std::vector<double>& first,
+                                     const std::vector<double>& second, std::size_t alts,
+                                     const RowRequest& request, CalledAlleles& call) {
+  const auto of_allele = [&](const std::vector<double>& values) {
+    if (values.size() != alts || !is_probability(values[request.allele - 1])) {
+      refuse_field("AP1 or AP2 lacks a probability for each ALT allele");
+    }
+    return values[request.allele - 1];
+  };
+  if (call.ploidy == 0 && second.empty() && request.may_be_haploid) call = {1, 0, true};
+  if (call.dosage_ploidy(request) == 1) return to_units(2 * of_allele(first));
+  return second.empty() ? kNoDosage : to_units(of_allele(first) + of_allele(second));
 }
 
 DosageUnits ProbabilityReader::dosage(std::vector<double>& values, CalledAlleles& call) {

@@ -15,8 +15,9 @@
 namespace pgsbayes {
 
 // In order of preference.
-enum class DosageField : std::uint8_t { kDS, kHDS, kGP, kGT };
-constexpr std::array<std::string_view, 4> kDosageFields{"DS", "HDS", "GP", "GT"};
+enum class DosageField : std::uint8_t { kDS, kHDS, kGP, kAP, kGT };
+constexpr std::array<std::string_view, 5> kDosageFields{"DS", "HDS", "GP", "AP1", "GT"};
+constexpr std::string_view kSecondHaplotypeField = "AP2";
 
 // What a person's call rests on: its quality, its reads in all and by allele, its genotypes'
 // likelihoods, and its block's length.
@@ -100,6 +101,12 @@ DosageUnits select_dosage(const std::vector<double>& values, std::size_t alts, s
 // The sum of HDS, which has a dosage for each haplotype. Their number sets the ploidy of `call`.
 DosageUnits sum_haplotypes(const std::vector<double>& values, std::size_t alts,
                            CalledAlleles& call);
+
+// The sum of Beagle's AP1 and AP2, which have each ALT allele's probability on one haplotype.
+// `second` is empty where unknown, which only a haploid genotype can do without.
+DosageUnits sum_allele_probabilities(const std::vector<double>& first,
+                                     const std::vector<double>& second, std::size_t alts,
+                                     const RowRequest& request, CalledAlleles& call);
 
 // Turns the values of GP into a dosage. Their number sets the ploidy of `call`.
 class ProbabilityReader {

@@ -21,12 +21,12 @@ const VcfSite* RowDecoder::read_site(std::string_view record) {
 }
 
 DosageField RowDecoder::field() {
-  for (const DosageField field :
-       {DosageField::kDS, DosageField::kHDS, DosageField::kGP, DosageField::kGT}) {
+  for (const DosageField field : {DosageField::kDS, DosageField::kHDS, DosageField::kGP,
+                                  DosageField::kAP, DosageField::kGT}) {
     const bool allowed = !field_ || field == field_ || field == DosageField::kGT;
     if (allowed && parser_->has(field)) return field;
   }
-  refuse_field(field_ ? "the chosen field is absent" : "it has no GT, DS, HDS or GP field");
+  refuse_field(field_ ? "the chosen field is absent" : "it has no GT, DS, HDS, GP or AP1 field");
 }
 
 const DecodedRow& RowDecoder::read_row(std::uint32_t allele) {
@@ -43,7 +43,7 @@ const DecodedRow& RowDecoder::read_row(std::uint32_t allele) {
 
 // An imputed genotype needs no reads of its own.
 bool RowDecoder::is_imputed() {
-  return has(DosageField::kDS) || has(DosageField::kHDS) ||
+  return has(DosageField::kDS) || has(DosageField::kHDS) || has(DosageField::kAP) ||
          (has(DosageField::kGP) && !parser_->has(CountField::kGQ));
 }
 

@@ -15,7 +15,7 @@ namespace pgsbayes {
 // One thread's way from a record to the genotypes of its variants. It throws Malformed.
 class RowDecoder {
  public:
-  // Without a `field`, each record's first of DS, HDS, GP and GT is read.
+  // Without a `field`, each record's first DosageField is read.
   RowDecoder(const VcfHeader& header, std::optional<DosageField> field);
 
   // A blank line gives null.

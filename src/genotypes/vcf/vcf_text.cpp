@@ -114,8 +114,7 @@ class DigitCodes {
 
 class VcfParser final : public RecordParser {
  public:
-  explicit VcfParser(const VcfHeader& header)
-      : people_(header.people.size()), marks_provisional_(header.key("PR") >= 0) {}
+  explicit VcfParser(const VcfHeader& header) : people_(header.people.size()) {}
 
   std::size_t record_bytes(std::string_view bytes) const override { return bytes.find('\n') + 1; }
 
@@ -160,6 +159,10 @@ class VcfParser final : public RecordParser {
         return read_numbers(at, values_) ? sum_haplotypes(values_, site_.alts.size(), call)
                                          : kNoDosage;
       });
+    } else if (request.field == DosageField::kAP) {
+      read_people(request, row, [&](const char*& at, CalledAlleles& call) {
+        return read_allele_probabilities(at, call, request);
+      });
     } else {
       ProbabilityReader probabilities(site_.alts.size(), request.allele);
       read_people(request, row, [&](const char*& at, CalledAlleles& call) {
@@ -195,7 +198,7 @@ class VcfParser final : public RecordParser {
   }
 
   void read_info(std::string_view info) {
-    site_.provisional_ref = marks_provisional_ && position_in(info, ';', "PR") != kNowhere;
+    site_.provisional_ref = is_provisional(info);
     site_.end = -1;
     if (!site_.is_reference()) return;
     for_each_piece(info, ';', [&](std::string_view entry) {
@@ -211,6 +214,7 @@ class VcfParser final : public RecordParser {
     format_ = format;
     const auto position = [&](std::string_view name) { return position_in(format, ':', name); };
     std::transform(kDosageFields.begin(), kDosageFields.end(), dosage_positions_.begin(), position);
+    second_haplotype_position_ = position(kSecondHaplotypeField);
     std::transform(kCountFields.begin(), kCountFields.end(), count_positions_.begin(), position);
   }
   std::size_t position_of(DosageField field) const {
@@ -273,6 +277,18 @@ class VcfParser final : public RecordParser {
     return select_dosage(values_, site_.alts.size(), allele, ploidy);
   }
 
+  DosageUnits read_allele_probabilities(const char* at, CalledAlleles& call,
+                                        const RowRequest& request) {
+    const char* second = at;
+    while (second[-1] != '\t') --second;
+    if (!read_numbers(at, values_)) return kNoDosage;
+    if (second_haplotype_position_ == kNowhere ||
+        !skip_fields(second, second_haplotype_position_) || !read_numbers(second, second_values_)) {
+      second_values_.clear();
+    }
+    return sum_allele_probabilities(values_, second_values_, site_.alts.size(), request, call);
+  }
+
   // Finding all starts first lets the processor parse several people at once.
   void find_people() {
     if (people_found_) return;
@@ -326,16 +342,16 @@ class VcfParser final : public RecordParser {
   }
 
   std::size_t people_;
-  bool marks_provisional_;
   VcfSite site_;
   std::string format_ = "\t";  // as no record's is
   std::array<std::size_t, kDosageFields.size()> dosage_positions_{};
   std::array<std::size_t, kCountFields.size()> count_positions_{};
+  std::size_t second_haplotype_position_ = kNowhere;
   std::string_view rest_;
   bool people_found_ = false;
   std::vector<std::uint32_t> starts_;  // of each person in rest_
   DigitCodes digits_;
-  std::vector<double> values_;
+  std::vector<double> values_, second_values_;
 };
 
 }  // namespace
@@ -356,7 +372,9 @@ bool is_surely_whole(std::string_view line) {
   if (column < 10 || fields(last) != fields(format)) return false;
   const std::string_view name = format.substr(format.rfind(':') + 1);
   return name == "GT" ? last.size() >= 3
-                      : name != "DS" && name != "HDS" && name != "GP" && name != "LEN";
+                      : name != "LEN" && name != kSecondHaplotypeField &&
+                            std::find(kDosageFields.begin(), kDosageFields.end(), name) ==
+                                kDosageFields.end();
 }
 
 }  // namespace pgsbayes

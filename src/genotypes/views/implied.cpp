@@ -6,6 +6,7 @@
 #include <set>
 
 #include "genotypes/chromosomes.h"
+#include "genotypes/position_key.h"
 #include "genotypes/views/site_keys.h"
 
 namespace pgsbayes {
@@ -44,7 +45,7 @@ Implication::Implication(SiteEvidence evidence, const VariantTable& variants)
   std::set<std::uint64_t> with_records;
   for (const std::string& name : listed.chr_names()) with_records.insert(keys.chromosome(name));
   std::map<std::uint64_t, std::size_t> counts;
-  for (const std::uint64_t key : keys_) ++counts[SiteKeys::chromosome_of(key)];
+  for (const std::uint64_t key : keys_) ++counts[chromosome_start(key)];
   for (const std::string& name : variants_.chr_names()) {
     const std::uint64_t chr = keys.chromosome(name);
     is_sequenced_.push_back(

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "genotypes/chromosomes.h"
+#include "genotypes/position_key.h"
 #include "genotypes/variant_names.h"
 
 namespace pgsbayes {
@@ -26,7 +27,8 @@ std::string_view first_base(const Variant& variant) {
 }  // namespace
 
 std::uint64_t SiteKeys::chromosome(const std::string& name) {
-  return chromosomes_.try_emplace(chromosome_key(name), chromosomes_.size() << 33).first->second;
+  const std::uint64_t next = position_key(static_cast<std::int64_t>(chromosomes_.size()), 0);
+  return chromosomes_.try_emplace(chromosome_key(name), next).first->second;
 }
 
 std::vector<std::uint64_t> SiteKeys::of(const VariantTable& table) {

@@ -17,7 +17,6 @@ class SiteKeys {
   std::vector<std::uint64_t> of(const VariantTable& table);
   // The key at which a chromosome starts.
   std::uint64_t chromosome(const std::string& name);
-  static std::uint64_t chromosome_of(std::uint64_t key) { return key >> 33 << 33; }
 
  private:
   std::map<std::string, std::uint64_t> chromosomes_;
