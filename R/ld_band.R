@@ -6,15 +6,14 @@ new_correlations <- function(pointer, people, rows, loadings = matrix(0, nrow(ro
   list(pointer = pointer, people = people, rows = rows, loadings = loadings)
 }
 
-# The correlations that are given cannot be used again.
+# The rows that are `kept` ascend. The correlations that are given cannot be used again.
 keep_correlations <- function(x, kept) {
   if (length(kept) == nrow(x$rows)) {
     return(x)
   }
-  pointer <- cpp_subset_correlations(x$pointer, kept)
-  cpp_close_correlations(x$pointer)
+  cpp_keep_correlations(x$pointer, kept)
   new_correlations(
-    pointer, x$people, list2DF(lapply(x$rows, `[`, kept)), x$loadings[kept, , drop = FALSE]
+    x$pointer, x$people, list2DF(lapply(x$rows, `[`, kept)), x$loadings[kept, , drop = FALSE]
   )
 }
 

@@ -20,7 +20,7 @@ SEXP wrap_correlations(std::unique_ptr<Correlations> ld, SEXP owner) {
   return Rcpp::XPtr<Correlations>(ld.release(), true, R_NilValue, owner);
 }
 
-const Correlations& as_correlations(SEXP pointer) {
+Correlations& as_correlations(SEXP pointer) {
   return *Rcpp::XPtr<Correlations>(pointer).checked_get();
 }
 
@@ -83,6 +83,12 @@ SEXP cpp_open_bands(const Rcpp::List& bands) {
 SEXP cpp_subset_correlations(SEXP pointer, const Rcpp::IntegerVector& rows) {
   const Correlations& ld = as_correlations(pointer);
   return wrap_correlations(ld.subset(as_offsets(rows, ld.size())), R_ExternalPtrProtected(pointer));
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_keep_correlations(SEXP pointer, const Rcpp::IntegerVector& rows) {
+  Correlations& ld = as_correlations(pointer);
+  ld.keep(as_offsets(rows, ld.size()));
 }
 
 // R's collector cannot see their size, so they are freed on request.

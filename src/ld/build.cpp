@@ -10,6 +10,7 @@
 
 #include "ld/taper.h"
 #include "support/cpu.h"
+#include "support/file.h"
 #include "support/unset_array.h"
 
 #ifdef __SSE2__
@@ -180,12 +181,18 @@ void BandBuilder::write(const std::string& path, std::uint64_t offset,
   std::size_t largest = 0;
   for (std::size_t slab = 0; slab + 1 < bounds.size(); ++slab)
     largest = std::max(largest, shape_.offset[bounds[slab + 1]] - shape_.offset[bounds[slab]]);
+  // Writers take turns at a file, and most of their time goes in finding it pages of memory.
+  // Readers do that side by side, so the file is lengthened at once and each slab is read first.
+  write_bytes(path, offset + shape_.offset.back() * sizeof(std::int16_t) - 1, "", 1);
   const auto buffers = unset_array<std::int16_t>(workers.threads * largest);
   parallel_for(bounds.size() - 1, workers, [&](std::size_t slab, std::size_t worker) {
     const std::size_t first = shape_.offset[bounds[slab]], end = shape_.offset[bounds[slab + 1]];
     std::int16_t* values = buffers.get() + worker * largest;
+    const std::size_t start = offset + first * sizeof *values,
+                      bytes = (end - first) * sizeof *values;
+    if (workers.threads > 1) InputFile(path).read_at(start, values, bytes);
     fill_slab(bounds[slab], bounds[slab + 1], values);
-    write_bytes(path, offset + first * sizeof *values, values, (end - first) * sizeof *values);
+    write_bytes(path, start, values, bytes);
   });
 }
 

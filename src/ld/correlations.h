@@ -37,6 +37,8 @@ class Correlations {
   virtual void tile(std::size_t row, std::size_t column, Tile& out) const = 0;
 
   virtual std::unique_ptr<Correlations> subset(const Indexes& variants) const = 0;
+  // Becomes the subset of some ascending variants.
+  virtual void keep(const Indexes& variants) = 0;
 
   // The first variant whose correlation with this one was recorded. It never decreases.
   virtual std::size_t first_known(std::size_t /*variant*/) const { return 0; }

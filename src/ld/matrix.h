@@ -37,6 +37,8 @@ class MatrixCorrelations : public Correlations {
     return std::make_unique<MatrixCorrelations>(pick(rows_, variants));
   }
 
+  void keep(const Indexes& variants) override { rows_ = pick(rows_, variants); }
+
   std::size_t first_known(std::size_t variant) const override {
     if (!ascending_) return 0;
     const auto is_before = [&](const Row& row) { return row.index < rows_[variant].first; };

@@ -228,21 +228,33 @@ void Panel::fill_missing(const std::vector<Bits>& missing, const Places& places,
   });
 }
 
-std::unique_ptr<Correlations> Panel::subset(const Indexes& variants) const {
-  Panel part(people_, axes(), variants.size());
+void Panel::take(const Panel& whole, const Indexes& variants) {
   for (std::size_t to = 0; to < variants.size(); ++to) {
     const std::size_t from = variants[to];
-    const Word* in = words_of(from);
-    Word* out = part.words_of(to);
+    const Word* in = whole.words_of(from);
+    Word* out = words_of(to);
     for (std::size_t w = 0; w < words_; ++w) {
       out[w].homozygous[to % kTileSide] = in[w].homozygous[from % kTileSide];
       out[w].zero[to % kTileSide] = in[w].zero[from % kTileSide];
     }
     for (std::size_t term = 0; term < terms_; ++term)
-      part.loadings_[term_at(to, term)] = loadings_[term_at(from, term)];
-    part.scale_[to] = scale_[from];
+      loadings_[term_at(to, term)] = whole.loadings_[term_at(from, term)];
+    scale_[to] = whole.scale_[from];
   }
+}
+
+std::unique_ptr<Correlations> Panel::subset(const Indexes& variants) const {
+  Panel part(people_, axes(), variants.size());
+  part.take(*this, variants);
   return std::make_unique<Panel>(std::move(part));
+}
+
+void Panel::keep(const Indexes& variants) {
+  take(*this, variants);
+  size_ = variants.size();
+  moments_.clear();
+  scale_.resize(size_);
+  scale_.resize(tiles() * kTileSide);
 }
 
 Correlations::Restore Panel::save(const std::string& path) const {

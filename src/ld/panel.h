@@ -28,6 +28,7 @@ class Panel : public Correlations {
   std::size_t size() const override { return size_; }
   void tile(std::size_t row, std::size_t column, Tile& out) const override;
   std::unique_ptr<Correlations> subset(const Indexes& variants) const override;
+  void keep(const Indexes& variants) override;
   Restore save(const std::string& path) const override;
 
   // Of the calls that were not missing. A subset has none.
@@ -51,6 +52,7 @@ class Panel : public Correlations {
   using Places = AlignedVector<float>;  // on the axes, person by person in the order of the bits
 
   Panel(std::size_t people, std::size_t axes, std::size_t variants);
+  void take(const Panel& whole, const Indexes& variants);
   Bits pack(const std::uint8_t* calls, std::size_t variant);
   void project(std::size_t variant, const Places& places);
   std::uint64_t people_in(std::size_t word) const;
