@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ld/build.h"
+#include "ld/on_demand.h"
 #include "support/error.h"
 
 namespace pgsbayes {

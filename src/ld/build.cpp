@@ -2,15 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <cstring>
-#include <mutex>
-#include <utility>
 
 #include "ld/taper.h"
 #include "support/cpu.h"
-#include "support/file.h"
 #include "support/unset_array.h"
 
 #ifdef __SSE2__
@@ -181,8 +177,7 @@ void BandBuilder::write(const std::string& path, std::uint64_t offset,
   std::size_t largest = 0;
   for (std::size_t slab = 0; slab + 1 < bounds.size(); ++slab)
     largest = std::max(largest, shape_.offset[bounds[slab + 1]] - shape_.offset[bounds[slab]]);
-  // Writers take turns at a file, and most of their time goes in finding it pages of memory.
-  // Readers do that side by side, so the file is lengthened at once and each slab is read first.
+  // The file gets its full length first.
   write_bytes(path, offset + shape_.offset.back() * sizeof(std::int16_t) - 1, "", 1);
   const auto buffers = unset_array<std::int16_t>(workers.threads * largest);
   parallel_for(bounds.size() - 1, workers, [&](std::size_t slab, std::size_t worker) {
@@ -190,34 +185,10 @@ void BandBuilder::write(const std::string& path, std::uint64_t offset,
     std::int16_t* values = buffers.get() + worker * largest;
     const std::size_t start = offset + first * sizeof *values,
                       bytes = (end - first) * sizeof *values;
-    if (workers.threads > 1) InputFile(path).read_at(start, values, bytes);
+    if (workers.threads > 1) claim_pages(path, start, bytes);
     fill_slab(bounds[slab], bounds[slab + 1], values);
     write_bytes(path, start, values, bytes);
   });
-}
-
-StoredBand::Loader band_on_demand(Correlations::Restore restore, std::vector<double> map,
-                                  std::string path) {
-  struct Use {
-    std::atomic<int> loads{0};
-    std::mutex writing;
-    bool written = false;
-  };
-  return [restore = std::move(restore), map = std::move(map), path = std::move(path),
-          use = std::make_shared<Use>()](const BandShape& shape, std::size_t reach) -> LoadedBand {
-    // Every band is loaded to be prepared and to be sampled. A third load shows repeated use.
-    if (reach < kWholeBand || ++use->loads <= 2) {
-      const std::unique_ptr<Correlations> ld = restore();
-      const BandBuilder builder(*ld, map, 1, reach);
-      const auto values = unset_array<std::int16_t>(builder.shape().offset.back());
-      builder.fill(values.get(), {});
-      return {{builder.shape(), values.get()}, values};
-    }
-    const std::lock_guard<std::mutex> lock(use->writing);
-    if (!use->written) BandBuilder(*restore(), map, 1).write(path, 0, {});
-    use->written = true;
-    return map_band(shape, path, 0);
-  };
 }
 
 }  // namespace pgsbayes

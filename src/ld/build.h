@@ -32,9 +32,4 @@ class BandBuilder {
   float shrink_;
 };
 
-// Makes a band anew at each load, with the values that it would have been stored with. One that is
-// in repeated use is written to `path`, a file that exists.
-StoredBand::Loader band_on_demand(Correlations::Restore restore, std::vector<double> map,
-                                  std::string path);
-
 }  // namespace pgsbayes

@@ -45,7 +45,7 @@ class Correlations {
 
   // Saves what they are computed from to a file that exists, and gives a way to have them again.
   // Empty if that would be no smaller than a band.
-  using Restore = std::function<std::unique_ptr<Correlations>()>;
+  using Restore = std::function<std::unique_ptr<const Correlations>()>;
   virtual Restore save(const std::string& /*path*/) const { return {}; }
 };
 

@@ -5,9 +5,8 @@
 #include <cstring>
 
 #include "genotypes/chosen_calls.h"
-#include "ld/stored_band.h"
 #include "support/error.h"
-#include "support/file.h"
+#include "support/mapped_file.h"
 #include "support/unset_array.h"
 
 namespace pgsbayes {
@@ -258,15 +257,14 @@ void Panel::keep(const Indexes& variants) {
 }
 
 Correlations::Restore Panel::save(const std::string& path) const {
-  const std::size_t count = tiles() * words_;
-  write_bytes(path, 0, bits_.get(), count * sizeof(Word));
+  const std::size_t bytes = tiles() * words_ * sizeof(Word);
+  write_bytes(path, 0, bits_.get(), bytes);
   const auto rest = std::make_shared<Panel>(*this);
   rest->bits_.reset();
   rest->moments_ = std::vector<DosageMoments>();
-  return [rest, path, count] {
+  return [rest, path, bytes] {
     auto whole = std::make_unique<Panel>(*rest);
-    whole->bits_ = unset_array<Word>(count);
-    InputFile(path).read_at(0, whole->bits_.get(), count * sizeof(Word));
+    whole->bits_ = std::static_pointer_cast<Word>(map_bytes(path, 0, bytes));
     return whole;
   };
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "ld/band.h"
+#include "support/mapped_file.h"
 
 namespace pgsbayes {
 
@@ -45,11 +46,10 @@ class StoredBand {
   Loader loader_;
 };
 
-// The file is mapped, so only the rows that are touched are read.
-LoadedBand map_band(const BandShape& shape, const std::string& path, std::uint64_t offset);
-
-// Writes into a file that exists. Threads may write different parts of it at once.
-void write_bytes(const std::string& path, std::uint64_t offset, const void* data,
-                 std::size_t bytes);
+inline LoadedBand map_band(const BandShape& shape, const std::string& path, std::uint64_t offset) {
+  const std::shared_ptr<void> values =
+      map_bytes(path, offset, shape.offset.back() * sizeof(std::int16_t));
+  return {{shape, static_cast<const std::int16_t*>(values.get())}, values};
+}
 
 }  // namespace pgsbayes

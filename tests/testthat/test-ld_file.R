@@ -24,8 +24,20 @@ test_that("a file holds what memory does, and the object and the path both fit a
   expect_output(print(on_disk), "Kept in")
 })
 
-test_that("another process opens it", {
-  expect_equal(run_apart(bquote(cat(nrow(ld_reference(.(path))$variants)))), "900")
+test_that("a future's worker fits from the file, and its weights are scored with others", {
+  skip_on_cran()
+  skip_if_not_installed("future")
+  withr::defer(future::plan("sequential"))
+  future::plan(future::multisession, workers = I(1))
+  genotypes <- open_genotypes(bed)
+  fit <- function(gwas, ld, genotypes) {
+    set.seed(2, "Mersenne-Twister")
+    suppressMessages(pgsbayes::pgs_weights(gwas, ld = ld, genotypes = genotypes))
+  }
+  environment(fit) <- baseenv()
+  apart <- future::value(future::future(fit(gwas, path, genotypes), seed = TRUE))
+  scores <- quietly(pgs_score(list(apart = apart, here = fit(gwas, path, genotypes)), genotypes))
+  expect_equal(scores$score[scores$name == "apart"], scores$score[scores$name == "here"])
 })
 
 test_that("references of every kind can be written, also over their own file", {

@@ -1,10 +1,10 @@
-#include "ld/stored_band.h"
+#include "support/mapped_file.h"
 
 #include <fstream>
-#include <vector>
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/unset_array.h"
 
 #ifndef _WIN32
 #include <fcntl.h>
@@ -14,8 +14,7 @@
 
 namespace pgsbayes {
 
-LoadedBand map_band(const BandShape& shape, const std::string& path, std::uint64_t offset) {
-  const std::size_t bytes = shape.offset.back() * sizeof(std::int16_t);
+std::shared_ptr<void> map_bytes(const std::string& path, std::uint64_t offset, std::size_t bytes) {
   InputFile file(path);
   if (offset > file.size() || bytes > file.size() - offset)
     throw Error("The LD file '" + path + "' has been cut short. Make it again.");
@@ -26,13 +25,24 @@ LoadedBand map_band(const BandShape& shape, const std::string& path, std::uint64
                            static_cast<off_t>(offset - lead));
   if (descriptor >= 0) close(descriptor);
   if (start != MAP_FAILED) {
-    return {{shape, static_cast<const std::int16_t*>(start) + lead / sizeof(std::int16_t)},
-            {start, [length = lead + bytes](void* mapped) { munmap(mapped, length); }}};
+    return {static_cast<char*>(start) + lead, [=](void*) { munmap(start, lead + bytes); }};
   }
 #endif
-  const auto copy = std::make_shared<std::vector<std::int16_t>>(shape.offset.back());
-  file.read_at(offset, copy->data(), bytes);
-  return {{shape, copy->data()}, copy};
+  const std::shared_ptr<char> copy = unset_array<char>(bytes);
+  file.read_at(offset, copy.get(), bytes);
+  return copy;
+}
+
+void claim_pages([[maybe_unused]] const std::string& path, [[maybe_unused]] std::uint64_t offset,
+                 [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_READ
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  const std::size_t lead = offset % kHugePage;
+  const std::shared_ptr<void> mapped = map_bytes(path, offset - lead, lead + bytes);
+  // Small pages, which reading ahead brings, would be slow to map again. Any advice may fail.
+  for (const int advice : {MADV_HUGEPAGE, MADV_RANDOM, MADV_POPULATE_READ})
+    madvise(mapped.get(), lead + bytes, advice);
+#endif
 }
 
 void write_bytes(const std::string& path, std::uint64_t offset, const void* data,
