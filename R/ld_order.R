@@ -18,8 +18,10 @@ ld_order <- function(pointer, rows, people, probes = seq_along(rows)) {
   pairs[, 2] <- probes[pairs[, 2]]
   pairs <- pairs[pairs[, 1] != pairs[, 2], , drop = FALSE]
   gap <- function(order) mean(abs(match(pairs[, 1], order) - match(pairs[, 2], order)))
+  rarely <- stats::pnorm(-beyond_chance)
+  by_chance <- stats::qpois(rarely, 2 * rarely * size * length(probes), lower.tail = FALSE)
   # A shuffle leaves a pair a third of the variants apart.
-  if (nrow(pairs) == 0 || gap(given) < size / 10) {
+  if (nrow(pairs) <= by_chance || gap(given) < size / 10) {
     return(given)
   }
   if (size > max_ordered_variants()) {

@@ -31,6 +31,12 @@ test_that("chance links among few people, with most variants rare or fixed, are 
   expect_s3_class(ld_reference(sequenced), "pgs_ld")
 })
 
+test_that("one stray link among many independent variants is not disorder", {
+  independent <- matrix(rbinom(120 * 6000, 2, 0.2), 120)
+  independent[, c(1, 6000)] <- rep(0:2, 40)
+  expect_s3_class(ld_reference(independent), "pgs_ld")
+})
+
 test_that("too many shuffled columns are refused, and positions settle it", {
   local_replacement("max_ordered_variants", function() 100)
   expect_refusal(pgs(gwas, shuffled), "not in the order of the genome.*`chr` and `pos`")
