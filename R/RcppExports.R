@@ -149,6 +149,10 @@ cpp_subset_correlations <- function(pointer, rows) {
     .Call(`_pgsbayes_cpp_subset_correlations`, pointer, rows)
 }
 
+cpp_keep_correlations <- function(pointer, rows) {
+    invisible(.Call(`_pgsbayes_cpp_keep_correlations`, pointer, rows))
+}
+
 cpp_close_correlations <- function(pointer) {
     invisible(.Call(`_pgsbayes_cpp_close_correlations`, pointer))
 }

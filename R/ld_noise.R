@@ -51,17 +51,19 @@ shares_noise <- function(whole, rows, people) {
   given <- cpp_correlation_matrix(whole, rows$variant, rows$variant)
   tapered <- cpp_open_bands(list(matrix_block(whole, rows, people)$band))
   tapered <- cpp_correlation_matrix(tapered, seq_len(nrow(rows)), seq_len(nrow(rows)))
-  # Where a panel's noise would be slight, the matrix has the benefit of the doubt.
-  margin <- if (max(z^2) < people) beyond_chance^2 / 2 else 0
-  z_likelihood(z, tapered, people, 1 / people) < z_likelihood(z, given, people, 0) + margin
+  # Where a panel's noise would be slight, the matrix has the benefit of the doubt: the noise
+  # is charged as a parameter that was estimated.
+  margin <- if (max(z^2) < people) log(people) else 0
+  z_likelihood(z, tapered, 1 / people) < z_likelihood(z, given, 0) + margin
 }
 
 # The log likelihood of z ~ N(ru, (1 + noise u'ru) r), at the best column of `z`. The effects u have
 # one variance, which is fitted, and the strongest variant may have its own. `noise` is what a
-# panel's errors make of them. No eigenvalue is known to be under 1 / `people`.
-z_likelihood <- function(z, r, people, noise) {
+# panel's errors make of them.
+z_likelihood <- function(z, r, noise) {
   parts <- eigen(r, symmetric = TRUE)
-  values <- pmax(parts$values, 0) + 1 / people
+  # No eigenvalue is known more closely than a band's 16 bits allow, or than a negative one shows.
+  values <- pmax(parts$values, 0) + max(sqrt(nrow(r)) / 2^15, -parts$values)
   top <- which.max(abs(z[, 1]))
   peak <- parts$values * parts$vectors[top, ]
   at <- function(log_signal, rotated, own) {

@@ -445,6 +445,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_keep_correlations
+void cpp_keep_correlations(SEXP pointer, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_keep_correlations(SEXP pointerSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    cpp_keep_correlations(pointer, rows);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_close_correlations
 void cpp_close_correlations(SEXP pointer);
 RcppExport SEXP _pgsbayes_cpp_close_correlations(SEXP pointerSEXP) {
@@ -1168,6 +1178,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_open_envelope", (DL_FUNC) &_pgsbayes_cpp_open_envelope, 2},
     {"_pgsbayes_cpp_open_bands", (DL_FUNC) &_pgsbayes_cpp_open_bands, 1},
     {"_pgsbayes_cpp_subset_correlations", (DL_FUNC) &_pgsbayes_cpp_subset_correlations, 2},
+    {"_pgsbayes_cpp_keep_correlations", (DL_FUNC) &_pgsbayes_cpp_keep_correlations, 2},
     {"_pgsbayes_cpp_close_correlations", (DL_FUNC) &_pgsbayes_cpp_close_correlations, 1},
     {"_pgsbayes_cpp_correlation_matrix", (DL_FUNC) &_pgsbayes_cpp_correlation_matrix, 3},
     {"_pgsbayes_cpp_run_correlations", (DL_FUNC) &_pgsbayes_cpp_run_correlations, 1},
