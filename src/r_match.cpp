@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "genotypes/position_key.h"
 #include "genotypes/variant_names.h"
 #include "match/join.h"
 #include "r_glue.h"
@@ -16,6 +17,7 @@
 namespace {
 
 using pgsbayes::kNoKey;
+using pgsbayes::position_key;
 using pgsbayes::text_of;
 using pgsbayes::trimmed_position;
 using pgsbayes::VariantTable;
@@ -77,11 +79,7 @@ class Candidates {
   std::vector<int> rows_, variants_;
 };
 
-std::uint64_t position_key(int chr, std::int64_t pos) {
-  return chr < 0 || pos < 0
-             ? kNoKey
-             : static_cast<std::uint64_t>(chr) << 32 | static_cast<std::uint64_t>(pos);
-}
+static_assert(pgsbayes::kNoPosition == kNoKey);
 
 bool is_blank(std::string_view id) { return id.empty() || id == "."; }
 

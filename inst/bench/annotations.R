@@ -29,7 +29,9 @@ variants <- data.frame(
 )
 report <- function(name, code) {
   seconds <- system.time(code)[["elapsed"]]
-  cat(sprintf("%s: %.1f s, %.0f MB at the peak so far\n", name, seconds, own_peak()))
+  data.frame(reader = name, seconds, peak_mb_so_far = own_peak())
 }
-report("pgsbayes", stopifnot(all(pgsbayes:::match_annotations(path, variants)$known)))
-report("fread()", data.table::fread(path, showProgress = FALSE))
+print_table(rbind(
+  report("pgsbayes", stopifnot(all(pgsbayes:::match_annotations(path, variants)$known))),
+  report("fread()", data.table::fread(path, showProgress = FALSE))
+))

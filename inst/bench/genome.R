@@ -13,6 +13,7 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c("array", tempdir(), NA), seq_along(arguments), arguments)
 task <- match.arg(arguments[1], c("array", "imputed", "thinning"))
+source(system.file("bench", "measure.R", package = "pgsbayes"))
 source(system.file("bench", "simulate.R", package = "pgsbayes"))
 suppressMessages(library(pgsbayes))
 libraries <- c(current = dirname(find.package("pgsbayes")))
@@ -133,9 +134,10 @@ if (task == "thinning") {
   default <- judge_thinning(traits)
   assignInNamespace("max_window", Inf, "pgsbayes")
   unthinned <- judge_thinning(traits)
-  print(rbind(default = rowMeans(default), unthinned = rowMeans(unthinned)), digits = 3)
+  means <- rbind(rowMeans(default), rowMeans(unthinned))
+  print_table(data.frame(fit = c("default", "unthinned"), means))
   cost <- unthinned["r2", ] - default["r2", ]
-  cat(sprintf("Cost in r2: %.4f (SE %.4f)\n", mean(cost), sd(cost) / sqrt(length(cost))))
+  cat(sprintf("\nCost in r2: %.4f (SE %.4f)\n", mean(cost), sd(cost) / sqrt(length(cost))))
 } else {
   if (is.na(arguments[3])) arguments[3] <- if (imputed) "10" else "0.275,0.55,1.1"
   copies <- round(1e6 * as.numeric(strsplit(arguments[3], ",")[[1]]) / stretch)
@@ -143,5 +145,5 @@ if (task == "thinning") {
   for (k in which(!file.exists(paste0(names, ".rds")))) {
     make_genome(names[k], copies[k], readRDS("traits.rds"))
   }
-  print(do.call(rbind, lapply(names, time_versions)), digits = 3, row.names = FALSE)
+  print_table(do.call(rbind, lapply(names, time_versions)))
 }

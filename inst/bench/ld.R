@@ -5,6 +5,7 @@
 # The genome repeats one simulated stretch, with the people shuffled. It is kept in the folder.
 arguments <- commandArgs(trailingOnly = TRUE)
 arguments <- replace(c(tempdir(), "1.1"), seq_along(arguments), arguments)
+source(system.file("bench", "measure.R", package = "pgsbayes"))
 source(system.file("bench", "simulate.R", package = "pgsbayes"))
 suppressMessages(library(pgsbayes))
 options(cli.progress_show_after = Inf)
@@ -30,16 +31,16 @@ make_panel <- function() {
 timed <- function(job, code) {
   gc()
   time <- system.time(code)
-  cat(sprintf("%-18s %6.2f s (user %.2f, system %.2f)\n", job, time[3], time[1], time[2]))
+  data.frame(job, seconds = time[[3]], user = time[[1]], system = time[[2]])
 }
 
 if (!file.exists(path(".bed"))) make_panel()
 panel <- open_genotypes(path(".bed"))
-timed("build in memory", print(ld_reference(panel)))
-if ("file" %in% names(formals(ld_reference))) {
-  timed("build into a file", ld_reference(panel, file = path(".ld")))
-  timed("open the file", ld <- ld_reference(path(".ld")))
+print_table(rbind(
+  timed("build in memory", ld_reference(panel)),
+  timed("build into a file", ld_reference(panel, file = path(".ld"))),
+  timed("open the file", ld <- ld_reference(path(".ld"))),
   timed("check every band", lapply(ld$bands, pgsbayes:::check_band))
-  cat(sprintf("The file has %.2f GB.\n", file.size(path(".ld")) / 1e9))
-  unlink(path(".ld"))
-}
+))
+cat(sprintf("\nThe file has %.2f GB.\n", file.size(path(".ld")) / 1e9))
+unlink(path(".ld"))

@@ -5,6 +5,7 @@
 #
 # fread() needs the R.utils package to read gzip.
 arguments <- commandArgs(trailingOnly = TRUE)
+source(system.file("bench", "measure.R", package = "pgsbayes"))
 rows <- as.numeric(c(arguments, "1e7")[1])
 file <- file.path(c(arguments[-1], tempdir())[1], sprintf("gwas-%.0f.tsv.gz", rows))
 
@@ -27,7 +28,7 @@ write_gwas <- function(rows, file) {
   ), file, sep = "\t", na = "NA", quote = FALSE, nThread = 2)
 }
 
-measure <- function(call) {
+time_reader <- function(call) {
   code <- bquote({
     megabytes <- function(key) {
       status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
@@ -47,10 +48,10 @@ measure <- function(call) {
 }
 
 if (!file.exists(file)) write_gwas(rows, file)
-peer <- measure(bquote(data.table::fread(.(file), nThread = 2, showProgress = FALSE)))
-ours <- measure(bquote(suppressMessages(pgsbayes::read_sumstats(.(file)))))
-print(round(rbind(fread = peer, read_sumstats = ours), 1))
+peer <- time_reader(bquote(data.table::fread(.(file), nThread = 2, showProgress = FALSE)))
+ours <- time_reader(bquote(suppressMessages(pgsbayes::read_sumstats(.(file)))))
+print_table(data.frame(reader = c("fread()", "read_sumstats()"), rbind(peer, ours)))
 cat(sprintf(
-  "%.0f rows: %.2f times the speed of fread(); peak memory %.2f times the result\n",
+  "\n%.0f rows: %.2f times the speed of fread(); peak memory %.2f times the result\n",
   rows, peer[["seconds"]] / ours[["seconds"]], ours[["peak_mb"]] / ours[["result_mb"]]
 ))
