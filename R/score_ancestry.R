@@ -85,10 +85,11 @@ are_strangers <- function(cohort, panel, shared, rows, margin = 0.15) {
   if (length(common) < 200) {
     return(FALSE)
   }
-  set <- new_weight_set(squared = 1 / heterozygosity(freq[common]) / length(common))
+  weight <- 1 / heterozygosity(freq[common]) / length(common)
+  set <- new_weight_set(weight, t(outer(2 * freq[common], 0:2, "-")^2 * weight))
   distances <- function(source, variant, swapped) {
     probe <- new_probe(variant, swapped, freq[common], set)
-    tally_jobs(list(probe), new_cohort(NULL, source))[[1]]$sums$main$squares
+    tally_jobs(list(probe), new_cohort(NULL, source))[[1]]$sums$main$score
   }
   at <- match(rows[common], shared$panel)
   theirs <- distances(panel, rows[common], logical(length(at)))

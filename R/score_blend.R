@@ -105,8 +105,9 @@ blend_sums <- function(each, shares) {
   average <- function(f) Reduce(\(total, k) total + shares[, k] * f(each[[k]]), seq_along(each), 0)
   blended <- lapply(stats::setNames(nm = names(each$main)), \(name) average(\(own) own[[name]]))
   if (!is.null(blended$draws)) {
-    blended$variance <- blended$variance +
-      average(\(own) rowMeans((own$draws - blended$draws + (own$score - blended$score))^2))
+    blended$variance <- blended$variance + average(function(own) {
+      cpp_draw_moments(own$draws - blended$draws + (own$score - blended$score))$mean_squares
+    })
   }
   blended
 }

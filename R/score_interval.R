@@ -11,8 +11,9 @@ score_errors <- function(job) {
     offset <- job$tally$rows$cohort_freq - job$center * job$tally$rows$freq
     common <- sum((2 * offset * set$post_sd)^2, na.rm = TRUE)
   } else {
-    posterior <- rowMeans(sums$draws^2)
-    common <- mean(colMeans(sums$draws)^2)
+    moments <- cpp_draw_moments(sums$draws)
+    posterior <- moments$mean_squares
+    common <- mean(moments$means^2)
   }
   if (!job$center) common <- common + absent$expected - absent_terms(job, TRUE)$expected
   margin <- lost_margin(

@@ -110,7 +110,8 @@ With independent weights, the posterior variance is the sum of dosage squared ti
 posterior variances. With joint weights it comes from posterior draws. Each missing call or
 absent variant adds the error expected from not knowing the genotype. A margin for the chance
 that the genotype was an unusual one ensures that losing it does not narrow the interval. (With
-joint weights, whose errors partly cancel, that holds on average.)
+joint weights, whose errors partly cancel, that holds on average.) Imputed dosages are taken as
+exact, so poor imputation leaves intervals too narrow.
 
 The model also predicts the score's variance among people. If the variance found is over 1.3
 times that, beyond chance, as it is among relatives or with independent weights on correlated

@@ -2,6 +2,7 @@
 # four populations.
 #
 #   Rscript ancestry.R [people = 4000] [variants = 50000]
+source(system.file("bench", "measure.R", package = "pgsbayes"))
 arguments <- as.numeric(commandArgs(trailingOnly = TRUE))
 people <- 4 * ceiling(c(arguments, 4000)[1] / 4)
 variants <- c(arguments[-1], 50000)[1]
@@ -32,7 +33,7 @@ plink_pca <- function(...) {
 write_cohort()
 ours <- system.time(pcs <- pgsbayes::ancestry_pcs(prefix))[["elapsed"]]
 peer <- c(approx = plink_pca("approx"), exact = plink_pca())
-print(round(cbind(plink2 = peer, ancestry_pcs = ours, ratio = peer / ours), 1))
+print_table(data.frame(PCA = names(peer), plink2 = peer, ancestry_pcs = ours, ratio = peer / ours))
 theirs <- read.delim(paste0(prefix, ".eigenvec"))
 cat("Correlation with the exact components:\n")
 print(round(abs(diag(cor(pcs[-1], theirs[names(pcs)[-1]]))), 4))
