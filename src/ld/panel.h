@@ -40,7 +40,7 @@ class Panel : public Correlations {
   float loading(std::size_t variant, std::size_t axis) const;
 
   // The products count in bytes, which more people would overflow.
-  static constexpr std::size_t kMostPeople = 31 * 4 * 64;
+  static constexpr std::size_t kMostPeople = std::size_t{31} * 4 * 64;
 
   // 64 people at the variants of one tile. `zero` is set only where `homozygous` is.
   struct alignas(64) Word {
