@@ -6,11 +6,15 @@ write_catalog_file <- function(score, file, about) {
   columns <- score$columns
   build <- score$notes$genome_build[["pos"]] %||% NA
   human <- build %in% names(human_builds)
+  chromosomes <- NULL
   if (!is.null(columns$chr)) {
-    columns$chr <- convert_distinct(columns$chr, function(names) catalog_spelling(names, human))
+    spell <- function(names) chromosomes <<- catalog_spelling(names, human)
+    columns$chr <- convert_distinct(columns$chr, spell)
   }
-  table <- catalog_columns(columns)
   rows <- length(columns$weight)
+  columns$id <- columns$id %||% rep(NA_character_, rows)
+  unusual <- which(!cpp_is_rsid(columns$id))
+  table <- catalog_columns(columns, unusual)
   header <- c(
     "###PGS CATALOG SCORING FILE - written by pgsbayes", "#format_version=2.0",
     "##POLYGENIC SCORE (PGS) INFORMATION",
@@ -29,8 +33,8 @@ write_catalog_file <- function(score, file, about) {
   columns_at <- function(rows) {
     c(rows_of(table, rows), if (length(described) > 0) variant_description(described, rows))
   }
-  write_table(file, header, rows, columns_at, na = "")
-  objections <- catalog_objections(table)
+  write_table(file, header, rows, columns_at, "", if (length(described) > 0) 4e6 else 1e12)
+  objections <- catalog_objections(table, unusual, chromosomes)
   if (length(objections) > 0) {
     inform("The PGS Catalog's validator would reject this file for ", toString(objections), ".")
   }
@@ -45,12 +49,12 @@ catalog_spelling <- function(names, human) {
   replace(common, is.na(names) | spelled$name %in% c("", NA), NA)
 }
 
-catalog_columns <- function(columns) {
+# `unusual` are the rows whose ID is not an rsID.
+catalog_columns <- function(columns, unusual) {
   # PLINK takes a run of tabs for one, so its three columns have no empty field.
   dotted <- function(x) if (anyNA(x)) replace(x, is.na(x), ".") else x
-  id <- columns$id %||% rep(NA_character_, length(columns$weight))
-  other_style <- which(!cpp_is_rsid(id))
-  other_style <- other_style[!is.na(id[other_style])]
+  id <- columns$id
+  other_style <- unusual[!is.na(id[unusual])]
   # The Catalog's reader needs something in rsID where there is no position.
   placed <- !is.null(columns$chr) && !is.null(columns[["pos"]]) &&
     !anyNA(columns$chr[other_style]) && !anyNA(columns[["pos"]][other_style])
@@ -91,19 +95,20 @@ has_repeated_rows <- function(columns) {
 }
 
 # What no spelling can bring within the validator's rules.
-catalog_objections <- function(table) {
+catalog_objections <- function(table, unusual, chromosomes) {
   odd_alleles <- function(x) !all(grepl("^[ACGTN-]+$", x, useBytes = TRUE) | is.na(x))
   alleles <- table[intersect(c("effect_allele", "other_allele"), names(table))]
   places <- table[intersect(c("chr_name", "chr_position"), names(table))]
+  pos <- table$chr_position
   faults <- c(
     "chromosomes other than 1 to 22, X, Y, XY and MT" =
-      !all(distinct_values(table$chr_name) %in% c(catalog_chromosomes, NA)),
+      !all(chromosomes %in% c(catalog_chromosomes, NA)),
     "missing positions" = !is.null(table$chr_position) && anyNA(places, recursive = TRUE),
     "positions outside 1 to 999,999,999" =
-      any(table$chr_position < 1 | table$chr_position >= 1e9, na.rm = TRUE),
+      min(pos, 1L, na.rm = TRUE) < 1 || max(pos, 1L, na.rm = TRUE) >= 1e9,
     "alleles that are not bases" = any(vapply(lapply(alleles, distinct_values), odd_alleles, NA)),
     "IDs that are not rsIDs and have no position" =
-      is.null(table$locus_name) && !all(table$rsID[!cpp_is_rsid(table$rsID)] == "."),
+      is.null(table$locus_name) && !all(table$rsID[unusual] == "."),
     "IDs that hold a #" = any(grepl("#", table$locus_name, fixed = TRUE, useBytes = TRUE)),
     "repeated variants" =
       anyDuplicated(table$rsID) > 0 && has_repeated_rows(c(places, alleles, table["rsID"])),

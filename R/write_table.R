@@ -1,8 +1,8 @@
 # Writes the `header` lines and then `rows` rows, whole or not at all. `columns_at(rows)` gives the
-# named columns of some rows, so that a wide table is never in memory at once.
-write_table <- function(file, header, rows, columns_at, na) {
+# named columns of some rows, `cells` at a time, so that made-up columns are never in memory at once.
+write_table <- function(file, header, rows, columns_at, na, cells = 4e6) {
   names <- names(columns_at(1L))
-  step <- max(4e6 %/% length(names), 1)
+  step <- min(max(cells %/% length(names), 1), rows)
   replace_file(file, function(draft) {
     append_rows <- function(columns) {
       # Every argument whose default is an option is given.

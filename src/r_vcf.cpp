@@ -11,6 +11,7 @@
 #include "r_glue.h"
 #include "r_variant_table.h"
 #include "support/error.h"
+#include "support/read_ahead.h"
 
 // Files that are scanned for the variants of a job: VCF, BCF and consumer downloads.
 
@@ -154,15 +155,15 @@ SEXP cpp_imply_sites(const Rcpp::List& evidence, const Rcpp::List& variants) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_unite_variants(int people, const Rcpp::Function& evidence_of,
                               const Rcpp::List& workers) {
-  const Workers overall = as_workers(workers);
   VariantUnion all;
   bool has_dosages = false;
-  for (int person = 0; person < people; ++person) {
-    const SourcePtr records = take_evidence(evidence_of, person).records;
-    all.add(records->variants());
-    has_dosages = has_dosages || records->has_dosages();
-    overall.poll(static_cast<double>(person) / people);
-  }
+  read_ahead(
+      people, as_workers(workers),
+      [&](std::size_t person) { return take_evidence(evidence_of, person).records; },
+      [&](std::size_t /*person*/, const SourcePtr& records) {
+        all.add(records->variants());
+        has_dosages = has_dosages || records->has_dosages();
+      });
   const Rcpp::RObject source = wrap_source(open_table(all.table()));
   return Rcpp::List::create(Rcpp::_["source"] = source, Rcpp::_["has_dosages"] = has_dosages);
 }
@@ -171,13 +172,9 @@ Rcpp::List cpp_unite_variants(int people, const Rcpp::Function& evidence_of,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_stack_people(SEXP people, const Rcpp::List& variants, bool has_dosages,
                             const Rcpp::Function& evidence_of, const Rcpp::List& workers) {
-  const Workers overall = as_workers(workers);
-  const PersonTable& table = as_source(people)->people();
-  const Stack stack =
-      stack_people(table, as_variant_table(variants), has_dosages, [&](std::size_t person) {
-        overall.poll(static_cast<double>(person) / static_cast<double>(table.size()));
-        return take_evidence(evidence_of, person);
-      });
+  const Stack stack = stack_people(
+      as_source(people)->people(), as_variant_table(variants), has_dosages,
+      [&](std::size_t person) { return take_evidence(evidence_of, person); }, as_workers(workers));
   const Rcpp::RObject source = wrap_source(stack.source);
   return Rcpp::List::create(Rcpp::_["source"] = source, Rcpp::_["listed"] = stack.listed,
                             Rcpp::_["unknown"] = stack.unknown);

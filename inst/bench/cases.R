@@ -123,13 +123,13 @@ cases$many <- list(
   )
 )
 
-# A case for each kind of dosage_cohort() and each of the `chosen` formats.
-each_format <- function(chosen, make) {
+# A case for each kind of dosage_cohort() and each of the `chosen` formats, with 20,000 people.
+each_format <- function(chosen, variants, make) {
   pairs <- expand.grid(name = chosen, kind = c("realistic", "uniform"), stringsAsFactors = FALSE)
   unname(Map(function(name, kind) {
     setup <- bquote({
       format <- formats[[.(name)]]
-      path <- in_format(pgen <- dosage_cohort(.(kind), 20000, 20000 * k), format)
+      path <- in_format(pgen <- dosage_cohort(.(kind), 20000, .(variants) * k), format)
     })
     made <- eval(make(setup))
     names(made$ours) <- paste0(name, ", ", kind, " cohort")
@@ -137,7 +137,7 @@ each_format <- function(chosen, make) {
   }, pairs$name, pairs$kind))
 }
 
-cases$formats <- each_format(names(formats), function(setup) {
+cases$formats <- each_format(names(formats), 10000, function(setup) {
   bquote(case(
     {
       .(setup)
@@ -153,7 +153,7 @@ cases$formats <- each_format(names(formats), function(setup) {
 })
 
 # Joint intervals. A fit of a tenth of the variants has four times the draws.
-cases$dosages <- each_format(c(".pgen, dosages", "BGEN, zlib, 8 bits"), function(setup) {
+cases$dosages <- each_format(c(".pgen, dosages", "BGEN, zlib, 8 bits"), 20000, function(setup) {
   bquote(case(
     {
       .(setup)

@@ -6,17 +6,18 @@ write_realistic <- function(prefix, people, variants) {
   set.seed(1)
   founder <- sample(200, 2 * people, replace = TRUE)
   rank <- sample(200)
+  doubts <- round(stats::rexp(people + 1e5, 25) * (stats::runif(people + 1e5) < 0.3), 3) %% 0.5
   pgen <- file(paste0(prefix, "-fixed.pgen"), "wb")
   writeBin(as.raw(c(0x6c, 0x1b, 3)), pgen)
   writeBin(c(variants, people), pgen, endian = "little")
   writeBin(as.raw(0x40), pgen)
   for (j in seq_len(variants)) {
-    switching <- sample(2 * people, people %/% 100)
+    switching <- sample.int(2 * people, people %/% 100, useHash = TRUE)
     founder[switching] <- sample(200, length(switching), replace = TRUE)
     rank <- if (stats::runif(1) < 0.1) sample(200) else rank
     carries <- rank[founder] <= ceiling(200^stats::runif(1) * 0.7)
     calls <- carries[seq_len(people)] + carries[-seq_len(people)]
-    doubt <- round(stats::rexp(people, 25) * (stats::runif(people) < 0.3), 3) %% 0.5
+    doubt <- doubts[sample(1e5, 1) + seq_len(people)]
     writeBin(as.raw(colSums(matrix(c(calls, integer(-people %% 4)), 4) * 4^(0:3))), pgen)
     writeBin(as.integer(round(16384 * abs(calls - doubt))), pgen, size = 2, endian = "little")
   }

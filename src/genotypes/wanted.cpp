@@ -4,11 +4,15 @@
 
 #include "genotypes/chromosomes.h"
 #include "genotypes/variant_names.h"
+#include "support/search.h"
 
 namespace pgsbayes {
 
-bool WantedSites::Positions::any_within(std::int64_t first, std::int64_t last) const {
-  const auto next = std::lower_bound(sorted_.begin(), sorted_.end(), first);
+bool WantedSites::Positions::any_within(std::int64_t first, std::int64_t last,
+                                        std::size_t& near) const {
+  const auto from = sorted_.begin() + static_cast<std::ptrdiff_t>(std::min(near, sorted_.size()));
+  const auto next = lower_bound_near(sorted_.begin(), from, sorted_.end(), first);
+  near = next - sorted_.begin();
   return next != sorted_.end() && *next <= last;
 }
 

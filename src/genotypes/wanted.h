@@ -15,7 +15,13 @@ class WantedSites {
   // Ascending positions on one chromosome.
   class Positions {
    public:
-    bool any_within(std::int64_t first, std::int64_t last) const;
+    // `near` is the caller's own bookmark, which makes ascending questions quick. Any value will
+    // do.
+    bool any_within(std::int64_t first, std::int64_t last, std::size_t& near) const;
+    bool any_within(std::int64_t first, std::int64_t last) const {
+      std::size_t near = 0;
+      return any_within(first, last, near);
+    }
 
    private:
     friend WantedSites;

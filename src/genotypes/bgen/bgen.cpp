@@ -39,7 +39,11 @@ class BgenReader final : public GenotypeReader {
   void read_dosages(std::uint32_t variant, double* dosages) override {
     with_block(variant, [&](ByteCursor block, const SiteIndex::Place& place) {
       if (blocks_.is_layout_1) return read_layout_1(block, people(), dosages);
-      Layout2Block(block, people(), place).read_dosages(dosages);
+      const Layout2Block layout(block, people(), place);
+      steps_.resize(people());
+      const unsigned per_copy = layout.read_steps(steps_.data());
+      per_copy > 0 ? unpack_steps(steps_.data(), people(), per_copy, dosages)
+                   : layout.read_dosages(dosages);
     });
   }
 
@@ -107,6 +111,7 @@ class BgenReader final : public GenotypeReader {
   std::uint64_t capacity_ = 0;
   std::optional<std::size_t> site_;  // whose block is at hand
   ByteCursor block_{nullptr, 0};
+  std::vector<Steps> steps_;
 };
 
 // Oxford's format: names, then types, then a line for each person.

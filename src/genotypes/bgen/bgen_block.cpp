@@ -12,6 +12,7 @@ namespace pgsbayes {
 namespace {
 
 constexpr unsigned kMissingBit = 0x80, kPloidyBits = 0x3F;
+constexpr bool kIsLittleEndian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
 
 // Writers round each probability by itself, so a sum can pass 1 by a unit or two.
 void check_total(std::int64_t total, std::int64_t one) {
@@ -77,11 +78,11 @@ void Layout2Block::mark_missing(Value* values, Value missing) const {
 
 // Both stored numbers are about the first allele: no and one copy of the second, or each haplotype.
 template <typename Pair>
-void Layout2Block::read_diploid(double* dosages, Pair pair_of) const {
+void Layout2Block::read_diploid(double* dosages, std::size_t done, Pair pair_of) const {
   const std::int64_t one = (std::int64_t{1} << width_) - 1, first_weight = phased_ ? 1 : 2;
   const double unit = 1 / static_cast<double>(one);
   std::int64_t highest = 0;
-  for (std::size_t i = 0; i < people_; ++i) {
+  for (std::size_t i = done; i < people_; ++i) {
     const auto [first, second] = pair_of(i);
     const std::int64_t copies = std::max<std::int64_t>(2 * one - first_weight * first - second, 0);
     dosages[i] = static_cast<double>(copies) * unit;
@@ -91,11 +92,31 @@ void Layout2Block::read_diploid(double* dosages, Pair pair_of) const {
   mark_missing(dosages, kMissingDosage);
 }
 
+// As read_diploid(), by vectors. Returns the people done.
+std::size_t Layout2Block::read_sixteen_bits(double* dosages) const {
+  using Lanes = VectorOf<std::int32_t, 4>::Type;
+  using Doubles = VectorOf<double, 4>::Type;
+  constexpr std::int32_t kOne = 0xFFFF;
+  const std::int32_t first_twice = phased_ ? 0 : -1;
+  Lanes highest{};
+  std::size_t done = 0;
+  for (Lanes pairs; kIsLittleEndian && done + 4 <= people_; done += 4) {
+    std::memcpy(&pairs, values_ + 4 * done, sizeof pairs);
+    const Lanes first = pairs & kOne, total = first + (pairs >> 16 & kOne);
+    const Lanes copies = 2 * kOne - total - (first & first_twice);
+    const Doubles scaled =
+        __builtin_convertvector(copies & ~(copies >> 31), Doubles) * (1.0 / kOne);
+    std::memcpy(dosages + done, &scaled, sizeof scaled);
+    highest = total > highest ? total : highest;
+  }
+  for (std::size_t lane = 0; lane < 4 && !phased_; ++lane) check_total(highest[lane], kOne);
+  return done;
+}
+
 unsigned Layout2Block::read_steps(Steps* steps) const {
   if (width_ != 8 || !is_plain()) return 0;
   using Lanes = VectorOf<std::int16_t, 8>::Type;
   constexpr std::int16_t kOne = 255, kStepsPerUnit = kMostStepsPerCopy / kOne;
-  constexpr bool kIsLittleEndian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
   const std::int16_t first_twice = phased_ ? 0 : -1;
   Lanes highest{};
   const auto convert = [&](std::size_t person, std::size_t count) {
@@ -151,10 +172,8 @@ void Layout2Block::read_dosages(double* dosages) const {
   if (!is_plain()) return read_any(dosages);
   using Pair = std::pair<std::int64_t, std::int64_t>;
   const std::uint8_t* const values = values_;
-  if (width == 8) {
-    read_diploid(dosages, [=](std::size_t i) { return Pair(values[2 * i], values[2 * i + 1]); });
-  } else if (width == 16) {
-    read_diploid(dosages, [=](std::size_t i) {
+  if (width == 16) {
+    read_diploid(dosages, read_sixteen_bits(dosages), [=](std::size_t i) {
       const auto both = little_endian<std::uint32_t>(values + 4 * i);
       return Pair(both & 0xFFFF, both >> 16);
     });
@@ -164,7 +183,7 @@ void Layout2Block::read_dosages(double* dosages) const {
       if (bit / 8 + 8 > bytes) return std::uint64_t{bits_at(values, bit, width)};
       return little_endian<std::uint64_t>(values + bit / 8) >> (bit % 8) & mask;
     };
-    read_diploid(dosages,
+    read_diploid(dosages, 0,
                  [=](std::size_t i) { return Pair(at(2 * i * width), at((2 * i + 1) * width)); });
   }
 }

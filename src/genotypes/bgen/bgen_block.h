@@ -26,7 +26,8 @@ class Layout2Block {
   template <typename Value>
   void mark_missing(Value* values, Value missing) const;
   template <typename Pair>
-  void read_diploid(double* dosages, Pair pair_of) const;
+  void read_diploid(double* dosages, std::size_t done, Pair pair_of) const;
+  std::size_t read_sixteen_bits(double* dosages) const;
   void read_any(double* dosages) const;
 
   std::size_t people_;

@@ -43,6 +43,7 @@ class SiteDecoder {
     found.rows.clear();
     bytes_.clear();
     found_ = {std::move(found.rows), {}, {}};
+    found_.rows.reserve(count);
     std::for_each_n(records, count, [&](const VcfRecord& record) { add(record); });
     if (store_ != nullptr) found_.offset = store_->append(bytes_);
     found = std::move(found_);
@@ -67,31 +68,30 @@ class SiteDecoder {
     if (options_.wanted != nullptr) positions_ = &options_.wanted->on(chr);
   }
 
-  bool wants(std::int64_t first, std::int64_t last) const {
-    return positions_ == nullptr || positions_->any_within(first, last);
+  bool wants(std::int64_t first, std::int64_t last) {
+    return positions_ == nullptr || positions_->any_within(first, last, near_);
   }
   // Trimming shared bases can move a variant anywhere within its REF allele.
-  bool wants(const VcfSite& site) const {
+  bool wants(const VcfSite& site) {
     const auto length = static_cast<std::int64_t>(std::max<std::size_t>(site.ref.size(), 1));
     return wants(site.pos, site.pos + length - 1) || options_.wanted->has_id(site.id);
   }
 
   void keep(const VcfSite& site, std::uint32_t allele, std::int32_t block_end) {
-    const Variant variant{site.chr,
-                          site.pos,
-                          site.id == "." ? std::string_view() : site.id,
-                          known_allele(allele == 0 ? "" : site.alts[allele - 1]),
-                          known_allele(site.ref),
-                          0,
-                          !site.provisional_ref};
-    StoredRow stored{};
-    if (store_ != nullptr) {
-      stored =
-          encode_row(block_end < 0 ? decoder_.read_row(allele) : decoder_.read_block(block_end),
-                     people_, bytes_);
-    }
-    const ListedRow listed{record_.place, static_cast<std::uint32_t>(record_.bytes.size()), allele};
-    found_.rows.push_back({variant, stored, listed, block_end});
+    // Filled in place: copying what was just written piece by piece stalls the processor.
+    Findings::Row& row = found_.rows.emplace_back();
+    row.variant.chr = site.chr;
+    row.variant.pos = site.pos;
+    if (site.id != ".") row.variant.id = site.id;
+    if (allele > 0) row.variant.counted = known_allele(site.alts[allele - 1]);
+    row.variant.other = known_allele(site.ref);
+    row.variant.other_is_ref = !site.provisional_ref;
+    row.listed = {record_.place, static_cast<std::uint32_t>(record_.bytes.size()), allele};
+    row.block_end = block_end;
+    if (store_ == nullptr) return;
+    const DecodedRow& decoded =
+        block_end < 0 ? decoder_.read_row(allele) : decoder_.read_block(block_end);
+    row.stored = encode_row(decoded, people_, bytes_);
   }
 
   void add_variants(const VcfSite& site) {
@@ -122,6 +122,7 @@ class SiteDecoder {
   const VcfOptions& options_;
   ByteStore* store_;
   const WantedSites::Positions* positions_ = nullptr;
+  std::size_t near_ = 0;
   VcfRecord record_{};
   std::vector<std::uint8_t> bytes_;
   Findings found_;

@@ -8,6 +8,7 @@
 #include "genotypes/chromosomes.h"
 #include "genotypes/position_key.h"
 #include "genotypes/views/site_keys.h"
+#include "support/search.h"
 
 namespace pgsbayes {
 
@@ -24,7 +25,14 @@ Implication::Implication(SiteEvidence evidence, const VariantTable& variants)
   keys_ = keys.of(variants_);
   const VariantTable& listed = evidence_.records->variants();
   for (const std::uint64_t key : keys.of(listed)) records_.emplace_back(key, records_.size());
-  std::sort(records_.begin(), records_.end());
+  if (!std::is_sorted(records_.begin(), records_.end()))
+    std::sort(records_.begin(), records_.end());
+  first_records_.reserve(keys_.size());
+  auto record = records_.cbegin();
+  for (const std::uint64_t key : keys_) {
+    record = lower_bound_near(records_.cbegin(), record, records_.cend(), std::pair(key, 0U));
+    first_records_.push_back(static_cast<std::uint32_t>(record - records_.cbegin()));
+  }
 
   if (evidence_.blocks) {
     const VariantTable& blocks = evidence_.blocks->variants();
@@ -45,7 +53,8 @@ Implication::Implication(SiteEvidence evidence, const VariantTable& variants)
   std::set<std::uint64_t> with_records;
   for (const std::string& name : listed.chr_names()) with_records.insert(keys.chromosome(name));
   std::map<std::uint64_t, std::size_t> counts;
-  for (const std::uint64_t key : keys_) ++counts[chromosome_start(key)];
+  for (std::size_t k = 0; is_cut_down && k < keys_.size(); ++k)
+    ++counts[chromosome_start(keys_[k])];
   for (const std::string& name : variants_.chr_names()) {
     const std::uint64_t chr = keys.chromosome(name);
     is_sequenced_.push_back(
@@ -61,7 +70,7 @@ void Implication::find(std::size_t variant, Support& support) const {
   const Variant wanted = variants_[variant];
   const std::uint64_t key = keys_[variant];
   bool conflicts = false;
-  for (auto record = std::lower_bound(records_.begin(), records_.end(), std::pair(key, 0U));
+  for (auto record = records_.begin() + first_records_[variant];
        record != records_.end() && record->first == key; ++record) {
     const Kinship kin = kinship(evidence_.records->variants()[record->second], wanted);
     if (kin == Kinship::kSame || kin == Kinship::kReversed)
@@ -91,15 +100,17 @@ Implication::Basis Implication::basis(std::size_t variant) const {
   return support.basis;
 }
 
-class Implication::Reader final : public GenotypeReader {
+class Implication::SupportReader final : public Reader {
  public:
-  explicit Reader(const Implication& implication)
-      : GenotypeReader(implication.evidence_.records->people().size()),
+  explicit SupportReader(const Implication& implication)
+      : Reader(implication.evidence_.records->people().size()),
         implication_(implication),
         records_(implication.evidence_.records->reader()),
         blocks_(implication.evidence_.blocks ? implication.evidence_.blocks->reader() : nullptr),
         part_(people()),
         called_(people()) {}
+
+  Basis basis() const override { return support_.basis; }
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
     implication_.find(variant, support_);
@@ -147,8 +158,8 @@ class Implication::Reader final : public GenotypeReader {
   std::vector<std::uint32_t> called_;
 };
 
-std::unique_ptr<GenotypeReader> Implication::reader() const {
-  return std::make_unique<Reader>(*this);
+std::unique_ptr<Implication::Reader> Implication::reader() const {
+  return std::make_unique<SupportReader>(*this);
 }
 
 namespace {

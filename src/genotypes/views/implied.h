@@ -25,16 +25,23 @@ class Implication {
  public:
   enum class Basis : std::uint8_t { kNone, kAbsence, kBlock, kRecord };
 
+  // Where there is no basis, it reads missing calls.
+  class Reader : public GenotypeReader {
+   public:
+    using GenotypeReader::GenotypeReader;
+    // That of the variant that was read last.
+    virtual Basis basis() const = 0;
+  };
+
   // `variants` must outlive this.
   Implication(SiteEvidence evidence, const VariantTable& variants);
 
   Basis basis(std::size_t variant) const;
-  // Where there is no basis, it reads missing calls.
-  std::unique_ptr<GenotypeReader> reader() const;
+  std::unique_ptr<Reader> reader() const;
   const SiteEvidence& evidence() const { return evidence_; }
 
  private:
-  class Reader;
+  class SupportReader;
   struct Support;
   struct Span {
     std::uint64_t first, last, reach;  // `reach` is the furthest `last` up to here
@@ -47,6 +54,7 @@ class Implication {
   const VariantTable& variants_;
   std::vector<std::uint64_t> keys_;
   std::vector<std::pair<std::uint64_t, std::uint32_t>> records_;  // keys and rows, ascending
+  std::vector<std::uint32_t> first_records_;                      // each variant's place in those
   std::vector<Span> spans_;                                       // ascending
   std::vector<bool> is_sequenced_;                                // by chromosome of `variants_`
 };

@@ -8,25 +8,25 @@
 
 #include "genotypes/chromosomes.h"
 #include "support/error.h"
+#include "support/read_ahead.h"
 
 namespace pgsbayes {
 namespace {
 
-constexpr double kStepsPerCopy = 10'000;
-constexpr std::uint16_t kNoSteps = 0xFFFF;
+constexpr unsigned kStepsPerCopy = 10'000;
 
 // Variants by people.
 struct Cells {
   std::size_t people;
   std::vector<std::uint8_t> calls;
-  std::vector<std::uint16_t> steps;  // in place of the calls, for dosages
+  std::vector<Steps> steps;  // in place of the calls, for dosages
   std::unordered_map<std::uint32_t, std::vector<std::uint8_t>> ploidy;
   std::vector<std::uint32_t> rows;  // of the variants that are kept
 
   void set(std::size_t row, std::size_t person, double dosage) {
     if (!steps.empty()) {
       steps[row * people + person] =
-          std::isnan(dosage) ? kNoSteps : std::lround(dosage * kStepsPerCopy);
+          std::isnan(dosage) ? kMissingSteps : std::lround(dosage * kStepsPerCopy);
       return;
     }
     std::uint8_t call = 0;
@@ -49,10 +49,7 @@ class StackedReader final : public GenotypeReader {
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
     if (cells_.steps.empty()) return GenotypeReader::read_dosages(variant, dosages);
-    const std::uint16_t* const steps = &cells_.steps[cells_.rows[variant] * people()];
-    for (std::size_t i = 0; i < people(); ++i) {
-      dosages[i] = steps[i] == kNoSteps ? kMissingDosage : steps[i] / kStepsPerCopy;
-    }
+    unpack_steps(&cells_.steps[cells_.rows[variant] * people()], people(), kStepsPerCopy, dosages);
   }
 
   bool read_ploidy(std::uint32_t variant, std::uint8_t* ploidy) override {
@@ -113,7 +110,8 @@ void copy_ploidy(GenotypeReader& reader, const std::vector<std::uint32_t>& rows,
 }  // namespace
 
 Stack stack_people(PersonTable people, const VariantTable& variants, bool has_dosages,
-                   const std::function<SiteEvidence(std::size_t person)>& evidence_of) {
+                   const std::function<SiteEvidence(std::size_t person)>& evidence_of,
+                   const Workers& workers) {
   const std::size_t count = people.size();
   Cells cells{count, {}, {}, {}, {}};
   has_dosages ? cells.steps.resize(variants.size() * count)
@@ -122,25 +120,25 @@ Stack stack_people(PersonTable people, const VariantTable& variants, bool has_do
   VariantTable kept;
   std::vector<bool> is_known(variants.size());
   const auto haploid = haploid_rows(variants);
-  for (std::size_t person = 0; person < count; ++person) {
-    const Implication implication(evidence_of(person), variants);
+  read_ahead(count, workers, evidence_of, [&](std::size_t person, SiteEvidence evidence) {
+    const Implication implication(std::move(evidence), variants);
     const GenotypeSource& records = *implication.evidence().records;
     if (records.people().size() != 1) throw Error("A file of one person has changed while in use.");
     people.sex[person] = records.people().sex[0];
     for (const std::string& chr : records.variants().chr_names()) kept.add_chromosome(chr);
-    const std::unique_ptr<GenotypeReader> reader = implication.reader();
+    const std::unique_ptr<Implication::Reader> reader = implication.reader();
     for (std::uint32_t row = 0; row < variants.size(); ++row) {
-      const Implication::Basis basis = implication.basis(row);
-      stack.listed[person] += basis == Implication::Basis::kRecord ? 1 : 0;
-      stack.unknown[person] += basis == Implication::Basis::kNone ? 1 : 0;
-      if (basis != Implication::Basis::kNone) is_known[row] = true;
       double dosage = 0;
       reader->read_dosages(row, &dosage);
       cells.set(row, person, dosage);
+      const Implication::Basis basis = reader->basis();
+      stack.listed[person] += basis == Implication::Basis::kRecord ? 1 : 0;
+      stack.unknown[person] += basis == Implication::Basis::kNone ? 1 : 0;
+      if (basis != Implication::Basis::kNone) is_known[row] = true;
     }
     for (const std::vector<std::uint32_t>& rows : haploid)
       copy_ploidy(*reader, rows, person, cells);
-  }
+  });
   for (std::uint32_t row = 0; row < variants.size(); ++row) {
     if (!is_known[row]) continue;
     cells.rows.push_back(row);

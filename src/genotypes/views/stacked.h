@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "genotypes/views/implied.h"
+#include "support/parallel.h"
 
 namespace pgsbayes {
 
@@ -17,9 +18,10 @@ struct Stack {
   std::vector<std::size_t> listed, unknown;
 };
 
-// Asks for each person's evidence in turn, and keeps only their genotypes at `variants`. A variant
-// that nothing is known of in anybody is left out.
+// Asks for each person's evidence in turn, on the calling thread, and keeps only their genotypes at
+// `variants`. A variant that nothing is known of in anybody is left out.
 Stack stack_people(PersonTable people, const VariantTable& variants, bool has_dosages,
-                   const std::function<SiteEvidence(std::size_t person)>& evidence_of);
+                   const std::function<SiteEvidence(std::size_t person)>& evidence_of,
+                   const Workers& workers = {});
 
 }  // namespace pgsbayes

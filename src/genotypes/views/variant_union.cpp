@@ -33,6 +33,9 @@ void VariantUnion::add_letter(Site& site, std::int32_t pos, std::string_view let
 void VariantUnion::add_alleles(Site& site, const Variant& variant) {
   const bool is_snp = variant.counted.size() == variant.other.size();
   for (Alleles& alleles : site.variants) {
+    if (!variant.counted.empty() && alleles.counted == variant.counted &&
+        alleles.other == variant.other)
+      return;
     const Kinship kin = kinship(variant, variant_of(site, alleles));
     if (kin == Kinship::kSame || kin == Kinship::kReversed) return;
     if (kin == Kinship::kConflict) continue;
@@ -55,9 +58,17 @@ void VariantUnion::add(const VariantTable& table) {
   constexpr std::size_t kLongestIds = 100;
   for (const std::string& chr : table.chr_names()) chromosomes_.add_chromosome(chr);
   const std::vector<std::uint64_t> keys = keys_.of(table);
+  // Nearly every look-up misses the cache. In a loop of their own, many are under way at once.
+  constexpr std::size_t kAhead = 16;
+  std::vector<Site*> sites(keys.size());
+  for (std::size_t row = 0; row < keys.size(); ++row) sites[row] = &sites_[keys[row]];
   for (std::size_t row = 0; row < table.size(); ++row) {
+    if (row + kAhead < sites.size()) {
+      __builtin_prefetch(&sites[row + kAhead]->ids);
+      __builtin_prefetch(sites[row + kAhead / 2]->variants.data());
+    }
     const Variant variant = table[row];
-    Site& site = sites_[keys[row]];
+    Site& site = *sites[row];
     if (site.variants.empty()) site.chr = variant.chr;
     if (!variant.id.empty() && site.ids != variant.id && site.ids.size() < kLongestIds &&
         position_in(site.ids, ';', variant.id) == std::string_view::npos) {
