@@ -75,7 +75,7 @@ unpack_arm64() {
     -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=root
     -o Dir::State="$apt" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt"
   )
-  mkdir -p "$apt"/{lists,archives}/partial "$1"
+  mkdir -p "$apt"/{lists,archives}/partial
   touch "$apt/status"
   apt-get "${options[@]}" update
   apt-get "${options[@]}" install -y --download-only --no-install-recommends "${@:2}"
@@ -99,12 +99,12 @@ CFLAGS = -O2
 CXXFLAGS = -O2
 CXX17FLAGS = -O2 -Wall
 CPPFLAGS = -idirafter $root/usr/include
-LDFLAGS = -L$libs -L$libs/blas -L$libs/lapack
+LDFLAGS = --sysroot=$root -L$libs -L$libs/blas -L$libs/lapack
 LIBR =
 FLIBS =
 MAKE
+  [[ -d $root ]] || unpack_arm64 "$root" lib{blas,lapack}-dev "${libraries[@]}" "${r_packages[@]}"
   if [[ ! -d $root/usr/lib/R/site-library/zstd ]]; then
-    unpack_arm64 "$root" libblas-dev liblapack-dev "${libraries[@]}" "${r_packages[@]}"
     Rscript -e 'source("tools/setup.R")' \
       -e 'download.packages("zstd", commandArgs(TRUE), repos = cran())' "$scratch"
     install_built "$root/usr/lib/R/site-library" "$scratch"/zstd_*.tar.gz
