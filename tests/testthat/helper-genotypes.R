@@ -1,10 +1,5 @@
 bcftools <- function(...) run_tool("bcftools", ...)
 
-source_dosages <- function(source, rows = seq_len(source_dim(source)[2]), as_calls = FALSE) {
-  dosages <- cpp_read_dosages(source, rows, as_calls)
-  replace(dosages, is.nan(dosages), NA)
-}
-
 dosages_of <- function(x, ..., as_calls = FALSE) {
   source_dosages(genotype_source(open_genotypes(x, ...)), as_calls = as_calls)
 }

@@ -1,9 +1,11 @@
 // A libFuzzer target for the genotype decoders. An input is a letter for the format and then its
-// files, each after kSeparator. Any outcome but an Error or dosages in range is a fault.
+// files, each after kSeparator. Any outcome is a fault but an Error, or dosages that are in range
+// and equal to their steps.
 
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -57,6 +59,7 @@ void read_all(const GenotypeSource& source) {
   if (people == 0) return;
   const std::unique_ptr<GenotypeReader> reader = source.reader();
   std::vector<double> dosages(people);
+  std::vector<Steps> steps(people);
   std::vector<std::uint8_t> calls(packed_bytes(people)), ploidy(people);
   for (auto variant = static_cast<std::uint32_t>(source.variants().size()); variant-- > 0;) {
     reader->read_calls(&variant, 1, calls.data());
@@ -67,6 +70,13 @@ void read_all(const GenotypeSource& source) {
     reader->read_dosages(variant, dosages.data());
     for (const double dosage : dosages) {
       if (dosage < 0 || dosage > 2 + 1e-9) std::abort();
+    }
+    const unsigned per_copy = reader->read_steps(variant, steps.data());
+    for (std::size_t i = 0; per_copy > 0 && i < people; ++i) {
+      const bool agree = steps[i] == kMissingSteps
+                             ? std::isnan(dosages[i])
+                             : std::abs(steps[i] - dosages[i] * per_copy) < 0.01;
+      if (!agree) std::abort();
     }
   }
 }
