@@ -111,6 +111,6 @@ MAKE
   fi
   install_copy
   write_launcher "qemu-aarch64 -L $root $root" \
-    "LD_LIBRARY_PATH=$libs/blas:$libs/lapack R_LIBS_SITE=$root/usr/lib/R/site-library"
+    "LD_LIBRARY_PATH=$libs/blas:$libs/lapack R_LIBS=$folder/library:$root/usr/lib/R/site-library"
   test_build "$@"
 }
