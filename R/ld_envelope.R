@@ -25,7 +25,11 @@ is_symmetric <- function(x) {
 matrix_envelope <- function(x) {
   if (is.data.frame(x)) x <- as.matrix(x)
   if (!is_square(x)) abort("A correlation matrix must be square, and hold numbers.")
-  if (!is.matrix(x)) check_installed("Matrix", "use a sparse correlation matrix")
+  if (!is.matrix(x)) {
+    check_installed("Matrix", "use a sparse correlation matrix")
+    # Matrix's own code trusts the indexes, and would crash on damaged ones.
+    if (!isTRUE(methods::validObject(x, test = TRUE))) abort("The sparse matrix is damaged.")
+  }
   if (!isTRUE(max(abs(range(x))) <= 1 + 1e-6)) {
     abort("A correlation matrix must hold numbers from -1 to 1, with no NA.")
   }

@@ -8,12 +8,21 @@ published_layouts <- function() {
   )
 }
 
-# The variant columns of a `table` from a `file`, where they have these `names`.
-published_variants <- function(table, file, names, others = NULL) {
-  lacking <- setdiff(c(names, others), names(table))
+# The variant columns of a `table` from a `file`, where they have these `names`. It must also have
+# these columns of `frequencies`, and of `counts`.
+published_variants <- function(table, file, names, frequencies, counts = NULL) {
+  lacking <- setdiff(c(names, frequencies, counts), names(table))
   if (length(lacking) > 0) abort("'", file, "' has no column ", first_few(lacking), ".")
-  variants <- stats::setNames(as.data.frame(table)[names], variant_columns)
-  list2DF(matchable_columns(variants)[variant_columns])
+  table <- as.data.frame(table)
+  require_of <- function(columns, kind, is_valid) {
+    for (name in columns[!vapply(table[columns], \(x) is.numeric(x) && all(is_valid(x)), NA)]) {
+      abort("'", file, "' may be damaged: its column ", name, " must hold ", kind, ".")
+    }
+  }
+  require_of(frequencies, "frequencies", function(x) is.na(x) | (x >= 0 & x <= 1))
+  require_of(counts, "a number in every row", function(x) !is.na(x) & abs(x) < 2^31)
+  variants <- stats::setNames(table[names], variant_columns)
+  naming_file(file, list2DF(matchable_columns(variants)[variant_columns]))
 }
 
 find_in <- function(folders, pattern) list.files(folders, pattern, full.names = TRUE)
@@ -36,7 +45,7 @@ open_prscs <- function(folder) {
   suffix <- upper_case(sub(".*_", "", basename(folders)))
   frequency <- if (length(own) > 0) "MAF" else paste0("FRQ_", suffix)
   flip <- if (length(own) == 0) paste0("FLP_", suffix)
-  variants <- published_variants(table, file, c("SNP", "CHR", "BP", "A1", "A2"), c(frequency, flip))
+  variants <- published_variants(table, file, c("SNP", "CHR", "BP", "A1", "A2"), frequency, flip)
   populations <- lapply(seq_along(folders), function(k) {
     freq <- table[[frequency[k]]]
     sign <- if (is.null(flip)) rep(1, nrow(table)) else table[[flip[k]]]
@@ -98,7 +107,7 @@ open_sbayesrc <- function(folder) {
   file <- file.path(folder, "snp.info")
   table <- naming_file(file, read_text_table(file, text = c("ID", "A1", "A2")))
   variants <- published_variants(
-    table, file, c("ID", "Chrom", "PhysPos", "A1", "A2"), c("A1Freq", "N", "Block")
+    table, file, c("ID", "Chrom", "PhysPos", "A1", "A2"), "A1Freq", c("N", "Block")
   )
   members <- split(seq_len(nrow(table)), as.integer(table$Block))
   blocks <- function(rows) {
@@ -122,8 +131,10 @@ read_eigen_block <- function(file) {
   check_memory(32 * size[1]^2, "One block of this LD reference")
   numbers <- function(count) readBin(connection, "double", count, size = 4, endian = "little")
   values <- numbers(2 + size[2])[-(1:2)]
-  x <- tcrossprod(matrix(numbers(prod(size)) * rep(sqrt(pmax(values, 0)), each = size[1]), size[1]))
-  if (!isTRUE(max(diag(x)) < 1.01)) abort("it does not hold correlations.")
+  vectors <- matrix(numbers(prod(size)), size[1])
+  x <- tcrossprod(vectors * rep(sqrt(pmax(values, 0)), each = size[1]))
+  is_sound <- all(values != 0, abs(colSums(vectors^2) - 1) < 0.01, diag(x) < 1.01)
+  if (!isTRUE(is_sound)) abort("it does not hold correlations.")
   x <- x / tcrossprod(sqrt(pmax(diag(x), 1)))
   diag(x) <- 1
   x

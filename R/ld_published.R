@@ -92,10 +92,12 @@ read_published_block <- function(block) {
 
 naming_file <- function(file, expr) {
   if (!file.exists(file)) abort("The LD reference lacks '", file, "'.")
-  tryCatch(expr, error = function(error) {
-    if (inherits(error, "pgsbayes_memory")) stop(error)
-    abort("'", file, "' cannot be read, and may be damaged: ", conditionMessage(error))
-  })
+  found <- tryCatch(expr, error = identity, warning = identity)
+  if (inherits(found, "pgsbayes_memory")) stop(found)
+  if (inherits(found, "condition")) {
+    abort("'", file, "' cannot be read, and may be damaged: ", conditionMessage(found))
+  }
+  found
 }
 
 # The panel's size, from its block of the median size.

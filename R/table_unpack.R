@@ -3,8 +3,8 @@
 # A folder that is deleted when `frame` returns.
 local_scratch <- function(frame = parent.frame()) {
   scratch <- tempfile("pgsbayes", tempdir(check = TRUE))
-  dir.create(scratch)
   do.call(on.exit, list(call("unlink", scratch, recursive = TRUE), add = TRUE), envir = frame)
+  dir.create(scratch)
   scratch
 }
 
