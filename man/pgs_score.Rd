@@ -129,8 +129,8 @@ With a fit to GWAS of several ancestries, each person gets the weights of their 
 people a blend. The shares come from their own genotypes, and the centre is the same for all.
 
 An interval is for a person's genetic value as it differs from those of others of their ancestry.
-Away from the GWAS's people, the ancestry's mean score has an error of its own, about as large
-again, which the interval does not cover. So compare people across ancestries with
+Away from the GWAS's people, the ancestry's mean score has an error of its own, about half as
+large, which the interval does not cover. So compare people across ancestries with
 \code{\link[=pgs_standardize]{pgs_standardize()}}, and not by their scores or intervals.
 
 People unlike those of any GWAS have variants that none could see. Their genotypes show how far
