@@ -5,17 +5,21 @@
 # missing calls usually clears them. If not, a sample of the variants is read again, and only if
 # that too leaves doubt, all of them.
 judge_missing_calls <- function(jobs, cohort, min_overlap) {
-  open <- which(vapply(jobs, \(job) min_overlap > 0 && any(job$tally$n_missing > 0), NA))
-  checks <- Filter(length, lapply(open, function(k) {
-    allowed <- allowed_loss(jobs[[k]], min_overlap)
-    if (could_exceed(jobs[[k]], allowed)) new_missing_check(k, jobs[[k]], allowed)
+  checks <- Filter(length, lapply(seq_along(jobs), function(k) {
+    job <- jobs[[k]]
+    n_missing <- job$tally$n_missing
+    counts <- if (min_overlap > 0) which(tabulate(n_missing) > 0)
+    if (length(counts) > 0 && could_exceed(job, counts, allowed_loss(job, counts, min_overlap))) {
+      new_missing_check(k, job, allowed_loss(job, 0:max(counts), min_overlap)[n_missing + 1L])
+    }
   }))
   checks <- measure_losses(checks, jobs, cohort, sample_size = 1000)
   close <- vapply(checks, is_too_close, NA)
   checks[close] <- measure_losses(checks[close], jobs, cohort, sample_size = Inf)
   for (check in checks) {
-    jobs[[check$job]]$unscored <- which(check$lost > check$allowed)
-    if (all(check$lost > check$allowed)) {
+    unscored <- which(check$lost > check$allowed)
+    jobs[[check$job]]$unscored <- unscored
+    if (length(unscored) == length(check$lost)) {
       jobs[[check$job]]$shortfall <- paste0(
         "missing calls take ", format_percent(signif(min(check$lost), 2)), " or more of the ",
         "score's variance from everyone. Impute the genotypes, or lower `min_overlap`."
@@ -40,8 +44,7 @@ new_missing_check <- function(k, job, allowed) {
 
 # A few calls are filled as they are by every tool, unless they carry most of the score. Even then
 # `n_missing` shows the loss in a score of a few variants. An interval shows any but a heavy one.
-allowed_loss <- function(job, min_overlap, few = 10) {
-  n_missing <- job$tally$n_missing
+allowed_loss <- function(job, n_missing, min_overlap, few = 10) {
   variants <- length(job$match$variant) - length(which_na(job$match$variant))
   has_interval <- !is.null(job$sets$main$post_sd)
   spare <- job$overlap - min_overlap + 1e-9
@@ -51,14 +54,17 @@ allowed_loss <- function(job, min_overlap, few = 10) {
 }
 
 # For any `light` load, m missing calls take at most m times that, plus all that lies above it.
-could_exceed <- function(job, allowed) {
-  light <- min(allowed / job$tally$n_missing, 2) / 2
+could_exceed <- function(job, n_missing, allowed) {
+  light <- min(allowed / n_missing, 2) / 2
   above <- cpp_share_above(effect_sizes(job$sets$main), job$tally$rows$freq, light)
-  any(job$tally$n_missing > 0 & job$tally$n_missing * light + above > allowed)
+  any(n_missing * light + above > allowed)
 }
 
 # Within three standard errors of the limit. A sampled loss has a variance of up to `step` times it.
 is_too_close <- function(check) {
+  if (check$step == 0) {
+    return(FALSE)
+  }
   error <- 3 * sqrt(check$step * pmax(check$lost, pmin(check$allowed, 1), check$step))
   any(check$n_missing > 0 & abs(check$lost - check$allowed) < error)
 }

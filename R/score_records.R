@@ -8,18 +8,17 @@ new_cohort <- function(handle, source) list(handle = handle, source = source)
 # - `weight`, or `by_dosage` where it is not additive: `score`
 # - `post_sd`: `variance`, and the `slack` and `spread` of src/score/terms.h
 # - `post_sd`, `draws` and `draw`: `draws`, a matrix, and the `variance` from missing calls alone
-# - `squared`: `squares`, the sum of `squared` * d^2
 # - `if_missing`: `missed`, its sum over the person's missing calls
 new_weight_set <- function(weight = NULL, by_dosage = NULL, post_sd = NULL, draws = NULL,
-                           draw = NULL, squared = NULL, if_missing = NULL) {
+                           draw = NULL, if_missing = NULL) {
   list(
     weight = weight, by_dosage = by_dosage, post_sd = post_sd, draws = draws, draw = draw,
-    squared = squared, if_missing = if_missing
+    if_missing = if_missing
   )
 }
 
 # The power of the dosages' scale that each sum grows with.
-sum_powers <- c(score = 1, variance = 2, slack = 2, spread = 4, draws = 1, squares = 2, missed = 2)
+sum_powers <- c(score = 1, variance = 2, slack = 2, spread = 4, draws = 1, missed = 2)
 
 # One score in the making.
 # - `weights` is its table, `log` the table's new_log(), and `match` its align_variants().

@@ -21,7 +21,6 @@ const double* optional_numbers(const Rcpp::List& list, const char* name) {
 WeightSet as_weight_set(const Rcpp::List& list) {
   WeightSet set{optional_numbers(list, "weight"), optional_numbers(list, "by_dosage"),
                 optional_numbers(list, "post_sd")};
-  set.squared = optional_numbers(list, "squared");
   set.if_missing = optional_numbers(list, "if_missing");
   SEXP draws = list["draws"];
   if (!Rf_isNull(draws)) {
@@ -52,8 +51,7 @@ ScoreGroup as_group(const Rcpp::List& list, std::size_t source_variants) {
 }
 
 // In the order of pgsbayes::Sum.
-constexpr std::array kSumNames{"score", "variance", "slack", "spread",
-                               "draws", "squares",  "missed"};
+constexpr std::array kSumNames{"score", "variance", "slack", "spread", "draws", "missed"};
 
 // Each kind of sum under its name: a vector, or for the draws a matrix.
 Rcpp::List sums_of_set(const WeightSet& set, const pgsbayes::BlockSums& sums, std::size_t& column,

@@ -46,7 +46,6 @@ std::vector<Column> WeightSet::columns() const {
   if (weight != nullptr) {
     columns.push_back({Sum::kScore, by_dosage != nullptr ? Shape::kBent : Shape::kStraight});
   }
-  if (squared != nullptr) columns.push_back({Sum::kSquares, Shape::kSquare});
   if (if_missing != nullptr) columns.push_back({Sum::kMissed, Shape::kOnlyMissing});
   if (post_sd == nullptr) return columns;
   if (draws == nullptr) {
@@ -86,10 +85,6 @@ CallValues* write_values(const WeightSet& set, const RowContext& context, CallVa
     put(score_values({values[0], values[1], values[2]}, context));
   } else if (set.weight != nullptr) {
     put(score_values({0, weight, 2 * weight}, context));
-  }
-  if (set.squared != nullptr) {
-    const ByDosage terms = squared_terms(set.squared[context.row], origin);
-    put(by_call(terms, mean_of(terms, context.freq), context));
   }
   if (set.if_missing != nullptr) put(by_call({}, set.if_missing[context.row], context));
   if (set.post_sd == nullptr) return out;

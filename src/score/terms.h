@@ -17,9 +17,8 @@ enum class Sum : std::uint8_t {
   kVariance,  // post_sd^2 x d^2 (but not with draws), and the expected error of missing calls
   kSlack,     // see LostTerms
   kSpread,
-  kDraws,    // each draw x d, a column for each
-  kSquares,  // squared x d^2; a missing call counts as its expectation
-  kMissed,   // if_missing, over the missing calls
+  kDraws,   // each draw x d, a column for each
+  kMissed,  // if_missing, over the missing calls
 };
 
 struct Column {
@@ -36,7 +35,6 @@ struct WeightSet {
   const std::uint8_t* draws = nullptr;  // draw_count draws for each fitted variant
   const int* draw_index = nullptr;      // each row's variant in `draws`, from 1
   std::size_t draw_count = 0;
-  const double* squared = nullptr;
   const double* if_missing = nullptr;
 
   std::vector<Column> columns() const;

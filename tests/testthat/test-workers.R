@@ -17,6 +17,7 @@ test_that("an interrupt leaves R usable, with no temporary file or thread, and o
       pgs_score(weights, cohort), pgs_score(on_vcf, .(vcf)), ancestry_pcs(cohort)
     )
     traces <- function() {
+      Sys.sleep(0.02) # a thread that has just ended can still be listed
       files <- list.files(tempdir(), all.files = TRUE)
       list(files, readLines(old_file), length(list.files("/proc/self/task")))
     }
@@ -35,7 +36,7 @@ test_that("an interrupt leaves R usable, with no temporary file or thread, and o
         interrupt = function(condition) "stopped"
       )
       same <- isTRUE(all.equal(run(), result, check.attributes = FALSE))
-      writeLines(paste(call[[1]], outcome, identical(traces(), before), same))
+      writeLines(paste(call[[1]], outcome, toString(all.equal(traces(), before)), same))
     }
   }))
   found <- found[nzchar(found)]

@@ -9,6 +9,7 @@
 #include "genotypes/bgen/bgen_block.h"
 #include "genotypes/io/bytes.h"
 #include "genotypes/io/lines.h"
+#include "genotypes/pack_steps.h"
 #include "support/codecs.h"
 
 namespace pgsbayes {
@@ -35,6 +36,15 @@ class BgenReader final : public GenotypeReader {
         blocks_(blocks),
         file_(blocks.file),
         decompressor_(blocks.codec ? Decompressor::make(*blocks.codec) : nullptr) {}
+
+  void read_calls(const std::uint32_t* variants, std::size_t count, std::uint8_t* calls) override {
+    steps_.resize(people());
+    for (std::size_t k = 0; k < count; ++k, calls += packed_bytes(people())) {
+      const unsigned per_copy = read_steps(variants[k], steps_.data());
+      per_copy > 0 ? pack_steps(steps_.data(), people(), per_copy, calls)
+                   : GenotypeReader::read_calls(variants + k, 1, calls);
+    }
+  }
 
   void read_dosages(std::uint32_t variant, double* dosages) override {
     with_block(variant, [&](ByteCursor block, const SiteIndex::Place& place) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "genotypes/io/bytes.h"
+#include "genotypes/pack_steps.h"
 #include "genotypes/plink/bed.h"
 #include "genotypes/plink/pgen_record.h"
 #include "genotypes/plink/plink_tables.h"
@@ -55,7 +56,8 @@ class PgenReader final : public GenotypeReader {
     for (std::size_t k = 0; k < count; ++k, calls += calls_.size()) {
       // Rounded dosages, as other formats give: PLINK's own calls are missing where in doubt.
       if (PgenRecord::has_dosages(records_.types[records_.sites[variants[k]].site])) {
-        GenotypeReader::read_calls(variants + k, 1, calls);
+        steps_.resize(people());
+        pack_steps(steps_.data(), people(), read_steps(variants[k], steps_.data()), calls);
       } else {
         read(variants[k], calls, nullptr);
       }
