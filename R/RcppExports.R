@@ -253,6 +253,10 @@ cpp_share_above <- function(effect, freq, light) {
     .Call(`_pgsbayes_cpp_share_above`, effect, freq, light)
 }
 
+cpp_sample_loads <- function(effect, rows, variant, people, overlap, size) {
+    .Call(`_pgsbayes_cpp_sample_loads`, effect, rows, variant, people, overlap, size)
+}
+
 cpp_checksums <- function(weight, ids) {
     .Call(`_pgsbayes_cpp_checksums`, weight, ids)
 }

@@ -29,17 +29,10 @@ judge_missing_calls <- function(jobs, cohort, min_overlap) {
   jobs
 }
 
-# For the job at place `k`: `load` is the share of its variance at each of the `rows` that have
-# missing calls. Each person is `allowed` to lose so much, and has `lost` so much by a sample in
-# which a light row stands for `step`, or exactly if that is 0.
+# For the job at place `k`. Each person is `allowed` to lose so much of its variance, and has `lost`
+# so much by a sample in which a light row stands for `step`, or exactly if that is 0.
 new_missing_check <- function(k, job, allowed) {
-  n_missing <- job$tally$n_missing
-  load <- effect_sizes(job$sets$main)^2 * heterozygosity(job$tally$rows$freq)
-  rows <- which(job$tally$rows$called < length(n_missing) & load > 0)
-  list(
-    job = k, n_missing = n_missing, allowed = allowed, rows = rows,
-    load = load[rows] * (job$overlap / sum(load, na.rm = TRUE)), lost = NULL, step = NULL
-  )
+  list(job = k, n_missing = job$tally$n_missing, allowed = allowed, lost = NULL, step = NULL)
 }
 
 # A few calls are filled as they are by every tool, unless they carry most of the score. Even then
@@ -65,25 +58,26 @@ is_too_close <- function(check) {
   if (check$step == 0) {
     return(FALSE)
   }
-  error <- 3 * sqrt(check$step * pmax(check$lost, pmin(check$allowed, 1), check$step))
-  any(check$n_missing > 0 & abs(check$lost - check$allowed) < error)
+  variance <- check$step * pmax(check$lost, pmin(check$allowed, 1), check$step)
+  any(check$n_missing > 0 & (check$lost - check$allowed)^2 < 9 * variance)
 }
 
-# Rows are sampled in proportion to their load, so heavy ones always. The lots follow the variant,
-# so that many scores read the same few.
 measure_losses <- function(checks, jobs, cohort, sample_size) {
-  steps <- lapply(checks, \(check) if (length(check$rows) > 2 * sample_size) 1 / sample_size else 0)
-  probes <- Map(function(check, step) {
-    job <- jobs[[check$job]]
-    lots <- (job$match$variant[check$rows] * 0.618033988749895) %% 1
-    chosen <- which(check$load >= lots * step)
-    rows <- check$rows[chosen]
+  checked <- jobs[vapply(checks, \(check) check$job, 0L)]
+  samples <- lapply(unname(checked), function(job) {
+    cpp_sample_loads(
+      effect_sizes(job$sets$main), job$tally$rows, job$match$variant, length(job$tally$n_missing),
+      job$overlap, sample_size
+    )
+  })
+  probes <- Map(function(sample, job) {
+    rows <- sample$rows
     new_probe(
       job$match$variant[rows], job$match$swapped[rows], job$tally$rows$freq[rows],
-      new_weight_set(if_missing = pmax(check$load[chosen], step))
+      new_weight_set(if_missing = sample$loads)
     )
-  }, checks, steps)
-  Map(function(check, step, probe) {
-    replace(check, c("lost", "step"), list(probe$tally$sums$main$missed, step))
-  }, checks, steps, sum_jobs(probes, cohort))
+  }, samples, checked)
+  Map(function(check, sample, probe) {
+    replace(check, c("lost", "step"), list(probe$tally$sums$main$missed, sample$step))
+  }, checks, samples, sum_jobs(probes, cohort))
 }

@@ -759,6 +759,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sample_loads
+Rcpp::List cpp_sample_loads(const Rcpp::NumericVector& effect, const Rcpp::List& rows, const Rcpp::IntegerVector& variant, double people, double overlap, double size);
+RcppExport SEXP _pgsbayes_cpp_sample_loads(SEXP effectSEXP, SEXP rowsSEXP, SEXP variantSEXP, SEXP peopleSEXP, SEXP overlapSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type effect(effectSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type variant(variantSEXP);
+    Rcpp::traits::input_parameter< double >::type people(peopleSEXP);
+    Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_loads(effect, rows, variant, people, overlap, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_checksums
 Rcpp::NumericVector cpp_checksums(const Rcpp::NumericVector& weight, SEXP ids);
 RcppExport SEXP _pgsbayes_cpp_checksums(SEXP weightSEXP, SEXP idsSEXP) {
@@ -1204,6 +1219,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 4},
     {"_pgsbayes_cpp_row_totals", (DL_FUNC) &_pgsbayes_cpp_row_totals, 3},
     {"_pgsbayes_cpp_share_above", (DL_FUNC) &_pgsbayes_cpp_share_above, 3},
+    {"_pgsbayes_cpp_sample_loads", (DL_FUNC) &_pgsbayes_cpp_sample_loads, 6},
     {"_pgsbayes_cpp_checksums", (DL_FUNC) &_pgsbayes_cpp_checksums, 2},
     {"_pgsbayes_cpp_absent_terms", (DL_FUNC) &_pgsbayes_cpp_absent_terms, 4},
     {"_pgsbayes_cpp_moments", (DL_FUNC) &_pgsbayes_cpp_moments, 3},

@@ -151,6 +151,40 @@ double cpp_share_above(const Rcpp::NumericVector& effect, const Rcpp::NumericVec
   return all > 0 ? total_above(light * all) / all : 0;
 }
 
+// A row's load is its share of the score's variance, all of which is `overlap`. Of the rows with
+// missing calls, this samples about `size` in proportion to their load, so heavy ones always. A
+// light one then stands for `step`; that is 0 if all are taken. The lots follow the `variant`, so
+// that many scores read the same few.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sample_loads(const Rcpp::NumericVector& effect, const Rcpp::List& rows,
+                            const Rcpp::IntegerVector& variant, double people, double overlap,
+                            double size) {
+  const double *effects = effect.begin(), *freq = optional_numbers(rows, "freq"),
+               *called = optional_numbers(rows, "called");
+  const int* const variants = variant.begin();
+  const auto variance_at = [&](int row) {
+    return std::max(0.0, freq[row] * (1 - freq[row]) * effects[row] * effects[row]);  // 0 for NaN
+  };
+  const auto count = static_cast<int>(effect.size());
+  double total = 0, incomplete = 0;
+  for (int row = 0; row < count; ++row) {
+    total += variance_at(row);
+    incomplete += called[row] < people && variance_at(row) > 0 ? 1 : 0;
+  }
+  const double step = incomplete > 2 * size ? 1 / size : 0, scale = overlap / total;
+  std::vector<int> chosen;
+  std::vector<double> loads;
+  for (int row = 0; row < count; ++row) {
+    const double load = variance_at(row) * scale, turns = variants[row] * 0.618033988749895;
+    const double lot = turns - static_cast<double>(static_cast<std::int64_t>(turns));
+    if (!(load >= lot * step && load > 0 && called[row] < people)) continue;
+    chosen.push_back(row + 1);
+    loads.push_back(std::max(load, step));
+  }
+  return Rcpp::List::create(Rcpp::_["rows"] = chosen, Rcpp::_["loads"] = loads,
+                            Rcpp::_["step"] = step);
+}
+
 // Two numbers that tell one score from another, whatever the order of its rows, and hardly change
 // when its weights are rounded. The second follows which IDs are the heavy ones, or is NA.
 // [[Rcpp::export(rng = false)]]

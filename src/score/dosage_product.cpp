@@ -229,9 +229,22 @@ PGSBAYES_INLINE void multiply_patch(const Product& product, std::size_t person,
 template <typename Step>
 PGSBAYES_INLINE void multiply(const Product& product) {
   constexpr std::size_t kPatchPeople = Step::kVectors * sizeof(typename Step::Vector) / 4;
-  for (std::size_t person = 0; person < product.people; person += kPatchPeople) {
-    for (std::size_t column = 0; column < product.columns; column += kColumns) {
-      multiply_patch<Step>(product, person, column);
+  constexpr std::size_t kLineWords = 16;
+  const std::size_t patches = kPeople / kPatchPeople * ceil_div(product.columns, kColumns);
+  const std::size_t words = product.depth * kPeople,
+                    lines_each = ceil_div(words / kLineWords, patches);
+  for (std::size_t first = 0; first < product.people; first += kPeople) {
+    const std::size_t end = std::min(first + kPeople, product.people);
+    // Each patch asks for a part of the next tile, which would otherwise be waited for.
+    const std::uint32_t* const next = product.tiles + (first / kPeople + 1) * kTileWords;
+    std::size_t asked = end < product.people ? 0 : words;
+    for (std::size_t person = first; person < end; person += kPatchPeople) {
+      for (std::size_t column = 0; column < product.columns; column += kColumns) {
+        for (std::size_t k = 0; k < lines_each && asked < words; ++k, asked += kLineWords) {
+          __builtin_prefetch(next + asked, 0, 2);
+        }
+        multiply_patch<Step>(product, person, column);
+      }
     }
   }
 }
