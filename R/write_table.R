@@ -1,5 +1,5 @@
 # Writes the `header` lines and then `rows` rows, whole or not at all. `columns_at(rows)` gives the
-# named columns of some rows, `cells` at a time, so that made-up columns are never in memory at once.
+# named columns of some rows, `cells` at a time, so that a wide table is never whole in memory.
 write_table <- function(file, header, rows, columns_at, na, cells = 4e6) {
   names <- names(columns_at(1L))
   step <- min(max(cells %/% length(names), 1), rows)

@@ -56,7 +56,8 @@ formats <- list(
   ".pgen, dosages" = new_format(".pgen", NULL, "--pfile"),
   "BGEN, zlib, 8 bits" =
     new_format("-8.bgen", c("--export", "bgen-1.2", "bits=8"), c("--bgen", "ref-last")),
-  "BGEN, zstd, 16 bits" = new_format("-16.bgen", c("--export", "bgen-1.3"), c("--bgen", "ref-last")),
+  "BGEN, zstd, 16 bits" =
+    new_format("-16.bgen", c("--export", "bgen-1.3"), c("--bgen", "ref-last")),
   "VCF, GT" = new_format("-gt.vcf.gz", c("--export", "vcf", "bgz"), "--vcf"),
   "VCF, DS" = new_format(
     "-ds.vcf.gz", c("--export", "vcf", "bgz", "vcf-dosage=DS-force"), c("--vcf", "dosage=DS")

@@ -86,7 +86,9 @@ print_table <- function(table, digits = 3) {
 }
 
 # The columns that compare sizes are left out when only one is run.
-print_cells <- function(cells, run) print_row(if (length(run$scales) > 1) cells else cells[-c(4, 9)])
+print_cells <- function(cells, run) {
+  print_row(if (length(run$scales) > 1) cells else cells[-c(4, 9)])
+}
 
 print_heading <- function(run) {
   print_cells(c("Case", "s", "MB", "Growth", "Peer", "s", "MB", "Ratio", "Ratio at a tenth"), run)

@@ -26,8 +26,8 @@ test_that("HDS is summed over a person's haplotypes", {
 test_that("Beagle's AP1 and AP2 are summed for each ALT allele", {
   vcf <- typed_vcf(
     "1 1 a A G . GT:AP1:AP2 0|0:0.4:0.45 1|1:0.6:0.6", "1 2 b A G . AP2:AP1 0.1:0.2 .:0.3",
-    "1 3 c A G,T . GT:AP1:AP2 0|2:0.1,0.2:0,0.9 0|1:0.2,0:.", "1 4 d A G . DS:AP1:AP2 1:0:0 2:1:0.5",
-    "X 5 e A G . GT:AP1:AP2 1:0.9 0|1:0.1:0.8"
+    "1 3 c A G,T . GT:AP1:AP2 0|2:0.1,0.2:0,0.9 0|1:0.2,0:.",
+    "1 4 d A G . DS:AP1:AP2 1:0:0 2:1:0.5", "X 5 e A G . GT:AP1:AP2 1:0.9 0|1:0.1:0.8"
   )
   expected <- cbind(c(0.85, 1.2), c(0.3, NA), c(0.1, 1), c(1.1, 0), c(1, 2), c(1.8, 0.9))
   for (file in c(vcf, as_bcf(vcf))) {
