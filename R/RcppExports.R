@@ -233,8 +233,8 @@ cpp_mixture_posterior <- function(beta, se, scale, share, sd, reach, workers) {
     .Call(`_pgsbayes_cpp_mixture_posterior`, beta, se, scale, share, sd, reach, workers)
 }
 
-cpp_gather_cells <- function(beta, se, het, threshold, widths) {
-    .Call(`_pgsbayes_cpp_gather_cells`, beta, se, het, threshold, widths)
+cpp_gather_cells <- function(beta, se, het, threshold, width, log_se_width) {
+    .Call(`_pgsbayes_cpp_gather_cells`, beta, se, het, threshold, width, log_se_width)
 }
 
 cpp_fit_shares <- function(cells, sd, pseudo_count, alpha, threshold) {

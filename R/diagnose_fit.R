@@ -67,7 +67,7 @@ diagnose_z_scale <- function(weights) {
     return(finding(NA, "This needs a sampled fit."))
   }
   study_findings(
-    studies, abs(log(studies$z_variance)) < log(clear_rescaling),
+    studies, abs(log(studies$z_variance)) < log(clear_factor),
     sprintf("The errors have %.2f times the variance that `se` says.", studies$z_variance),
     paste(
       "The fit allows for that. Under 1 is usually genomic control; over 1 is relatedness,",

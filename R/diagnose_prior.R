@@ -5,8 +5,7 @@ has_proper_prior <- function(fit) {
 # The z values of some variants, and each one's prior variance of z in each component.
 prior_sample <- function(weights, fit, rows = evenly(seq_len(nrow(weights)), 50000)) {
   variances <- genotype_variances(weights)
-  # Without frequencies, the fit read them from the standard errors.
-  if (all(is.na(variances))) variances <- 0.5 * (min(weights$se) / weights$se)^2
+  if (all(is.na(variances))) variances <- het_from_se(weights$se)
   unit <- variances[rows]^fit$alpha / weights$se[rows]^2
   known <- is.finite(unit)
   list(

@@ -34,9 +34,9 @@ fst <- function(one, other) {
 # `called` for each `row` of the study, shows how often each happens, and then which it was.
 pool_frequencies <- function(study, row, panel) {
   size <- people_measured(study$table)[row]
-  is_stated <- isTRUE(stats::sd(evenly(size, 1e4), na.rm = TRUE) > 0)
+  is_stated <- isTRUE(stats::sd(sample_of(size), na.rm = TRUE) > 0)
   if (!is_stated) size <- 1 / (study$table$se[row]^2 * study$own_het[row])
-  full <- stats::quantile(evenly(size, 1e4), 0.9, na.rm = TRUE, names = FALSE)
+  full <- full_size(size)
   at <- which(size < 0.9 * full & !is.na(study$own_freq[row] + study$own_het[row] + panel$freq))
   row <- row[at]
   share <- size[at] / full
@@ -45,7 +45,7 @@ pool_frequencies <- function(study, row, panel) {
   seen <- pmin(panel$freq[at], 1 - panel$freq[at])
   log_ratio <- 2 * panel$called[at] *
     (seen * log(share) + (1 - seen) * (log1p(-share * minor) - log1p(-minor)))
-  chance <- stats::plogis(evenly(log_ratio, 1e4))
+  chance <- stats::plogis(sample_of(log_ratio))
   gain <- function(absent) sum(log(absent * chance + (1 - absent) * (1 - chance)) - log(0.5))
   absent <- stats::optimize(gain, c(0, 1), maximum = TRUE)
   # Where it is not the rule, a rarer allele in the panel has likelier causes.

@@ -5,60 +5,50 @@
 # * `panel` and `misfit`, the noise that the LD's errors add: for rare alleles, and for all.
 # * `signal` and `leak`, for the effects that the partners fail to cancel: small ones, and peaks.
 # * `doubt`, the weight of a variant's own doubt.
-# `shares` are those of sound, reversed and outlying variants.
+# `shares` are those of sound, reversed and outlying variants. `evened` has the contrasts'
+# variances, for weighing them.
 estimate_errors <- function(contrasts, scale_sd) {
   terms <- contrasts$terms
   squares <- contrasts$value^2
-  scale <- if (scale_sd == 0) 1 else starting_scale(squares, terms[, "scale"])
-  errors <- scale * error_priors["mean", ]
-  errors[["leak"]] <- error_priors["mean", "leak"]
-  shares <- state_counts / sum(state_counts)
+  errors <- error_priors["mean", ]
+  typical <- stats::median(squares / drop(terms %*% errors)) / stats::qchisq(0.5, 1)
+  errors <- errors * if (scale_sd > 0 && typical > 0) typical else 1
+  shares <- proportions(state_counts)
   for (step in 1:10) {
-    variance <- pmax(drop(terms %*% errors), scale * terms[, "panel"] / 2)
+    scale <- errors[["scale"]]
+    variance <- pmax(drop(terms %*% errors), scale * least_ridge)
     states <- cpp_infer_states(contrasts, variance, shares)
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
-    weight <- sqrt(states[1, ] / 2) / (variance + 0.02 * scale)
-    # The terms that grow with the signal are not in the units of the scale.
-    unit <- ifelse(names(errors) %in% c("leak", "doubt"), 1, scale)
-    sd <- replace(error_priors["sd", ], "scale", scale_sd + 1e-6) * unit
-    centre <- replace(error_priors["mean", ] * unit, "scale", 1)
+    evened <- variance + scale / 10
+    weight <- sqrt(states[1, ] / 2) / evened
+    sd <- c(scale_sd + 1e-6, error_priors["sd", -1]) * scale
+    centre <- c(1, error_priors["mean", -1] * scale)
     errors <- nonnegative_fit(
       rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
     )
-    scale <- errors[["scale"]] <- max(errors[["scale"]], scale / 2)
+    errors[["scale"]] <- max(errors[["scale"]], scale / 2)
   }
-  # Few large effects do not add to a variance quite linearly. Where signal outweighs sampling, that
-  # misleads the scale, which is then drawn towards 1.
-  parts <- colMeans(terms / variance) * errors
-  doubt <- (0.5 * (parts[["signal"]] + parts[["leak"]]) / parts[["scale"]])^2
-  if (isTRUE(doubt > 0)) errors[["scale"]] <- scale^(scale_sd^2 / (scale_sd^2 + doubt))
-  c(as.list(errors), list(shares = shares, variance = variance))
+  c(as.list(errors), list(shares = shares, evened = evened))
 }
 
-# These decide only where the variants are few or uncorrelated.
+# In units of the scale. They decide only where the variants are few or uncorrelated.
 error_priors <- cbind(
-  scale = c(mean = 1, sd = NA), unshared = c(0.5, 0.3), panel = c(1, 1), misfit = c(0, 0.05),
-  signal = c(0, 100), leak = c(0.015, 0.003), doubt = c(0, 1)
+  scale = c(mean = 1, sd = NA), unshared = c(0.5, 1), panel = c(1, 1), misfit = c(0, 0.05),
+  signal = c(0, Inf), leak = c(0.015, 0.003), doubt = c(0, 1)
 )
 
 # The prior SD of the log of the scale. Hits were chosen for their z, so they cannot show it.
 # What families add to it predicts their relatives, and is left to the effects.
 scale_sd <- function(evidence) {
-  if (evidence$study$z_threshold > 0 || is_of_families(evidence)) 0 else 0.25
+  if (evidence$study$z_threshold > 0 || is_of_families(evidence)) 0 else log(clear_factor)
 }
 
 # Prior counts of sound, reversed and outlying variants.
 state_counts <- c(200, 0.2, 0.2)
 
-starting_scale <- function(squares, variance) {
-  clear <- variance > 0.05
-  typical <- stats::median(squares[clear] / variance[clear]) / stats::qchisq(0.5, 1)
-  if (sum(clear) >= 20 && typical > 0) typical else 1
-}
-
-# Huber's second proposal: the squares, cut at three SDs, and raised to have the same mean.
-winsorised <- function(squares, variance, cut = 9) {
+# Huber's second proposal: the squares, cut at `clear_z` SDs, and raised to have the same mean.
+winsorised <- function(squares, variance, cut = clear_z^2) {
   kept <- stats::pchisq(cut, 3) + cut * stats::pchisq(cut, 1, lower.tail = FALSE)
   pmin(squares, cut * variance) / kept
 }

@@ -51,7 +51,7 @@ adopt_ld <- function(study, ld, place, standardized) {
   study <- set_rows_aside(study, place$row, ld$status)
   at <- which(!is.na(place$row) & !is.na(ld$freq) & is.na(study$own_freq[place$row]))
   row <- place$row[at]
-  study$table$freq[row] <- abs(ld$freq[at] - ((place$sign[at] < 0) != study$match$swapped[row]))
+  study$table$freq[row] <- abs(ld$freq[at] - place$turned[at])
   convert_study(study, standardized)
 }
 
@@ -63,6 +63,7 @@ study_evidence <- function(study, ld, place) {
     freq = collect(ld$blocks, "freq"), called = collect(ld$blocks, "called"),
     loadings = do.call(rbind, lapply(ld$blocks, function(block) block$band$loadings))
   )
+  study <- pool_frequencies(study, row, panel)
   se <- null_errors(study, row)
   estimates <- list(z = study$table$beta[row] / se * (1 - 2 * study$match$swapped[row]), se = se)
   structure <- find_structure(estimates$z, panel$loadings)
@@ -72,13 +73,12 @@ study_evidence <- function(study, ld, place) {
   z <- estimates$z * estimates$se / sizes$scale
   row[sizes$contradicts] <- z[sizes$contradicts] <- NA
   copies <- 2 * panel$called * pmin(panel$freq, 1 - panel$freq)
-  noise <- least_ridge + 0.5 / data.table::fcoalesce(copies, 0.2 * panel$called)
+  noise <- least_ridge + 1 / data.table::fcoalesce(copies, 0.2 * panel$called)
   columns <- list(
     united = united, row = row, z = z, scale = sizes$scale * place$sign[united], het = sizes$het,
     panel_freq = panel$freq, shortfall = sizes$shortfall, noise = noise, doubt = sizes$doubt + noise
   )
-  same_allele <- (place$sign < 0) == study$match$swapped[place$row]
-  freq <- first_known(abs(study$table$freq[place$row] - !same_allele), ld$freq)
+  freq <- first_known(abs(study$table$freq[place$row] - place$turned), ld$freq)
   new_gwas_evidence(study, ld, columns, freq, structure)
 }
 

@@ -55,7 +55,7 @@ exact_tau <- function(envelope, kept, z, unit, numbers, alpha) {
     )
     evidence + sum(log(ridge)) / 2
   }
-  range <- c(log(tau2_floor(unit) / 10), 2 * log(marginal) + 3)
+  range <- log(c(tau2_floor(unit), marginal^2)) + c(-1, 1) * clear_z
   sqrt(exp(stats::optimize(log_likelihood, range, maximum = TRUE, tol = 1e-4)$maximum))
 }
 

@@ -13,16 +13,13 @@ joint_weights <- function(studies, related, sources, prior, options) {
     check_signal_kept(study, "the LD panel lacks", options$min_overlap)
   }
 
-  posterior <- if (length(studies) == 1) closed_form(prior, studies[[1]], lds[[1]]$envelope)
-  if (is.null(posterior)) {
+  exact <- if (length(studies) == 1) closed_form(prior, studies[[1]], lds[[1]]$envelope)
+  if (is.null(exact)) {
     evidence <- lapply(Map(study_evidence, studies, lds, places), screen_evidence)
     studies <- lapply(evidence, `[[`, "study")
   }
   united <- united_table(studies[!related], places[!related])
-  if (is.null(posterior)) {
-    united$table$freq <- ancestry_frequencies(evidence[!related], united$fitted)[[1]]
-    posterior <- sample_posterior(evidence, related, united, prior)
-  }
+  posterior <- exact %||% sample_posterior(evidence, related, united, prior)
   reach <- interval_reach(options$level) * posterior$columns$post_sd
   ends <- list(lower = posterior$columns$weight - reach, upper = posterior$columns$weight + reach)
   posterior$columns <- append(posterior$columns, ends, 3)
@@ -38,10 +35,8 @@ united_table <- function(studies, places) {
   parts <- Map(function(study, place) {
     fitted <- which(left & study$status[place$row] == "used")
     left[fitted] <<- FALSE
-    row <- place$row[fitted]
-    table <- carried_columns(study$table, row)
-    turned <- which((place$sign[fitted] < 0) != study$match$swapped[row])
-    list(table = swap_alleles(table, turned), fitted = fitted)
+    table <- carried_columns(study$table, place$row[fitted])
+    list(table = swap_alleles(table, which(place$turned[fitted])), fitted = fitted)
   }, unname(studies), places)
   if (length(parts) == 1) {
     return(parts[[1]])

@@ -82,8 +82,9 @@ check_signal_kept <- function(study, cause, min_overlap) {
 
 # The variants of the trait's studies, each once, in the order and with the effect allele of the
 # first study that has it. For each study, `related` ones too, this gives each variant's `row` in
-# its table, its `variant` in its LD source, and the `sign` by which the allele counted there is the
-# effect allele. Studies meet through their LD sources, so they need no IDs or build in common.
+# its table and whether that is `turned` to the other allele, its `variant` in its LD source, and
+# the `sign` by which the allele counted there is the effect allele. Studies meet through their LD
+# sources, so they need no IDs or build in common.
 unite_studies <- function(studies, sources, related) {
   rows <- lapply(studies, function(study) which(study$status == "used"))
   places <- rep(list(list(variant = integer(), sign = numeric())), length(studies))
@@ -100,7 +101,8 @@ unite_studies <- function(studies, sources, related) {
   }
   Map(function(place, study, rows, source) {
     row_of <- replace(rep(NA_integer_, source$size), study$match$variant[rows], rows)
-    c(place, list(row = row_of[place$variant]))
+    row <- row_of[place$variant]
+    c(place, list(row = row, turned = (place$sign < 0) != study$match$swapped[row]))
   }, places, studies, rows, sources)
 }
 

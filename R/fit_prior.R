@@ -29,9 +29,9 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   patterns <- if (is.null(odds)) 2^length(spread$se) - 1 else effect_patterns(spread$related)
   intercepts <- rep(log((odds %||% 1) / length(patterns)), length(patterns))
   parameters <- rbind(
-    cbind(intercepts, if (learn_odds) 100 else 0), alpha, log_sd,
+    cbind(intercepts, if (learn_odds) Inf else 0), alpha, log_sd,
     factor_prior(spread$related, spread$errors[1, ]),
-    if (!is.null(annotations)) cbind(0 * annotations$step, 0.5),
+    if (!is.null(annotations)) cbind(0 * annotations$step, 1),
     deparse.level = 0
   )
   own <- spread$se * sqrt(spread$signal)
@@ -57,8 +57,8 @@ effect_patterns <- function(related) {
 # Their effects are in units in which they have about the same spread.
 factor_prior <- function(related, shared) {
   rows <- lapply(seq_along(related)[-1], function(s) {
-    correlation <- if (related[s]) 0 else 1 - 0.1 * (1 - max(shared[s], 0))
-    cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), c(1, rep(0.3, s - 2), 1))
+    correlation <- if (related[s]) 0 else max(0.9, min(shared[s], most_overlap))
+    cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), 1)
   })
   do.call(rbind, rows)
 }

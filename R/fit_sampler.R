@@ -5,11 +5,11 @@ monte_carlo_tolerance <- 0.003
 # Samples the posterior of the `united` variants under all the `evidence`.
 sample_posterior <- function(evidence, related, united, prior) {
   fitted <- united$fitted
-  spread <- effect_spread(evidence, related, fitted)
+  freq <- ancestry_frequencies(evidence[!related], fitted)
+  spread <- effect_spread(evidence, related, fitted, freq)
   model <- joint_prior(prior, evidence, spread, united$table)
   repeated <- repeated_studies(spread$errors)
   for (s in which(repeated)) evidence[[s]]$columns$precision[] <- 0
-  errors <- spread$errors * tcrossprod(!repeated) + diag(as.numeric(repeated), length(repeated))
   # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
   learns_scale <- !repeated & model$learn_odds
   draws <- draw_count(length(fitted))
@@ -22,7 +22,8 @@ sample_posterior <- function(evidence, related, united, prior) {
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(
-    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
+    regions, model, sampler_errors(spread$errors), model$units[!related], length(fitted), options,
+    workers("Sampling")
   )
   sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
   check_bounded(evidence, sampled)
@@ -36,11 +37,11 @@ sample_posterior <- function(evidence, related, united, prior) {
   columns <- list(
     kappa = sampled$kappa, weight = attr(first$draws, "weight") + 0, post_sd = first$post_sd,
     prob_positive = sampled$prob_positive, inclusion = if (model$point_mass) sampled$inclusion,
-    marginal = first$marginal, draw = seq_along(fitted)
+    marginal = first$marginal, draw = seq_along(fitted), freq = freq[[1]]
   )
   posterior <- new_posterior(
     Filter(Negate(is.null), columns), fit, first$draws,
-    other_ancestries(sampled$studies, ancestry_frequencies(evidence[!related], fitted), studies)
+    other_ancestries(sampled$studies, freq, studies)
   )
   restore_relatedness(posterior, evidence[[1]], fitted)
 }
@@ -50,19 +51,18 @@ sample_posterior <- function(evidence, related, united, prior) {
 # * For each study: `se`, its typical scale; `signal`, the mean u^2 of a variant; `related`.
 # * `errors`, the correlations of the studies' errors; whether effects are `per_sd`.
 # * `strongest`, the study with most signal for its noise; that `noise`; and its `largest` z^2.
-effect_spread <- function(evidence, related, fitted) {
-  hets <- lapply(evidence[!related], function(one) {
-    columns <- one$columns
-    het <- columns$het
-    if (all_missing(het)) het <- 0.5 * (min(abs(columns$scale), na.rm = TRUE) / columns$scale)^2
-    if (one$study$per_sd) rep(1, length(fitted)) else het[match(fitted, columns$united)]
-  })
+effect_spread <- function(evidence, related, fitted, freq) {
+  hets <- Map(function(one, freq) {
+    het <- if (all_missing(one$columns$het)) het_from_se(one$columns$scale) else one$columns$het
+    het <- first_known(het[match(fitted, one$columns$united)], heterozygosity(freq))
+    if (one$study$per_sd) rep(1, length(fitted)) else het
+  }, evidence[!related], freq)
   log_het <- log(rowMeans(do.call(cbind, hets), na.rm = TRUE))
   each <- function(f) vapply(evidence, f, 0)
   noise <- each(function(one) one$errors$scale)
   observed <- each(function(one) sum(!is.na(one$columns$z)))
   # A sum of squares has a standard error, below which signal cannot be told from none.
-  signal <- pmax(each(function(one) one$signal), noise * sqrt(observed) / 4) / observed
+  signal <- pmax(each(function(one) one$signal), noise * sqrt(observed)) / observed
   peaks <- each(function(one) max(one$columns$z^2, na.rm = TRUE))
   strongest <- which.max(signal / noise)
   list(

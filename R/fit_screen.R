@@ -8,7 +8,8 @@ screen_evidence <- function(evidence) {
     blame(study, "No variant is left to fit. ", summarise_statuses("Kept", study$status))
   }
   contrasts <- cpp_sample_contrasts(
-    block_columns(evidence, shared = 0.5), ceiling(observed / 4000), quiet_workers()
+    block_columns(evidence, shared = 1 - error_priors["mean", "unshared"]),
+    ceiling(observed / 4000), quiet_workers()
   )
   errors <- estimate_errors(contrasts, scale_sd(evidence))
   errors$shared <- max(1 - errors$unshared / errors$scale, 0)
@@ -18,12 +19,12 @@ screen_evidence <- function(evidence) {
     block_columns(evidence, errors$shared), errors, workers("Checking z against LD")
   )
   bad <- which(collect(screened, "chance_bad") > 0.5)
-  check_contradictions(study, length(bad), errors)
+  check_contradictions(study, errors)
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
   evidence$columns$z[bad] <- evidence$columns$row[bad] <- NA
   evidence$columns$noise <- evidence$columns$noise + collect(screened, "excess")
-  variance <- errors$scale + ld_error(evidence, errors$misfit) * collect(screened, "signal")
+  variance <- errors$scale + ld_error(evidence) * collect(screened, "signal")
   evidence$columns$precision <- 1 / variance
   evidence$columns$ridge <- effect_ridge(columns, variance)
   evidence$columns$ld_score <- collect(screened, "ld_score")
@@ -33,25 +34,23 @@ screen_evidence <- function(evidence) {
 }
 
 # Large effects that cancel in the panel can fit the errors of its LD, and do not cancel in anyone
-# else. The ridge holds them back: most at variants that are rare in the panel, poorly imputed or
-# measured in fewer people, and as a prior that an effect is within a few times its own z.
+# else. The ridge holds them back: most at variants that are rare in the panel or poorly imputed,
+# and as a prior that an effect is within a few times its own z.
 effect_ridge <- function(columns, variance) {
-  known <- function(x) data.table::fcoalesce(x, 0)
-  columns$noise + columns$doubt / 2 + pmin(known(columns$shortfall), 1) / 40 +
-    variance / (10 * (known(columns$z)^2 + 9))
+  z2 <- data.table::fcoalesce(columns$z^2, 0)
+  columns$doubt + variance / (clear_z^2 * (z2 + clear_z^2))
 }
 
-# The variance of the error in one correlation: from sampling, from the taper, and from a panel that
-# does not fit. Most misfit is the GWAS's own noise, so only a small part of it counts here.
-ld_error <- function(evidence, misfit) {
+# The variance of the error in one correlation: from sampling, and from the taper.
+ld_error <- function(evidence) {
   tapered <- stats::weighted.mean(collect(evidence$bands, "tapered_r2"), band_sizes(evidence))
-  1 / evidence$people + max(tapered, 0) + 0.02 * misfit
+  1 / evidence$people + max(tapered, 0)
 }
 
-check_contradictions <- function(study, bad, errors) {
+check_contradictions <- function(study, errors) {
   unsound <- 1 - errors$shares[1]
   # Many outliers may be unequal samples that the table hides; many reversals cannot.
-  if ((errors$shares[2] > 0.1 && bad > 10) || unsound > 0.5 || errors$misfit > 0.6) {
+  if (errors$shares[2] > 0.1 || max(unsound, errors$misfit) > 0.5) {
     blame(
       study, "The GWAS contradicts the LD panel: about ", format_share(unsound),
       " of its z values disagree with their neighbours', and the misfit is ",

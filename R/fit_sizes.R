@@ -6,24 +6,23 @@
 # * `het`, and the rows whose estimate `contradicts` the panel.
 sample_sizes <- function(study, row, se, panel) {
   log_precision <- -2 * log(se)
-  stated <- stated_sizes(study$table, row)
-  het <- genotype_spread(study, row, panel, log_precision - rowSums(stated))
-  per_allele <- is_per_allele(log_precision - rowSums(stated), het$log)
-  size <- if (per_allele) {
-    shrink_sizes(log_precision - het$log, het$error, stated)
-  } else {
-    list(log = rowSums(stated), error = 0, surprise = 0)
-  }
-  # The full sample is one that a tenth of the variants reach.
-  relative <- size$log - stats::quantile(evenly(size$log[!is.na(row)], 1e4), 0.9, names = FALSE)
+  quality <- pmin(study$table[["info"]][row] %||% 1, 1)
+  stated <- log_stated(study$table$n[row]) + log_stated(quality)
+  het <- genotype_spread(study$own_het[row], panel, log_precision - stated)
+  per_allele <- is_per_allele(log_precision - stated, het$log)
+  surprise <- if (per_allele) log_precision - stated - het$log else 0 * log_precision
+  unstated <- shrink_sizes(surprise, if (per_allele) het$error else 0)
+  relative <- stated + unstated$mean
+  relative <- relative - full_size(relative)
   log_scale <- (relative - log_precision) / 2
   by_het <- if (per_allele) -het$log / 2 else numeric(length(row))
-  typical <- stats::median(evenly((log_scale - by_het)[!is.na(row)], 1e4))
-  quality <- if (is.null(study$table[["info"]])) 1 else pmin(study$table$info[row], 1)
+  typical <- stats::median(sample_of((log_scale - by_het)[!is.na(row)]))
+  freq <- abs(study$own_freq[row] - study$match$swapped[row])
+  reversed <- abs(freq - panel$freq) - abs(1 - freq - panel$freq) > frequency_tolerance
   list(
     scale = exp(first_known(log_scale, by_het + typical)), shortfall = abs(exp(-relative) - 1),
-    doubt = data.table::fcoalesce(size$error / 4 + 1 - quality + 0 * row, 0), het = exp(het$log),
-    contradicts = which(size$surprise > log(4) | het$reversed)
+    doubt = data.table::fcoalesce(unstated$variance / 4 + 1 - quality + 0 * row, 0),
+    het = exp(het$log), contradicts = which(surprise - full_size(surprise) > log(4) | reversed)
   )
 }
 
@@ -37,68 +36,45 @@ null_errors <- function(study, row) {
 
 # NULL if there is no `n`, or one so small that it counts studies and not people.
 people_measured <- function(table) {
-  if (isTRUE(stats::median(evenly(table$n, 1e4), na.rm = TRUE) >= 100)) table$n
+  if (isTRUE(stats::median(sample_of(table$n), na.rm = TRUE) >= 100)) table$n
 }
 
-# A column for the log of each of `n` and `info` that varies.
-stated_sizes <- function(table, row) {
-  columns <- lapply(list(table$n, table[["info"]]), function(x) {
-    x <- log(replace(x[row], x[row] <= 0, NA) %||% numeric())
-    if (isTRUE(stats::sd(x, na.rm = TRUE) > 0)) fill_with_mean(x)
-  })
-  do.call(cbind, c(columns, list(numeric(length(row)))))
-}
+log_stated <- function(x) if (any(x > 0, na.rm = TRUE)) fill_with_mean(log(x / (x > 0))) else 0
 
 # The log of each variant's variance within ancestries, and the variance of its `error`. The GWAS's
-# frequency may be rounded, or be that of the few cohorts that had the variant; the panel's is a
-# sample's. Where they disagree, the standard error, whose log precision is `implied`, decides.
-genotype_spread <- function(study, row, panel, implied) {
-  own <- study$own_het[row]
+# `own` may be rounded or borrowed, and the panel's is a sample's. The log precision that is
+# `implied` by the standard errors shows how far to trust each.
+genotype_spread <- function(own, panel, implied) {
   theirs <- heterozygosity(panel$freq)
-  within <- log(pmax(1 - rowSums(panel$loadings^2), 0.01))
-  if (all_missing(own) && all_missing(theirs)) {
-    return(list(log = NA_real_ * row, error = NA_real_, reversed = FALSE))
-  }
-  printed <- evenly(first_known(study$own_freq, study$table[["maf"]]), 1e4)
-  steps <- diff(sort(unique(round(printed, 6))))
-  rounding <- if (length(steps) > 20) min(steps)^2 / 12 else 0
-  own_error <- rounding * 4 * pmax(1 - 2 * own, 0) / own^2 + 1e-6
-  panel_error <- 2 * (1 - theirs) / theirs / panel$called + 1e-6
+  within <- log(pmax(1 - rowSums(panel$loadings^2), least_ridge))
   gap <- log(theirs / own)
-  trust <- own_error / (own_error + panel_error)
-  size <- implied - within - log(first_known(own, theirs))
-  size <- size - stats::median(evenly(size, 1e4), na.rm = TRUE)
-  apart <- which(gap^2 > 9 * (own_error + panel_error))
-  trust[apart] <- size[apart] / gap[apart] > 0.5
-  freq <- abs(study$own_freq[row] - study$match$swapped[row])
+  size <- implied - within - log(own)
+  both <- sample_of(which(is.finite(gap + size)))
+  trust <- stats::cov(size[both], gap[both]) / stats::var(gap[both])
+  trust <- if (is.finite(trust)) min(max(trust, 0), 1) else 0
+  error <- 2 * (1 - theirs) / theirs / panel$called * ifelse(is.na(own), 1, trust)
   list(
     log = fill_with_mean(first_known(log(own) + trust * gap, log(own), log(theirs))) + within,
-    error = fill_with_mean(first_known(
-      (1 - trust)^2 * own_error + trust^2 * panel_error, own_error, panel_error
-    )),
-    reversed = abs(freq - panel$freq) - abs(1 - freq - panel$freq) > frequency_tolerance
+    error = data.table::fcoalesce(error, 0)
   )
 }
 
 # Standard errors that do not fall as the frequency rises are not per allele, and tell no size.
 is_per_allele <- function(log_precision, log_het) {
-  known <- evenly(which(!is.na(log_precision + log_het)), 1e4)
-  spread <- function(x) mean(abs(x - stats::median(x)))
-  length(known) >= 10 && spread((log_precision - log_het)[known]) <= spread(log_precision[known])
+  known <- sample_of(which(!is.na(log_precision + log_het)))
+  spread <- function(x) mean(abs(x[known] - stats::median(x[known])))
+  length(known) >= min_variants && spread(log_precision - log_het) <= spread(log_precision)
 }
 
-# Shrinks each `measured` log size, whose error has this variance, towards its regression on the
-# `stated` sizes. One that is three errors away is believed all the same.
-shrink_sizes <- function(measured, error, stated) {
-  known <- evenly(which(!is.na(measured)), 1e4)
-  design <- cbind(1, stated)
-  slopes <- stats::lm.wfit(
-    design[known, , drop = FALSE], measured[known], 1 / (error[known] + stats::median(error[known]))
-  )$coefficients
-  expected <- drop(design %*% replace(slopes, is.na(slopes), 0))
-  surprise <- measured - expected
-  spread <- stats::weighted.mean(pmin(surprise^2, 1)[known] - error[known], 1 / error[known])
-  spread <- pmax(spread, surprise^2 - 9 * error, 0)
+# The posterior of log sizes that were `measured` with this variance, under a normal prior. One
+# that is clearly unusual is believed all the same.
+shrink_sizes <- function(measured, error) {
+  error <- error + 1e-9 + 0 * measured
+  known <- sample_of(which(!is.na(measured)))
+  average <- function(x) stats::weighted.mean(x, 1 / (error[known] + stats::median(error[known])))
+  centre <- average(measured[known])
+  squares <- (measured - centre)^2
+  spread <- pmax(average((squares - error)[known]), squares - clear_z^2 * error, 0)
   kept <- spread / (spread + error)
-  list(log = expected + kept * surprise, error = kept * error, surprise = surprise)
+  list(mean = centre + kept * (measured - centre), variance = kept * error)
 }

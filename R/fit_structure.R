@@ -3,15 +3,15 @@
 # regression on the axes, and the same for every part of the genome.
 
 # `along` and the `loadings`, or NULL if z has no such part. Without adjustment the squares of
-# `along` average at least 1, and twenty stretches of the genome agree on it.
-find_structure <- function(z, loadings) {
+# `along` average at least 1, and the `stretches` of the genome agree on it.
+find_structure <- function(z, loadings, stretches = 20) {
   at <- which(!is.na(z))
-  if (ncol(loadings) == 0 || length(at) < 200) {
+  if (ncol(loadings) == 0 || length(at) < stretches * min_variants) {
     return(NULL)
   }
   known <- loadings[at, , drop = FALSE]
-  products <- rowsum(known * z[at], ceiling(seq_along(at) * 20 / length(at)))
-  pairs <- tcrossprod(products)[upper.tri(diag(20))]
+  products <- rowsum(known * z[at], ceiling(seq_along(at) * stretches / length(at)))
+  pairs <- tcrossprod(products)[upper.tri(diag(stretches))]
   along <- drop(solve(crossprod(known) + diag(1e-6, ncol(known)), colSums(products)))
   if (mean(along^2) > 1 && sum(pairs) > 4 * sqrt(sum(pairs^2))) {
     list(along = along, loadings = loadings)

@@ -1,39 +1,32 @@
-# A factor on the errors' variance that is not chance, nor the panel's doing.
-clear_rescaling <- 1.25
-
 # A row for each study of a sampled fit, as summary() gives it.
 describe_studies <- function(evidence, related, sampled) {
   each <- function(f) vapply(evidence, f, 0, USE.NAMES = FALSE)
-  n <- each(function(one) {
-    people <- people_measured(one$study$table)[one$columns$row]
-    stats::quantile(evenly(people %||% NA_real_, 1e4), 0.9, na.rm = TRUE, names = FALSE)
-  })
+  n <- each(function(one) full_size(people_measured(one$study$table)[one$columns$row] %||% NA))
   # The sampler's factor is on all the noise. Where the LD's errors are much of that, it is theirs.
   scale <- each(function(one) one$errors$scale)
   share <- scale * each(function(one) mean(one$columns$precision[!is.na(one$columns$z)]))
   z_variance <- scale * sampled$noise^(share^2)
-  error <- sampled$monte_carlo / pmax(sampled$score, sampled$explained / 10)
   data.frame(
     study = names(evidence) %||% "gwas", related = related,
     variants = each(function(one) sum(!is.na(one$columns$z))), n = n,
     # Genomic control overstates the standard errors, and with them the trait's variance.
-    heritability = sampled$explained / n / ifelse(z_variance < 1 / clear_rescaling, z_variance, 1),
+    heritability = sampled$explained / n / ifelse(z_variance < 1 / clear_factor, z_variance, 1),
     z_variance = z_variance,
     panel_people = each(function(one) one$people), misfit = each(function(one) one$errors$misfit),
     contradicting = each(function(one) sum(endsWith(one$study$status, "contradicts_panel"))),
     freq_agreement = each(frequency_agreement),
     freq_reversed = each(function(one) one$study$freq_reversed) == 1,
     reliability = ifelse(related, NA, sampled$score / sampled$explained),
-    convergence = ifelse(related, NA, 1 - error),
+    convergence = ifelse(related, NA, 1 - sampled$monte_carlo),
     row.names = NULL
   )
 }
 
 frequency_agreement <- function(evidence) {
-  rows <- evenly(which(!is.na(evidence$columns$row + evidence$columns$panel_freq)), 1e4)
+  rows <- sample_of(which(!is.na(evidence$columns$row + evidence$columns$panel_freq)))
   row <- evidence$columns$row[rows]
   own <- abs(evidence$study$own_freq[row] - evidence$study$match$swapped[row])
-  if (sum(!is.na(own)) < 10) {
+  if (sum(!is.na(own)) < min_variants) {
     return(NA_real_)
   }
   suppressWarnings(stats::cor(own, evidence$columns$panel_freq[rows], use = "complete.obs"))
@@ -53,7 +46,7 @@ add_study_records <- function(fit, studies, effects, errors) {
 # Effects cannot explain a negative variance, or more than all the z values and their noise hold.
 check_bounded <- function(evidence, sampled) {
   for (s in seq_along(evidence)) {
-    most <- sum(evidence[[s]]$columns$z^2 + 10, na.rm = TRUE)
+    most <- sum(evidence[[s]]$columns$z^2 + clear_z^2, na.rm = TRUE)
     if (!isTRUE(sampled$score[s] > -1 && sampled$score[s] < most && sampled$explained[s] > -1)) {
       blame(evidence[[s]]$study, "The fit diverged: the LD does not describe this GWAS.")
     }

@@ -26,15 +26,15 @@ known_het <- function(table) {
 # The |z| at which a table of significant hits was cut, or 0 if it is a whole GWAS. A table was cut
 # if estimates with its spread would almost surely have included a smaller one. A few rows may lie
 # below the cut, as after rounding or replication.
-hit_threshold <- function(beta, se) {
-  if (length(beta) < 10 || mean(abs(evenly(beta, 1e4)) < evenly(se, 1e4)) > 0.02) {
+hit_threshold <- function(beta, se, stray = 0.02) {
+  if (length(beta) < min_variants || mean(abs(sample_of(beta)) < sample_of(se)) > stray) {
     return(0)
   }
   z <- sort(abs(beta / se))
-  strays <- floor(0.02 * length(z))
+  strays <- floor(stray * length(z))
   cut <- z[strays + 1]
-  below <- 2 * stats::pnorm(cut / (stats::median(z) / stats::qnorm(0.75))) - 1
-  if (stats::pbinom(strays, length(z), below) < 0.001) cut else 0
+  below <- 2 * stats::pnorm(cut / stats::mad(z, center = 0)) - 1
+  if (stats::pbinom(strays, length(z), below) < stats::pnorm(-clear_z)) cut else 0
 }
 
 set_aside <- function(study, where, status) {
@@ -81,9 +81,9 @@ holds_minor_frequencies <- function(freq, match, frequencies) {
   if (any(freq > 0.5, na.rm = TRUE)) {
     return(FALSE)
   }
-  rows <- evenly(which(freq < 0.35 & !is.na(match$variant)), 300)
+  rows <- evenly(which(freq < 0.5 - frequency_tolerance & !is.na(match$variant)), 300)
   theirs <- matched_frequencies(lapply(match[c("variant", "swapped")], `[`, rows), frequencies)
-  sum(theirs > 0.6, na.rm = TRUE) > 2 + 0.15 * length(rows)
+  length(rows) >= min_variants && isTRUE(mean(theirs > 0.5, na.rm = TRUE) > frequency_tolerance)
 }
 
 # Puts effects per genotype SD on the allele scale where frequencies allow, and sets aside the rows

@@ -12,14 +12,14 @@
 #'
 #' * \eqn{\sigma^2}, the scale of z, which genomic control lowers and confounding raises. It is
 #'   estimated from the contrasts, and then from the residuals of each draw.
-#' * \eqn{\phi}, the variance of the error in one correlation, from the panel's size, what its taper
-#'   discards, and its estimated misfit. Here \eqn{u'Ru} is of the effects nearby, by moments.
+#' * \eqn{\phi}, the variance of the error in one correlation, from the panel's size and what its
+#'   taper discards. Here \eqn{u'Ru} is of the effects nearby, by moments.
 #' * \eqn{D}, a ridge against large effects that cancel only in the panel. It is small, but for
 #'   variants that are rare there or poorly imputed, and larger where z is small.
 #' * \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
 #'   from its standard error, frequency, `n` and `info`, and from the contrasts.
 #'
-#' A *contrast* is a z less its prediction from its seven closest partners in LD. Signal mostly
+#' A *contrast* is a z less its prediction from seven close partners in LD. Signal mostly
 #' cancels in it, so the contrasts' variances show the errors. Each also gives the chance that its
 #' variant is sound, reversed or outlying (compare Zou et al. 2022). That chance adds to \eqn{E},
 #' and a variant that is more likely bad than sound is set aside. None of this depends on the seed.
@@ -56,11 +56,12 @@
 #' (Gu and Kong 1998). There is one prior for the genome. Beyond 1.6 million variants, it is learned
 #' on evenly chosen chromosomes with about a million.
 #'
-#' Two chains then sample each chromosome until the Monte
-#' Carlo error is under 0.3% of the score's variance, so that two seeds give scores that correlate
-#' at about 0.997. That error includes what cancels only in the panel. Each person's SD comes from
-#' 100 or more draws, and has a Monte Carlo error of about 7%. The result depends on [set.seed()],
-#' and not on the number of threads or the memory limit.
+#' Two chains then sample each chromosome, and control variates take most of the noise out of their
+#' means (Dellaportas and Kontoyiannis 2012). They run until the Monte Carlo error is under 0.3% of
+#' the score's variance, so that two seeds give scores that correlate at 0.997 or more. That error
+#' includes what cancels only in the panel. Each person's SD comes from 100 or more draws, and has a
+#' Monte Carlo error of about 8%. The result depends on [set.seed()], and not on the number of
+#' threads or the memory limit.
 #'
 #' @section What an interval covers:
 #' A person's genetic value, relative to the mean of their own population. It does not cover the
@@ -70,6 +71,9 @@
 #' withheld.
 #'
 #' @references
+#' Dellaportas and Kontoyiannis (2012). Control variates for estimation based on reversible Markov
+#' chain Monte Carlo samplers. *Journal of the Royal Statistical Society B* 74, 133.
+#'
 #' Gu and Kong (1998). A stochastic approximation algorithm with Markov chain Monte-Carlo method for
 #' incomplete data estimation problems. *PNAS* 95, 7270.
 #'

@@ -49,14 +49,14 @@ joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
   }
   # The variances of u rise fourfold, or faster if need be, from that of one z's noise to the
   # largest signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
-  widest <- max(spread$largest / spread$noise, 16) / 2
+  widest <- max(spread$largest / spread$noise, clear_z^2)
   steps <- min(ceiling(log(widest, 4)), max_sizes - 1)
   sizes <- spread$noise * max(4, widest^(1 / steps))^(0:steps)
   signal <- spread$signal[[spread$strongest]]
   new_joint_prior(
     spread,
     unit = spread$se[[1]] * sqrt(spread$signal[[1]] / signal), sizes = sizes, alpha = alpha_prior,
-    odds = pmin(signal / length(sizes) / sizes, 0.1), learn_odds = TRUE,
+    odds = pmin(signal / sizes, 1) / length(sizes), learn_odds = TRUE,
     annotations = sampler_annotations(prior$annotations, list2DF(variants))
   )
 }
@@ -67,14 +67,13 @@ max_sizes <- 8
 # Selection leaves the posterior under a given prior as it is, so only the prior needs the
 # truncated likelihood.
 hits_prior <- function(numbers, spread) {
-  cells <- mixture_cells(numbers, mixture_het(numbers))
-  best <- best_mixture(cells, numbers$z_threshold, max_sizes)
+  best <- best_mixture(numbers, max_sizes)
   some <- best$sd > 0
   new_joint_prior(
     spread,
     unit = spread$se[[1]], alpha = c(best$alpha, 0),
     sizes = best$sd[some]^2 * exp(best$alpha * spread$typical) / spread$se[[1]]^2,
-    odds = pmax(best$share[some], 1e-12) / max(best$share[!some], 1e-3)
+    odds = best$share[some] / max(best$share[!some], 1e-3)
   )
 }
 
@@ -98,12 +97,9 @@ joint_fit.pgs_prior_mixture <- function(prior, model, sampled, spread, studies) 
 #' @export
 independent_posterior.pgs_prior_mixture <- function(prior, numbers, level) {
   check_enough_variants(numbers, "Use `prior_normal(tau = )`")
-  het <- mixture_het(numbers)
-  cells <- mixture_cells(numbers, het)
-  best <- refine_mixture(best_mixture(cells, numbers$z_threshold), cells, numbers$z_threshold)
-  kept <- best$share > 0
+  best <- best_mixture(numbers)
   columns <- cpp_mixture_posterior(
-    numbers$beta, numbers$se, het^(best$alpha / 2), best$share[kept], best$sd[kept],
+    numbers$beta, numbers$se, mixture_het(numbers)^(best$alpha / 2), best$share, best$sd,
     interval_reach(level), workers("Shrinking")
   )
   explained <- sum((columns$weight^2 + columns$post_sd^2) * variance_units(numbers))

@@ -106,7 +106,7 @@ normal_alpha <- function(prior, study) {
 
 estimate_tau <- function(study, het) {
   check_enough_variants(study, "Give `prior_normal(tau = )`")
-  cells <- cpp_gather_cells(study$beta, study$se, het, study$z_threshold, c(Inf, 0.002, Inf))
+  cells <- cpp_gather_cells(study$beta, study$se, het, study$z_threshold, Inf, 0.002)
   # A cell has one value of tau^2 / (het se^2), the prior variance of its z.
   unit <- exp(-cells$log_het - 2 * cells$log_se)
   log_likelihood <- function(log_tau2) {
@@ -115,11 +115,11 @@ estimate_tau <- function(study, het) {
     -sum(cells$count * (log(variance) / 2 + cells$z2 / variance / 2 + kept))
   }
   lowest <- log(tau2_floor(unit, cells$count))
-  highest <- max(log(cells$z2 / unit), lowest) + 1
+  highest <- max(log(cells$z2 / unit), lowest)
   # The likelihood can have several peaks when standard errors differ, so look widely first.
-  grid <- seq(lowest, highest, length.out = 25)
-  best <- which.max(vapply(grid, log_likelihood, 0))
-  around <- grid[c(max(best - 1, 1), min(best + 1, length(grid)))]
+  grid <- seq(lowest, highest)
+  best <- grid[which.max(vapply(grid, log_likelihood, 0))]
+  around <- c(max(best - 1, lowest), best + 1)
   sqrt(exp(stats::optimize(log_likelihood, around, maximum = TRUE, tol = 1e-8)$maximum))
 }
 
@@ -129,10 +129,10 @@ tau2_floor <- function(unit, count = 1) {
 }
 
 check_enough_variants <- function(study, advice) {
-  if (length(study$beta) < 10) {
+  if (length(study$beta) < min_variants) {
     abort(
       "Too few variants to estimate the prior and its `tau`: ", length(study$beta),
-      ", where 10 are needed. ", advice, "."
+      ", where ", min_variants, " are needed. ", advice, "."
     )
   }
 }

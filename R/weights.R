@@ -30,7 +30,8 @@ carried_columns <- function(table, rows) {
 new_weights <- function(studies, posterior, table = NULL) {
   first <- studies[[1]]
   table <- table %||% carried_columns(first$table, which(first$status == "used"))
-  weights <- list2DF(c(table, posterior$columns))
+  table[names(posterior$columns)] <- posterior$columns
+  weights <- list2DF(table)
   reader_notes <- setdiff(
     names(attributes(first$table)), c("names", "row.names", "class", "variant_log")
   )

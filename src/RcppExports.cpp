@@ -695,16 +695,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_gather_cells
-Rcpp::List cpp_gather_cells(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se, const Rcpp::NumericVector& het, double threshold, const Rcpp::NumericVector& widths);
-RcppExport SEXP _pgsbayes_cpp_gather_cells(SEXP betaSEXP, SEXP seSEXP, SEXP hetSEXP, SEXP thresholdSEXP, SEXP widthsSEXP) {
+Rcpp::List cpp_gather_cells(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se, const Rcpp::NumericVector& het, double threshold, double width, double log_se_width);
+RcppExport SEXP _pgsbayes_cpp_gather_cells(SEXP betaSEXP, SEXP seSEXP, SEXP hetSEXP, SEXP thresholdSEXP, SEXP widthSEXP, SEXP log_se_widthSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type beta(betaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type se(seSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type het(hetSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type widths(widthsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_gather_cells(beta, se, het, threshold, widths));
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< double >::type log_se_width(log_se_widthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_cells(beta, se, het, threshold, width, log_se_width));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1214,7 +1215,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_pair_by_id", (DL_FUNC) &_pgsbayes_cpp_pair_by_id, 2},
     {"_pgsbayes_cpp_normal_posterior", (DL_FUNC) &_pgsbayes_cpp_normal_posterior, 6},
     {"_pgsbayes_cpp_mixture_posterior", (DL_FUNC) &_pgsbayes_cpp_mixture_posterior, 7},
-    {"_pgsbayes_cpp_gather_cells", (DL_FUNC) &_pgsbayes_cpp_gather_cells, 5},
+    {"_pgsbayes_cpp_gather_cells", (DL_FUNC) &_pgsbayes_cpp_gather_cells, 6},
     {"_pgsbayes_cpp_fit_shares", (DL_FUNC) &_pgsbayes_cpp_fit_shares, 5},
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 4},
     {"_pgsbayes_cpp_row_totals", (DL_FUNC) &_pgsbayes_cpp_row_totals, 3},

@@ -113,7 +113,7 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
   for (const pgsbayes::Variances& one : posterior.variances) {
     explained.push_back(one.explained);
     score.push_back(one.score);
-    monte_carlo.push_back(one.monte_carlo);
+    monte_carlo.push_back(one.error_share());
   }
   return Rcpp::List::create(
       _["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,

@@ -52,11 +52,11 @@ Rcpp::List cpp_mixture_posterior(const Rcpp::NumericVector& beta, const Rcpp::Nu
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_gather_cells(const Rcpp::NumericVector& beta, const Rcpp::NumericVector& se,
-                            const Rcpp::NumericVector& het, double threshold,
-                            const Rcpp::NumericVector& widths) {
+                            const Rcpp::NumericVector& het, double threshold, double width,
+                            double log_se_width) {
   const pgsbayes::Cells cells =
       pgsbayes::gather_cells(as_numbers(beta), as_numbers(se), as_numbers(het), beta.size(),
-                             threshold, {widths[0], widths[1], widths[2]});
+                             threshold, width, log_se_width);
   return Rcpp::List::create(Rcpp::_["count"] = cells.count, Rcpp::_["z2"] = cells.z2,
                             Rcpp::_["log_se"] = cells.log_se, Rcpp::_["log_het"] = cells.log_het);
 }

@@ -11,7 +11,7 @@ namespace {
 // Gives `work`'s result for each block, a list with a `band` and the fields of Estimates.
 template <typename Result, typename Work>
 std::vector<Result> for_each_block(const Rcpp::List& blocks, const Rcpp::List& workers,
-                                   const Work& work) {
+                                   std::size_t reach, const Work& work) {
   std::vector<pgsbayes::StoredBand> bands;
   std::vector<pgsbayes::Estimates> estimates;
   for (const Rcpp::List block : blocks) {
@@ -21,7 +21,7 @@ std::vector<Result> for_each_block(const Rcpp::List& blocks, const Rcpp::List& w
   std::vector<Result> results(bands.size());
   pgsbayes::parallel_for(bands.size(), pgsbayes::as_workers(workers),
                          [&](std::size_t b, std::size_t /*worker*/) {
-                           const auto loaded = bands[b].load();
+                           const auto loaded = bands[b].load(reach);
                            results[b] = work(loaded.band(), estimates[b]);
                          });
   return results;
@@ -37,8 +37,8 @@ pgsbayes::States as_states(const Rcpp::NumericVector& shares) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp::List& workers) {
   using Sample = std::vector<pgsbayes::ContrastTerms>;
-  const auto samples =
-      for_each_block<Sample>(blocks, workers, [&](const auto& band, const auto& data) {
+  const auto samples = for_each_block<Sample>(
+      blocks, workers, 2 * pgsbayes::kReach, [&](const auto& band, const auto& data) {
         return pgsbayes::sample_contrasts(band, data, stride);
       });
   int count = 0, at = 0, before = 1;
@@ -89,7 +89,7 @@ Rcpp::List cpp_screen(const Rcpp::List& blocks, const Rcpp::List& errors,
   const pgsbayes::Errors given{errors["scale"], errors["signal"], errors["leak"], errors["doubt"],
                                as_states(errors["shares"])};
   const auto screened = for_each_block<pgsbayes::Screened>(
-      blocks, workers,
+      blocks, workers, pgsbayes::kWholeBand,
       [&](const auto& band, const auto& data) { return pgsbayes::screen(band, data, given); });
   using Rcpp::_;
   Rcpp::List results(blocks.size());

@@ -8,11 +8,11 @@
 namespace pgsbayes {
 
 Cells gather_cells(Numbers beta, Numbers se, Numbers het, std::size_t count, double threshold,
-                   const CellWidths& widths) {
+                   double width, double log_se_width) {
   Cells cells;
   std::unordered_map<std::uint64_t, std::size_t> index;
-  const auto bin = [](double value, double width) {
-    return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::floor(value / width)));
+  const auto bin = [](double value, double step) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::floor(value / step)));
   };
   for (std::size_t j = 0; j < count; ++j) {
     const double z = std::min(std::abs(beta[j] / se[j]), 1e100);
@@ -20,10 +20,9 @@ Cells gather_cells(Numbers beta, Numbers se, Numbers het, std::size_t count, dou
     const double log_se = std::log(se[j]), log_het = std::log(het[j]);
     // In the far tail only the ratio of two z values matters. The SE is binned per genotype SD,
     // where it is nearly constant.
-    const std::uint64_t key =
-        bin(z < 6 ? z : 6 + 6 * std::log(z / 6), widths.z) * 0x9E3779B97F4A7C15 +
-        bin(log_se + log_het / 2, widths.log_se) * 0xC2B2AE3D27D4EB4F +
-        bin(log_het, widths.log_het);
+    const std::uint64_t key = bin(z < 6 ? z : 6 + 6 * std::log(z / 6), width) * 0x9E3779B97F4A7C15 +
+                              bin(log_se + log_het / 2, log_se_width) * 0xC2B2AE3D27D4EB4F +
+                              bin(log_het, width);
     const std::size_t cell = index.try_emplace(key, index.size()).first->second;
     if (cell == cells.count.size()) {
       for (auto* column : {&cells.count, &cells.z2, &cells.log_se, &cells.log_het})

@@ -13,13 +13,8 @@ struct Cells {
   std::vector<double> count, z2, log_se, log_het;
 };
 
-// The widths of a cell, in |z| and in the logs.
-struct CellWidths {
-  double z, log_se, log_het;
-};
-
-// Variants with |z| under `threshold` are left out.
+// Variants with |z| under `threshold` are left out. A cell is `width` wide in |z| and log_het.
 Cells gather_cells(Numbers beta, Numbers se, Numbers het, std::size_t count, double threshold,
-                   const CellWidths& widths);
+                   double width, double log_se_width);
 
 }  // namespace pgsbayes

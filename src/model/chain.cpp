@@ -23,11 +23,11 @@ class Sweep {
 
   // Most variants have no effect and a small residual, and so a chance of an effect that is under a
   // cheap bound. Each is looked at with that chance, and then stands for the rest in the totals.
-  PGSBAYES_INLINE void run() {
+  PGSBAYES_INLINE void run(Stretch stretch) {
     const bool point_mass = target_.prior.form->point_mass;
     const float least =
         !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? kLeastLooks : 0);
-    for (std::size_t first = 0; first < region_.size(); first += kLanes) {
+    for (std::size_t first = stretch.first; first < stretch.end; first += kLanes) {
       Floats uniform, chance;
       chain_.random.uniforms(uniform);
       bound(first, least, chance);
@@ -41,39 +41,54 @@ class Sweep {
       }
     }
     if (!point_mass) return;
-    for (const std::uint32_t j : large_) move(j);
+    for (const std::uint32_t j : large_) move(j, stretch);
   }
 
   void start() {
     std::vector<std::pair<float, std::size_t>> order;
     for (std::size_t j = 0; j < region_.size(); ++j) {
-      if (region_.index[j] >= 0 && observe(j) > 2 * kLarge) order.emplace_back(observe(j), j);
+      if (region_.index[j] >= 0 && observe(j) > kLarge) order.emplace_back(observe(j), j);
     }
     std::sort(order.rbegin(), order.rend());
     for (const auto& [at_first, j] : order) {
-      if (observe(j) > at_first / 4) update(j, chain_.random.uniform(), 1);
+      if (observe(j) > at_first * kRival) update(j, chain_.random.uniform(), 1);
     }
   }
 
-  void solve_mean(std::vector<double>& mean, std::size_t sweeps) {
-    for (std::size_t pass = 0; pass <= sweeps; ++pass) {
+  // The chain must hold the average draw. The first pass finds the line of each conditional mean,
+  // whose slope is its covariance, and two more nearly solve them together.
+  void remove_noise(const Totals& totals) {
+    std::vector<float> intercepts(totals.mean.size());
+    for (int pass = 0; pass <= 2; ++pass) {
       for (std::size_t j = 0; j < region_.size(); ++j) {
         if (region_.index[j] < 0) continue;
         observe(j);
-        solve(j);
-        Effects effects{};
+        Values effects{};
+        float steepest = totals.detailed;  // a slope above 1 would amplify the noise
         for (std::size_t s = 0; s < studies(); ++s) {
-          double& value = mean[j * studies() + s];
-          value = effects[s] = pass == 0 ? static_cast<float>(value) : one_.mean(s);
+          float slope = 0;
+          for (std::size_t t = 0; t < studies(); ++t) {
+            const float covariance = totals.covariance[(j * studies() + s) * studies() + t];
+            effects[s] += covariance * one_.score[t];
+            slope += covariance * one_.information[t][s];
+          }
+          steepest = std::max(steepest, slope);
         }
-        set(j, effects, true);
+        for (std::size_t s = 0, at = j * studies(); s < studies(); ++s, ++at) {
+          effects[s] /= steepest;
+          if (pass == 0)
+            intercepts[at] = static_cast<float>(totals.mean[at] / totals.sweeps) - effects[s];
+          effects[s] += intercepts[at];
+        }
+        if (pass > 0) set(j, effects, true);
       }
     }
   }
 
  private:
-  using Effects = typename Conditional<kMost>::template Vector<float>;
-  static constexpr float kLarge = 12;  // as a chi-square
+  using Values = typename Conditional<kMost>::template Vector<float>;
+  static constexpr float kLarge = 12;    // as a chi-square
+  static constexpr float kRival = 0.5F;  // a variant with this share of that may hold the effect
   // Sums that rare looks would make noisy look at this share of the variants at least.
   static constexpr float kLeastLooks = 0.1F;
 
@@ -84,7 +99,7 @@ class Sweep {
     std::array<Floats, kMost> standard;
     for (std::size_t s = 0; s < studies(); ++s) {
       const Region::Study& study = region_.studies[s];
-      const float* residuals = chain_.residuals[s].data();
+      const float* residuals = chain_.effects.residuals[s].data();
       if (kMost == 1) {
         Ints blend;
         std::memcpy(&blend, &study.evidence.blend_of[first], sizeof blend);
@@ -119,17 +134,18 @@ class Sweep {
   // Sets the likelihood of a variant's effects, as if those of `without` were zero, and returns its
   // chi-square.
   PGSBAYES_INLINE float observe(std::size_t j, std::size_t without) {
-    Effects standard{}, slope{};
+    Values standard{}, slope{};
     unsigned present = 0;
     for (std::size_t s = 0; s < studies(); ++s) {
       const Region::Study& study = region_.studies[s];
       const std::int32_t row = study.row[j];
       if (row < 0) continue;
       present |= 1U << s;
-      const float removed = chain_.effects[without * studies() + s] * study.unit[without];
+      const float removed = chain_.effects.values[without * studies() + s] * study.unit[without];
       const float link = j == without ? study.evidence.self[row] : this->link(s, row, without);
-      standard[s] = study.evidence.gain[row] *
-                    (study.evidence.blended(row, chain_.residuals[s].data()) + link * removed);
+      standard[s] =
+          study.evidence.gain[row] *
+          (study.evidence.blended(row, chain_.effects.residuals[s].data()) + link * removed);
       slope[s] = study.evidence.slope[row] * study.unit[j];
     }
     const StudyMatrix& precision = target_.error_precision[present];
@@ -168,24 +184,24 @@ class Sweep {
   PGSBAYES_INLINE bool update(std::size_t j, float uniform, float weight) {
     const float chi_square = observe(j);
     solve(j);
+    const bool included = uniform < one_.inclusion() || !target_.prior.form->point_mass;
     if (record_.totals != nullptr) add_totals(j, weight);
     if (record_.gradient != nullptr) add_gradient(j, weight);
-    const bool included = uniform < one_.inclusion() || !target_.prior.form->point_mass;
     if (!included && chain_.has_effect[j] == 0) return false;
-    Effects effects{};
+    Values effects{};
     if (included) one_.draw(uniform, chain_.random, effects);
     set(j, effects, included);
     if (included && chi_square > kLarge) large_.push_back(static_cast<std::uint32_t>(j));
     return true;
   }
 
-  PGSBAYES_INLINE void set(std::size_t j, const Effects& effects, bool included) {
+  PGSBAYES_INLINE void set(std::size_t j, const Values& effects, bool included) {
     for (std::size_t s = 0; s < studies(); ++s) {
       const Region::Study& study = region_.studies[s];
-      float& effect = chain_.effects[j * studies() + s];
+      float& effect = chain_.effects.values[j * studies() + s];
       if (study.row[j] >= 0 && effect != effects[s]) {
         target_.bands[s]->add_column(study.row[j], (effect - effects[s]) * study.unit[j],
-                                     chain_.residuals[s].data());
+                                     chain_.effects.residuals[s].data());
       }
       effect = effects[s];
     }
@@ -194,17 +210,17 @@ class Sweep {
 
   // Drawing one effect at a time cannot pass a large effect to a variant in strong LD with it.
   // These Metropolis steps propose just that, with the effect's value integrated out.
-  PGSBAYES_INLINE void move(std::size_t home) {
-    const float least = observe(home) / 2;
+  PGSBAYES_INLINE void move(std::size_t home, Stretch stretch) {
+    const float least = observe(home) * kRival;
     solve(home);
     float log_odds = one_.log_odds();
     std::size_t at = home;
     for (int attempt = 0; attempt < 16; ++attempt) {
-      // Steps are symmetric, and of lengths up to 8, 32, 128 or 256.
-      const std::uint64_t bits = chain_.random.bits();
-      const std::size_t length = 1 + ((bits >> 8U) & 0xFFU & ((8U << (2 * (bits & 3U))) - 1));
-      const std::size_t k = (bits & 4U) != 0 ? at + length : at - length;
-      if (k >= region_.size() || region_.index[k] < 0) continue;
+      // Steps are symmetric, and most are short.
+      const float side = 2 * chain_.random.uniform() - 1;
+      const auto length = 1 + static_cast<std::size_t>(std::abs(side * side * side) * kReach);
+      const std::size_t k = side < 0 ? at - length : at + length;
+      if (k < stretch.first || k >= stretch.end || region_.index[k] < 0) continue;
       if ((chain_.has_effect[k] != 0 && k != home) || observe(k, home) < least) continue;
       solve(k);
       const float reached = one_.log_odds();
@@ -215,9 +231,9 @@ class Sweep {
     if (at == home) return;
     observe(at, home);
     solve(at);
-    Effects effects{};
+    Values effects{};
     one_.draw(chain_.random.uniform() * one_.inclusion(), chain_.random, effects);
-    set(home, Effects{}, false);
+    set(home, Values{}, false);
     set(at, effects, true);
   }
 
@@ -231,7 +247,9 @@ class Sweep {
     for (std::size_t s = 0; s < studies(); ++s) {
       const double mean = one_.mean(s);
       totals.moments[j * studies() + s].first += weight * mean;
-      totals.moments[j * studies() + s].second += weight * (mean * mean + details.variance[s]);
+      totals.moments[j * studies() + s].second += weight * (mean * mean + details.covariance[s][s]);
+      for (std::size_t t = 0; t < studies(); ++t)
+        totals.covariance[(j * studies() + s) * studies() + t] += weight * details.covariance[s][t];
     }
     totals.first_study[j].kappa += weight * details.kappa;
     totals.first_study[j].inclusion += weight * details.inclusion;
@@ -270,35 +288,67 @@ class Sweep {
 };
 
 template <std::size_t kMost>
-PGSBAYES_AVX2 void sweep_avx2(const Target& target, Chain& chain, const Record& record) {
-  Sweep<kMost>(target, chain, record).run();
+PGSBAYES_AVX2 void sweep_avx2(const Target& target, Chain& chain, Stretch stretch,
+                              const Record& record) {
+  Sweep<kMost>(target, chain, record).run(stretch);
 }
 
 template <std::size_t kMost>
-void sweep_with(const Target& target, Chain& chain, const Record& record) {
-  if (simd() == Simd::kPortable) return Sweep<kMost>(target, chain, record).run();
-  sweep_avx2<kMost>(target, chain, record);
+void sweep_with(const Target& target, Chain& chain, Stretch stretch, const Record& record) {
+  if (simd() == Simd::kPortable) return Sweep<kMost>(target, chain, record).run(stretch);
+  sweep_avx2<kMost>(target, chain, stretch, record);
 }
 
 }  // namespace
 
-Chain::Chain(const Region& region, Random random)
-    : random(random), effects(region.size() * region.studies.size()), has_effect(region.size()) {
-  for (const Region::Study& study : region.studies) residuals.push_back(study.evidence.z);
+void Effects::mix(float kept, float added, const Effects& other) {
+  const auto apply = [=](std::vector<float>& to, const std::vector<float>& from) {
+    Floats x, y;
+    for (std::size_t i = 0; i < to.size(); i += kLanes) {
+      load(&to[i], x);
+      load(&from[i], y);
+      store(kept * x + added * y, &to[i]);
+    }
+  };
+  apply(values, other.values);
+  for (std::size_t s = 0; s < residuals.size(); ++s) apply(residuals[s], other.residuals[s]);
+}
+
+Chain::Chain(const Region& region, Random random) : random(random), has_effect(region.size()) {
+  effects.values.resize(region.size() * region.studies.size());
+  for (const Region::Study& study : region.studies) effects.residuals.push_back(study.evidence.z);
+}
+
+Totals::Totals(const Chain& chain)
+    : drawn(chain.effects),
+      mean(drawn.values.size()),
+      moments(mean.size()),
+      first_study(chain.has_effect.size()),
+      covariance(mean.size() * drawn.residuals.size()) {
+  drawn.mix(0, 0, drawn);
 }
 
 void start(const Target& target, Chain& chain) {
-  Sweep<kMaxStudies>(target, chain, {}).start();
+  if (chain.started) return;
   chain.started = true;
+  Sweep<kMaxStudies>(target, chain, {}).start();
+  for (std::size_t k = 0; k < kBurnIn; ++k) sweep(target, chain, {0, target.region.size()}, {});
 }
 
-void solve_mean(const Target& target, Chain& chain, std::vector<double>& mean, std::size_t sweeps) {
-  Sweep<kMaxStudies>(target, chain, {}).solve_mean(mean, sweeps);
+Effects posterior_mean(const Target& target, const Chain& chain, const Totals& totals) {
+  Chain average = chain;
+  average.effects.mix(0, 1 / totals.sweeps, totals.drawn);
+  if (target.region.studies.size() == 1) {
+    Sweep<1>(target, average, {}).remove_noise(totals);
+  } else {
+    Sweep<kMaxStudies>(target, average, {}).remove_noise(totals);
+  }
+  return std::move(average.effects);
 }
 
-void sweep(const Target& target, Chain& chain, const Record& record) {
-  if (target.region.studies.size() == 1) return sweep_with<1>(target, chain, record);
-  sweep_with<kMaxStudies>(target, chain, record);
+void sweep(const Target& target, Chain& chain, Stretch stretch, const Record& record) {
+  const bool single = target.region.studies.size() == 1;
+  (single ? sweep_with<1> : sweep_with<kMaxStudies>)(target, chain, stretch, record);
 }
 
 }  // namespace pgsbayes

@@ -11,24 +11,33 @@
 
 namespace pgsbayes {
 
-// One chain's effects on one region, with its own random numbers.
+// Effects on one region, with what they leave of each study's z.
+struct Effects {
+  std::vector<float> values;                  // for each variant, one for each study
+  std::vector<std::vector<float>> residuals;  // z - Ru, for each study
+
+  // this = kept * this + added * other
+  void mix(float kept, float added, const Effects& other);
+};
+
+// One chain on one region, with its own random numbers.
 struct Chain {
   Chain(const Region& region, Random random);
 
   Random random;
   bool started = false;
-  std::vector<float> effects;                 // for each variant, one for each study
-  std::vector<float> has_effect;              // 1 or 0, for each variant
-  std::vector<std::vector<float>> residuals;  // z - Ru, for each study
+  Effects effects;
+  std::vector<float> has_effect;  // 1 or 0, for each variant
 };
 
-// Totals, over sweeps, of expectations given the other effects.
+// Totals over sweeps: of the draws, and of expectations given the other effects.
 struct Totals {
-  Totals(std::size_t variants, std::size_t studies)
-      : mean(variants * studies), moments(variants * studies), first_study(variants) {}
+  explicit Totals(const Chain& chain);
 
+  float sweeps = 0, detailed = 0;
+  Effects drawn;
   std::vector<double> mean;
-  // These are kept only by the sweeps that give a draw.
+  // These are kept only by the `detailed` sweeps.
   struct Moments {
     double first, second;
   };
@@ -37,6 +46,7 @@ struct Totals {
   };
   std::vector<Moments> moments;
   std::vector<Chances> first_study;
+  std::vector<float> covariance;  // for each variant, between its studies
 };
 
 // All that a sweep over a region reads.
@@ -56,13 +66,19 @@ struct Record {
   bool details = false;
 };
 
-// Gives the strongest signals to their best variants, so that no chain starts in a poor mode.
+// The sweeps in which a chain forgets where it was.
+constexpr std::size_t kBurnIn = 6;
+
+// Unless the chain has started, gives the strongest signals to their best variants, so that it does
+// not settle in a poor mode, and burns it in.
 void start(const Target& target, Chain& chain);
 
-// Under one normal the `mean` solves a linear system, which these sweeps without noise approach.
-void solve_mean(const Target& target, Chain& chain, std::vector<double>& mean, std::size_t sweeps);
+// The posterior mean. The average draw differs by chance from the average conditional mean, and
+// that known noise has spread to the neighbours. This takes it out again, as a control variate
+// (Dellaportas and Kontoyiannis 2012), by treating each conditional mean as linear in its residual.
+Effects posterior_mean(const Target& target, const Chain& chain, const Totals& totals);
 
 // Draws each variant's effects in turn, given the others.
-void sweep(const Target& target, Chain& chain, const Record& record);
+void sweep(const Target& target, Chain& chain, Stretch stretch, const Record& record);
 
 }  // namespace pgsbayes

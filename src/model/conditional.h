@@ -83,38 +83,48 @@ class Conditional {
     return total(sum);
   }
 
-  // Each study's variance, and for the first study the shrinkage and the chances of an effect and
-  // of a positive one.
+  // The covariance of b, and for the first study the shrinkage and the chances of an effect and of
+  // a positive one.
   struct Details {
-    Vector<float> variance{};
+    Matrix<float> covariance{};
     float kappa = 0, inclusion = 0, positive = 0;
   };
   PGSBAYES_INLINE void describe(Details& out) const {
+    Vector<float> means{};
+    const float none = prior_.form->point_mass ? 1 - inclusion_ : 0;
+    for (std::size_t s = 0; s < studies(); ++s) {
+      means[s] = mean(s);
+      for (std::size_t t = 0; t <= s; ++t) out.covariance[s][t] = none * means[s] * means[t];
+    }
     for (std::size_t p = 0; p < patterns(); ++p) {
       const Part& part = parts_[p];
+      const StudyMatrix& factor = prior_.factors[p];
       Matrix<Floats> spread;
       covariance(part, spread);
+      Vector<Floats> gap;
       for (std::size_t s = 0; s < studies(); ++s) {
-        const auto& row = prior_.factors[p][s];
-        Floats centre{}, variance{};
-        for (std::size_t t = 0; t <= s; ++t) {
-          centre += row[t] * part.mean[t];
-          for (std::size_t v = 0; v <= s; ++v) variance += row[t] * row[v] * spread[t][v];
+        Vector<Floats> row{};  // of L times the spread
+        gap[s] = Floats{} - means[s];
+        for (std::size_t v = 0; v <= s; ++v) {
+          gap[s] += factor[s][v] * part.mean[v];
+          for (std::size_t t = 0; t <= s; ++t) row[t] += factor[s][v] * spread[v][t];
         }
-        const Floats gap = centre - mean(s);
-        out.variance[s] += total(part.chance * (variance + gap * gap));
-        if (s > 0 || row[0] == 0) continue;
-        out.kappa += total(part.chance * variance) * information[0][0];
-        out.inclusion += total(part.chance);
-        variance += 1e-30F;
-        inverse_root(variance);
-        centre *= variance;
-        normal_cdf(centre);
-        out.positive += total(part.chance * centre);
+        for (std::size_t t = 0; t <= s; ++t) {
+          Floats product = gap[s] * gap[t];
+          for (std::size_t v = 0; v <= t; ++v) product += row[v] * factor[t][v];
+          out.covariance[t][s] = out.covariance[s][t] += total(part.chance * product);
+        }
       }
+      if (factor[0][0] == 0) continue;
+      out.kappa +=
+          total(part.chance * spread[0][0]) * factor[0][0] * factor[0][0] * information[0][0];
+      out.inclusion += total(part.chance);
+      Floats standard = spread[0][0] + 1e-30F;
+      inverse_root(standard);
+      standard *= part.mean[0];
+      normal_cdf(standard);
+      out.positive += total(part.chance * standard);
     }
-    for (std::size_t s = 0; s < studies() && prior_.form->point_mass; ++s)
-      out.variance[s] += (1 - inclusion_) * mean(s) * mean(s);
   }
 
   // Writes the gradient of the log marginal likelihood in the parameters before the annotations'.

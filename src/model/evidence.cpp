@@ -10,7 +10,7 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
   // Less noise than this joins the ridge, which costs no time.
   constexpr float kWorthBlending = 0.02F;
   const std::size_t stride = 1 + wanted.size() / 1000;
-  const auto loaded = band.load();
+  const auto loaded = band.load(2 * kReach);
   const Partners partners(loaded.band(), covariance);
   const std::size_t padded = loaded.band().shape.padded_size();
   z.resize(padded);

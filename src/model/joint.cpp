@@ -13,7 +13,7 @@ namespace {
 
 // The prior takes full steps, then ever smaller ones, which average out their noise. Each kind
 // needs only this many variants, so LD that is larger than memory is not read again at every step.
-constexpr std::size_t kPilotVariants = 150000, kLateVariants = 800000;
+constexpr std::size_t kPilotVariants = 50000, kLateVariants = 800000;
 constexpr std::size_t kFullSteps = 20;
 
 constexpr double kOtherUnits = 1.3;
@@ -65,7 +65,7 @@ class Sampler {
       const double gain = is_late ? 2 / static_cast<double>(2 + step - kFullSteps) : 1;
       set_prior(workers);
       learner_.step(advance(stride, workers), kChains, gain);
-      if (step > 0) learn_noise(stride, gain);
+      learn_noise(stride, gain);
     }
   }
 
@@ -76,11 +76,7 @@ class Sampler {
     std::vector<RegionSummary> summaries(model_.regions.size());
     parallel_for(summaries.size(), workers, [&](std::size_t r, std::size_t /*worker*/) {
       visit(r, [&](const Target& target) {
-        for (std::size_t c = kChains * r; c < kChains * (r + 1); ++c) {
-          if (chains_[c].started) continue;
-          start(target, chains_[c]);
-          for (std::size_t k = 0; k < 2 * options_.late_steps; ++k) sweep(target, chains_[c], {});
-        }
+        for (std::size_t c = 0; c < kChains; ++c) start(target, chains_[kChains * r + c]);
         summaries[r] = sample_region(target, &chains_[kChains * r], options_, out);
       });
     });
@@ -99,7 +95,7 @@ class Sampler {
     return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
   }
 
-  // Sweeps every `stride`th region twice. Where regions are many, one visit serves both chains.
+  // Sweeps every `stride`th region. Where regions are many, one visit serves both chains.
   Gradient advance(std::size_t stride, const Workers& workers) {
     const std::size_t regions = ceil_div(model_.regions.size(), stride);
     const std::size_t together = regions >= 4 * workers.threads ? kChains : 1;
@@ -110,9 +106,8 @@ class Sampler {
       visit(r, [&](const Target& target) {
         for (std::size_t part = task * together; part < (task + 1) * together; ++part) {
           Chain& chain = chains_[kChains * r + part % kChains];
-          if (!chain.started) start(target, chain);
-          sweep(target, chain, {});
-          sweep(target, chain, {&parts[part]});
+          start(target, chain);
+          sweep(target, chain, {0, target.region.size()}, {&parts[part]});
         }
       });
     });
@@ -130,7 +125,7 @@ class Sampler {
       for (std::size_t task = 0; task < chains_.size(); ++task) {
         if (task / kChains % stride != 0) continue;
         const Evidence& evidence = model_.regions[task / kChains].studies[s].evidence;
-        evidence.add_squares(chains_[task].residuals[s], plain, contrasted);
+        evidence.add_squares(chains_[task].effects.residuals[s], plain, contrasted);
       }
       const auto estimate = [&](const Evidence::Squares& sum) {
         const double data = sum.expected / kChains / 2, prior = std::pow(model_.scale_sd[s], -2);

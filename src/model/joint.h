@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -45,6 +46,8 @@ struct Variances {
   double score = 0;        // the same of the posterior mean
   double monte_carlo = 0;  // the part of that which is Monte Carlo error
 
+  // Where the GWAS says next to nothing, the error is judged against the effects' own variance.
+  double error_share() const { return monte_carlo / std::max({score, explained / 10, 1e-30}); }
   Variances& operator+=(const Variances& other);
 };
 

@@ -7,13 +7,6 @@
 namespace pgsbayes {
 namespace {
 
-// Partners are sought this many variants to each side.
-constexpr std::size_t kReach = 12 * kBandStep;
-
-struct Stretch {
-  std::size_t first, end;
-};
-
 Stretch nearby(const BandShape& shape, std::size_t j) {
   const std::size_t home = j - j % kBandStep;
   return {std::max<std::size_t>(shape.first[j], home - std::min(home, kReach)),
@@ -56,41 +49,37 @@ float Partners::covariance(std::size_t j, std::size_t k) const {
   return band_.at(j, k) * (1 + covariance_.shared * std::min(shortfall(j), shortfall(k)));
 }
 
+// The best at each place in a step is found without a branch, and the best of those are kept.
 Partners::Choice Partners::choose(std::size_t j) const {
-  Choice best;
-  std::array<int, kPartners> strengths{};
-  int weakest = 4000;  // |r| of about a quarter, under which a partner tells little
-  const auto insert = [&](std::size_t k, int strength) {
-    std::size_t at = best.count < kPartners ? best.count++ : kPartners - 1;
-    for (; at > 0 && strengths[at - 1] < strength; --at) {
-      best.variant[at] = best.variant[at - 1];
-      strengths[at] = strengths[at - 1];
-    }
-    best.variant[at] = static_cast<std::uint32_t>(k);
-    strengths[at] = strength;
-    weakest = std::max(weakest, strengths.back());
-  };
-  const auto search = [&](std::size_t step) {
-    const std::int16_t* values = band_.row(j) + (step - band_.shape.first[j]);
-    std::array<std::int16_t, kBandStep> strength{};
-    std::int16_t strongest = 0;
-    for (std::size_t i = 0; i < kBandStep; ++i) {
-      const std::int16_t size = std::max(values[i], static_cast<std::int16_t>(-values[i]));
-      strength[i] = static_cast<std::int16_t>(size * worth_[step + i] >> 16);
-      strongest = std::max(strongest, strength[i]);
-    }
-    for (std::size_t i = 0; i < kBandStep && strongest > weakest; ++i) {
-      if (strength[i] > weakest && step + i != j) insert(step + i, strength[i]);
-    }
-  };
-  // Outwards, so that the best come early and most steps are passed over.
+  using Short = std::int16_t;
+  constexpr Short kPlaces = kBandStep, kStepBits = 31;
   const auto [first, end] = nearby(band_.shape, j);
-  const std::size_t home = j - j % kBandStep;
-  for (std::size_t gap = 0; gap < kReach; gap += kBandStep) {
-    if (home + gap < end) search(home + gap);
-    if (home >= first + gap + kBandStep) search(home - gap - kBandStep);
+  std::array<Short, kBandStep> best{}, rank{};  // `best` is a strength, with its step in kStepBits
+  for (std::size_t at = first; at < end; at += kBandStep) {
+    const Short* values = band_.row(j) + (at - band_.shape.first[j]);
+    const auto step = static_cast<Short>((at - first) / kBandStep),
+               own = static_cast<Short>(j - at);
+    for (Short i = 0; i < kPlaces; ++i) {
+      const Short size = std::max(values[i], static_cast<Short>(-values[i]));
+      const auto strength = static_cast<Short>(size * worth_[at + i] >> 16);
+      const auto key = static_cast<Short>((strength & ~kStepBits) | step);
+      best[i] = std::max(best[i], static_cast<Short>(key & -static_cast<int>(i != own)));
+    }
   }
-  return best;
+  for (Short a = 0; a < kPlaces; ++a) {
+    for (Short i = 0; i < kPlaces; ++i) {
+      const bool is_better = static_cast<Short>(best[a] + static_cast<int>(a < i)) > best[i];
+      rank[i] = static_cast<Short>(rank[i] + static_cast<int>(is_better));
+    }
+  }
+  Choice chosen;
+  for (std::size_t i = 0; i < kBandStep; ++i) {
+    chosen.variant[rank[i]] =
+        static_cast<std::uint32_t>(first + (best[i] & kStepBits) * kBandStep + i);
+    chosen.count += best[i] > kStepBits ? 1 : 0;
+  }
+  chosen.count = std::min(chosen.count, kPartners);
+  return chosen;
 }
 
 // Multiplies both vectors by the inverse of the partners' covariance, by Gauss-Jordan elimination.

@@ -13,6 +13,13 @@ namespace pgsbayes {
 // A variant is compared with this many others, those that tell most about it.
 constexpr std::size_t kPartners = kLanes - 1;
 
+// Strong LD, and so partners, lie within this many variants to each side.
+constexpr std::size_t kReach = 12 * kBandStep;
+
+struct Stretch {
+  std::size_t first, end;
+};
+
 // A weighted sum over a variant, which comes first, and its partners.
 struct Combination {
   std::array<std::uint32_t, kLanes> variant{};
@@ -66,7 +73,7 @@ class Partners {
  private:
   struct Choice {
     std::size_t count = 0;
-    std::array<std::uint32_t, kPartners> variant{};
+    std::array<std::uint32_t, kBandStep> variant{};  // the best first
   };
   Choice choose(std::size_t j) const;
   float covariance(std::size_t j, std::size_t k) const;

@@ -24,49 +24,48 @@ class RegionSampler {
         region_(target.region),
         studies_(region_.studies.size()),
         chains_(chains),
-        totals_(kChains, Totals(region_.size(), studies_)),
-        marginals_(studies_),
+        totals_(kChains, Totals(chains[0])),
         summary_{std::vector<Variances>(studies_)} {}
 
-  void draw(std::size_t draws) {
-    for (std::size_t c = 0; c < kChains; ++c) {
-      for (std::size_t k = 0; k < draws / kChains; ++k) {
-        sweep(target_, chains_[c], {nullptr, &totals_[c], false});
-        sweep(target_, chains_[c], {nullptr, &totals_[c], true});
-        keep(chains_[c], 1 / static_cast<double>(draws));
+  // Rows of LD come several times faster from the cache than from memory, so a tile of variants
+  // has many sweeps before the next has any. The tile slides back by LD's reach at each sweep, so
+  // that linked variants are still drawn in the order of whole sweeps.
+  void run(std::size_t sweeps, bool draws) {
+    constexpr std::size_t kTile = 2048;
+    if (draws) draws_.resize(kChains * sweeps);
+    for (std::size_t tile = 0; tile < region_.size() + sweeps * kReach; tile += kTile) {
+      for (std::size_t k = 0; k < sweeps; ++k) {
+        const auto slid = [&](std::size_t j) {
+          return std::min(j - std::min(j, k * kReach), region_.size());
+        };
+        const Stretch stretch{slid(tile), slid(tile + kTile)};
+        for (std::size_t c = 0; c < kChains && stretch.first < stretch.end; ++c) {
+          sweep(target_, chains_[c], stretch, {nullptr, &totals_[c], draws});
+          keep(c, stretch, draws ? &draws_[kChains * k + c] : nullptr);
+        }
       }
     }
-    summary_.sweeps = 2 * draws / kChains;
-  }
-
-  void solve_means() {
-    const auto sweeps = static_cast<double>(summary_.sweeps);
-    for (std::size_t c = 0; c < kChains; ++c) {
-      for (double& total : totals_[c].mean) total /= sweeps;
-      solve_mean(target_, chains_[c], totals_[c].mean, summary_.sweeps / 10);
-      for (double& total : totals_[c].mean) total *= sweeps;
+    summary_.sweeps += sweeps;
+    for (Totals& totals : totals_) {
+      totals.sweeps = static_cast<float>(summary_.sweeps);
+      if (draws) totals.detailed = totals.sweeps;
     }
   }
 
-  // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed. Where the GWAS
-  // says next to nothing, the error is judged against a tenth of the effects' own variance.
+  // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed.
   void converge(std::size_t reported, double tolerance) {
     const double most = kLongestRun * static_cast<double>(summary_.sweeps);
     while (true) {
+      mean_ = posterior_mean(target_, chains_[0], totals_[0]);
+      Effects gap = posterior_mean(target_, chains_[1], totals_[1]);
+      mean_.mix(0.5F, 0.5F, gap);
+      gap.mix(1, -1, mean_);
       double excess = 0;
-      for (std::size_t s = 0; s < reported; ++s) {
-        const Variances& found = compare_chains(s);
-        const double allowed = tolerance * std::max(found.score, found.explained / 10);
-        if (allowed > 0) excess = std::max(excess, found.monte_carlo / allowed);
-      }
+      for (std::size_t s = 0; s < reported; ++s)
+        excess = std::max(excess, compare_chains(s, gap).error_share() / tolerance);
       const auto done = static_cast<double>(summary_.sweeps);
       if (!(excess > 1) || done >= most) return;
-      const auto more = static_cast<std::size_t>(std::min(done * (excess - 0.75), most - done));
-      for (std::size_t c = 0; c < kChains; ++c) {
-        for (std::size_t k = 0; k < more; ++k)
-          sweep(target_, chains_[c], {nullptr, &totals_[c], false});
-      }
-      summary_.sweeps += more;
+      run(kBurnIn + static_cast<std::size_t>(std::min(done * excess, most) - done), false);
     }
   }
 
@@ -88,54 +87,57 @@ class RegionSampler {
   }
 
  private:
-  double mean(std::size_t j, std::size_t s) const {
-    const std::size_t at = j * studies_ + s;
-    return (totals_[0].mean[at] + totals_[1].mean[at]) /
-           static_cast<double>(kChains * summary_.sweeps);
-  }
-
-  void keep(const Chain& chain, double weight) {
-    Draw& draw = draws_.emplace_back();
-    for (std::uint32_t j = 0; j < region_.size(); ++j) {
-      if (chain.has_effect[j] == 0) continue;
-      draw.variants.push_back(j);
-      for (std::size_t s = 0; s < studies_; ++s) {
-        const Region::Study& study = region_.studies[s];
-        const float effect = draw.effects.emplace_back(chain.effects[j * studies_ + s]);
-        const std::int32_t row = study.row[j];
-        if (row < 0) continue;
-        summary_.variances[s].explained +=
-            weight * effect * study.unit[j] * (study.evidence.z[row] - chain.residuals[s][row]);
+  void keep(std::size_t c, Stretch stretch, Draw* draw) {
+    const Effects& now = chains_[c].effects;
+    Effects& sums = totals_[c].drawn;
+    for (std::size_t s = 0; s < studies_; ++s) {
+      const std::int32_t* rows = region_.studies[s].row.data();
+      for (std::size_t j = stretch.first; j < stretch.end; ++j) {
+        if (rows[j] >= 0) sums.residuals[s][rows[j]] += now.residuals[s][rows[j]];
+      }
+    }
+    for (std::size_t first = stretch.first; first < stretch.end; first += kLanes) {
+      Floats has_effect;
+      load(&chains_[c].has_effect[first], has_effect);
+      for (unsigned left = lanes_where(has_effect > 0); left != 0; left &= left - 1) {
+        const std::size_t j = first + __builtin_ctz(left);
+        if (draw != nullptr) draw->variants.push_back(static_cast<std::uint32_t>(j));
+        for (std::size_t s = 0; s < studies_; ++s) {
+          const Region::Study& study = region_.studies[s];
+          const float effect = now.values[j * studies_ + s];
+          sums.values[j * studies_ + s] += effect;
+          if (draw == nullptr) continue;
+          draw->effects.push_back(effect);
+          if (const std::int32_t row = study.row[j]; row >= 0) {
+            summary_.variances[s].explained += effect * study.unit[j] *
+                                               (study.evidence.z[row] - now.residuals[s][row]) /
+                                               static_cast<double>(draws_.size());
+          }
+        }
       }
     }
   }
 
   // The variance of a score is u'Ru in the panel, and more in a cohort whose genotypes differ from
   // it. Without that part, chains could disagree on large effects that cancel only in the panel.
-  const Variances& compare_chains(std::size_t s) {
+  const Variances& compare_chains(std::size_t s, const Effects& gap) {
     const Region::Study& study = region_.studies[s];
-    const std::size_t rows = study.evidence.z.size();
-    std::vector<float> sum(rows), gap(rows), linked_gap(rows);
-    std::vector<float>& linked_sum = marginals_[s];
-    linked_sum.assign(rows, 0);
+    Variances& variances = summary_.variances[s];
+    variances.score = variances.monte_carlo = 0;
     for (std::size_t j = 0; j < region_.size(); ++j) {
       const std::int32_t row = study.row[j];
       if (row < 0) continue;
-      const double first = totals_[0].mean[j * studies_ + s] / static_cast<double>(summary_.sweeps);
-      sum[row] = static_cast<float>(mean(j, s) * study.unit[j]);
-      gap[row] = static_cast<float>(first * study.unit[j]) - sum[row];
-      if (sum[row] == 0 && gap[row] == 0) continue;
-      target_.bands[s]->add_column(row, sum[row], linked_sum.data());
-      target_.bands[s]->add_column(row, gap[row], linked_gap.data());
-    }
-    Variances& variances = summary_.variances[s];
-    variances.score = variances.monte_carlo = 0;
-    for (std::size_t row = 0; row < rows; ++row) {
-      variances.score += sum[row] * linked_sum[row];
+      const double error = gap.values[j * studies_ + s] * study.unit[j];
+      variances.score += mean_.values[j * studies_ + s] * study.unit[j] * linked(s, row);
       variances.monte_carlo +=
-          gap[row] * (linked_gap[row] + study.evidence.mismatch[row] * gap[row]);
+          error * (study.evidence.mismatch[row] * error - gap.residuals[s][row]);
     }
     return variances;
+  }
+
+  // Ru of the mean.
+  double linked(std::size_t s, std::size_t row) const {
+    return region_.studies[s].evidence.z[row] - mean_.residuals[s][row];
   }
 
   void write_study(std::size_t s, const PosteriorArrays::Study& out) const {
@@ -151,10 +153,10 @@ class RegionSampler {
                             &y = totals_[1].moments[j * studies_ + s];
       const double variance =
           (x.second + y.second) / draws - std::pow((x.first + y.first) / draws, 2);
-      const double weight = out.mean[index] = mean(j, s) * out.scale;
+      const double weight = out.mean[index] = mean_.values[j * studies_ + s] * out.scale;
       out.sd[index] = std::sqrt(std::max(variance, 0.0)) * out.scale;
       out.marginal[index] =
-          study.row[j] < 0 ? weight : marginals_[s][study.row[j]] / study.unit[j] * out.scale;
+          study.row[j] < 0 ? weight : linked(s, study.row[j]) / study.unit[j] * out.scale;
       std::uint8_t* first = place(j, 0);
       store_draw(static_cast<float>(-weight), first);
       const std::array<std::uint8_t, kDrawBytes> none{first[0], first[1]};
@@ -177,7 +179,7 @@ class RegionSampler {
   Chain* chains_;
   std::vector<Totals> totals_;
   std::vector<Draw> draws_;
-  std::vector<std::vector<float>> marginals_;  // Ru of the mean, for each study
+  Effects mean_;
   RegionSummary summary_;
 };
 
@@ -186,8 +188,7 @@ class RegionSampler {
 RegionSummary sample_region(const Target& target, Chain* chains, const SamplerOptions& options,
                             const PosteriorArrays& out) {
   RegionSampler sampler(target, chains);
-  sampler.draw(options.draws);
-  if (!target.prior.form->point_mass) sampler.solve_means();
+  sampler.run(options.draws / kChains, true);
   sampler.converge(out.studies.size(), options.tolerance);
   return sampler.write(out);
 }

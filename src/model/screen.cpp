@@ -6,6 +6,8 @@
 #include <queue>
 #include <utility>
 
+#include "ld/taper.h"
+
 namespace pgsbayes {
 namespace {
 
@@ -26,26 +28,6 @@ struct SignalTerms {
 
 double log_normal(double x, double variance) {
   return -(x * x / variance + std::log(variance)) / 2;
-}
-
-// An error in a correlation matters in proportion to the effects at its other end, and to the
-// square of the taper there. Nested boxes, by their share of the row's reach, follow that square.
-std::vector<float> signal_around(const BandShape& shape, const std::vector<double>& before) {
-  constexpr std::array<std::pair<double, double>, 3> kBoxes{{{0.2, 0.4}, {0.4, 0.25}, {0.9, 0.1}}};
-  std::vector<float> signal(shape.size());
-  for (std::size_t j = 0; j < shape.size(); ++j) {
-    const std::size_t first = shape.first[j],
-                      end = std::min<std::size_t>(shape.end[j], shape.size());
-    double sum = 0;
-    for (const auto& [share, height] : kBoxes) {
-      const auto reach =
-          static_cast<std::size_t>(share * static_cast<double>(std::max(j - first, end - j)));
-      sum += height * (before[std::min(end, j + 1 + reach)] -
-                       before[std::max(first, j - std::min(j, reach))]);
-    }
-    signal[j] = static_cast<float>(std::max(sum, 0.0));
-  }
-  return signal;
 }
 
 }  // namespace
@@ -149,7 +131,13 @@ Screened screen(const Band& band, const Estimates& estimates, const Errors& erro
     const double z = estimates.z[j], noise = errors.scale * (1 + partners.shortfall(j));
     before[j + 1] = before[j] + (ld_score[j] > 0 ? (z * z - noise) / ld_score[j] : 0);
   }
-  result.signal = signal_around(band.shape, before);
+  // An error in a correlation matters in proportion to the effects at its other end, and to the
+  // square of the taper.
+  for (std::size_t j = 0; j < band.size(); ++j) {
+    const std::size_t end = std::min<std::size_t>(band.shape.end[j], band.size());
+    const double in_row = std::max(before[end] - before[band.shape.first[j]], 0.0);
+    result.signal.push_back(static_cast<float>(kBohmanSquares * in_row));
+  }
   result.total_signal = before.back();
   return result;
 }

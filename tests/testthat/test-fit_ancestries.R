@@ -27,3 +27,24 @@ test_that("one that they only did not measure keeps its frequency and its sample
   expect_equal(gaps$table$freq, gaps$truth)
   expect_equal(gaps$table$n, rep(c(2000, 10000), each = 300))
 })
+
+test_that("a meta-analysis across ancestries is fitted at its whole sample's frequencies", {
+  source(system.file("bench", "world.R", package = "pgsbayes"), local = TRUE)
+  withr::local_seed(1)
+  world <- simulate_world(1500)
+  trait <- world_trait(world, share = 0.1, h2 = 0.02)
+  n <- c(EUR = 30000, AFR = 10000)
+  each <- lapply(names(n), \(one) world_drawn_gwas(world, one, trait$effects[, one], n[[one]])[[1]])
+  each <- do.call(rbind, each)
+  total <- function(x) rowsum(x, each$id)[each$id, ]
+  precision <- total(each$se^-2)
+  meta <- transform(
+    each, beta = total(beta / se^2) / precision, se = precision^-0.5,
+    freq = total(freq * n) / total(n), n = total(n)
+  )[!duplicated(each$id), ]
+  panel <- world_bed(world, world_people(world, c(EUR = 450, AFR = 150)))
+  weights <- quietly(pgs_weights(meta, ld = panel))
+  pooled <- drop(world$freq[match(weights$id, world$variants$id), names(n)] %*% proportions(n))
+  reported <- meta$freq[match(weights$id, meta$id)]
+  expect_lt(mean(abs(weights$freq - pooled)), mean(abs(reported - pooled)) / 5)
+})
