@@ -127,7 +127,8 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
 # by a fifth at a time. So the room that the reader and the next steps need is claimed at once.
 widen_heap <- function(rows) {
   bytes <- min(700 * rows, 5e8 + 250 * rows, 4e9)
-  try(cpp_untouched_bytes(bytes), silent = TRUE)
+  # Claiming takes a collection, which a small table would not repay.
+  if (bytes > 1e8) try(cpp_untouched_bytes(bytes), silent = TRUE)
   invisible()
 }
 

@@ -52,7 +52,7 @@ class Buffers {
 };
 
 struct Use {
-  std::atomic<int> loads{0};
+  std::atomic<bool> loaded{false};
   std::mutex writing;
   bool written = false;
 };
@@ -64,8 +64,7 @@ StoredBand::Loader band_on_demand(Correlations::Restore restore, std::vector<dou
   return [restore = std::move(restore), map = std::move(map), path = std::move(path),
           use = std::make_shared<Use>(),
           buffers = Buffers::shared()](const BandShape& shape, std::size_t reach) -> LoadedBand {
-    // Every band is loaded to be prepared and to be sampled. A third load shows repeated use.
-    if (reach < kWholeBand || ++use->loads <= 2) {
+    if (reach < kWholeBand || !use->loaded.exchange(true)) {
       const std::unique_ptr<const Correlations> ld = restore();
       const BandBuilder builder(*ld, map, 1, reach);
       const Buffers::Buffer buffer = buffers->take(builder.shape().offset.back());
