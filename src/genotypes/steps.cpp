@@ -55,7 +55,7 @@ PGSBAYES_AVX2 std::size_t unpack_avx2(const std::uint8_t* calls, std::size_t peo
 template <typename Doubles>
 PGSBAYES_INLINE std::size_t unpack_vectors(const Steps* steps, std::size_t first,
                                            std::size_t people, double step, double* dosages) {
-  constexpr std::size_t kLanes = sizeof(Doubles) / sizeof(double);
+  constexpr std::size_t kLanes = kLanesOf<Doubles>;
   for (Doubles d; first + kLanes <= people; first += kLanes) {
     widen(steps + first, d);
     d = d == kMissingSteps ? kMissingDosage : d * step;

@@ -18,7 +18,7 @@ template <typename Doubles, std::size_t kWays>
 PGSBAYES_INLINE std::size_t scan_vectors(const double* dosages, std::size_t first,
                                          std::size_t people, DosageMoments& moments,
                                          double& outside) {
-  constexpr std::size_t kLanes = sizeof(Doubles) / sizeof(double);
+  constexpr std::size_t kLanes = kLanesOf<Doubles>;
   Doubles called[kWays] = {}, sum[kWays] = {}, squares[kWays] = {}, excess[kWays] = {};
   for (; first + kWays * kLanes <= people; first += kWays * kLanes) {
 #pragma GCC unroll 4
@@ -123,8 +123,7 @@ class Patch {
   }
 
  private:
-  static constexpr std::size_t kLanes = sizeof(Doubles) / sizeof(double),
-                               kColumns = sizeof...(kShapes);
+  static constexpr std::size_t kLanes = kLanesOf<Doubles>, kColumns = sizeof...(kShapes);
   static constexpr std::array<Shape, kColumns> kShape{kShapes...};
   using Totals = Doubles[kColumns * kVectors];
 
@@ -185,7 +184,7 @@ template <typename Doubles, std::size_t kVectors>
 PGSBAYES_INLINE std::size_t add_tiles(const std::vector<DosageRow>& rows,
                                       const std::vector<Plan>& plans, std::size_t first,
                                       std::size_t people) {
-  constexpr std::size_t kTile = kVectors * sizeof(Doubles) / sizeof(double);
+  constexpr std::size_t kTile = kVectors * kLanesOf<Doubles>;
   constexpr Shape kStraight = Shape::kStraight;
   for (; first + kTile <= people; first += kTile) {
     const Plan *plan = plans.data(), *end = plan + plans.size();

@@ -12,13 +12,19 @@
 
 namespace pgsbayes {
 
+// A plain double serves as a vector of one.
+template <typename Doubles>
+inline constexpr std::size_t kLanesOf = sizeof(Doubles) / sizeof(double);
+template <>
+inline constexpr std::size_t kLanesOf<double> = 1;
+
 // widen() reads as many numbers as a vector of doubles holds. GCC splits its own conversions in
 // halves, so the x86 paths spell theirs out. A function that uses them must be PGSBAYES_FLAT.
 #define PGSBAYES_FLAT __attribute__((flatten))
 
 template <typename Doubles, typename Number>
 PGSBAYES_INLINE void widen(const Number* from, Doubles& to) {
-  typename VectorOf<Number, sizeof(Doubles) / sizeof(double)>::Type numbers;
+  typename VectorOf<Number, kLanesOf<Doubles>>::Type numbers;
   std::memcpy(&numbers, from, sizeof numbers);
   to = __builtin_convertvector(numbers, Doubles);
 }
