@@ -36,6 +36,18 @@ PGSBAYES_AVX2 void add_avx2(const std::int16_t* row, std::size_t count, float fa
     }
   }
 }
+
+PGSBAYES_AVX512 void add_avx512(const std::int16_t* row, std::size_t count, float factor,
+                                float* out) {
+  constexpr __mmask16 kAll = 0xFFFF;  // the plain forms make GCC warn of unset values
+  for (std::size_t k = 0; k < count; k += kBandStep) {
+    __builtin_prefetch(row + k + kPrefetchAhead);
+    const __m512i wide = _mm512_maskz_cvtepi16_epi32(
+        kAll, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(row + k)));
+    _mm512_storeu_ps(out + k,
+                     _mm512_maskz_cvtepi32_ps(kAll, wide) * factor + _mm512_loadu_ps(out + k));
+  }
+}
 #endif
 
 }  // namespace
@@ -55,8 +67,10 @@ BandShape::BandShape(std::vector<std::uint32_t> firsts, std::vector<std::uint32_
 void Band::add_column(std::size_t j, float factor, float* out) const {
   const std::size_t count = shape.end[j] - shape.first[j];
 #ifdef PGSBAYES_X86
-  if (simd() != Simd::kPortable)
-    return add_avx2(row(j), count, factor / kBandOne, out + shape.first[j]);
+  if (const Simd path = simd(); path != Simd::kPortable) {
+    const auto add = path == Simd::kAvx512 ? add_avx512 : add_avx2;
+    return add(row(j), count, factor / kBandOne, out + shape.first[j]);
+  }
 #endif
   add_portable(row(j), count, factor / kBandOne, out + shape.first[j]);
 }

@@ -9,7 +9,8 @@ void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
   const auto& [covariance, ridge, precision, ld_score] = found;
   // Less noise than this joins the ridge, which costs no time.
   constexpr float kWorthBlending = 0.02F;
-  const std::size_t stride = 1 + wanted.size() / 1000;
+  // An error in the scale feeds back through small effects, so the sample of contrasts is large.
+  const std::size_t stride = 1 + wanted.size() / 10000;
   const auto loaded = band.load(2 * kReach);
   const Partners partners(loaded.band(), covariance);
   const std::size_t padded = loaded.band().shape.padded_size();

@@ -11,10 +11,11 @@
 namespace pgsbayes {
 namespace {
 
-// The prior takes full steps, then ever smaller ones, which average out their noise. Each kind
-// needs only this many variants, so LD that is larger than memory is not read again at every step.
+// The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
+// shorter ones, which average out their noise. Each kind needs only this many variants, so LD that
+// is larger than memory is not read again at every step.
 constexpr std::size_t kPilotVariants = 50000, kLateVariants = 800000;
-constexpr std::size_t kFullSteps = 20;
+constexpr std::size_t kLongSteps = 20;
 
 constexpr double kOtherUnits = 1.3;
 
@@ -53,16 +54,16 @@ class Sampler {
   }
 
   void learn() {
-    const std::size_t steps = kFullSteps + options_.late_steps;
+    const std::size_t steps = kLongSteps + options_.late_steps;
     const double share = 1.0 / 3 / static_cast<double>(steps);
     std::size_t variants = 0;
     for (const Region& region : model_.regions) variants += region.size();
     for (std::size_t step = 0; step < steps; ++step) {
       const Workers workers = stage(static_cast<double>(step) * share, share);
-      const bool is_late = step >= kFullSteps;
+      const bool is_late = step >= kLongSteps;
       const std::size_t stride =
           std::max<std::size_t>(variants / (is_late ? kLateVariants : kPilotVariants), 1);
-      const double gain = is_late ? 2 / static_cast<double>(2 + step - kFullSteps) : 1;
+      const double gain = 2 / static_cast<double>(3 + (is_late ? step - kLongSteps : 0));
       set_prior(workers);
       learner_.step(advance(stride, workers), kChains, gain);
       learn_noise(stride, gain);
