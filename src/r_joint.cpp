@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ std::vector<std::int32_t> offsets_or_none(const Rcpp::IntegerVector& positions) 
   return padded(std::move(offsets), -1);
 }
 
-std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists,
+std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists, std::size_t variants,
                                          const pgsbayes::Workers& workers) {
   using Noise = pgsbayes::Evidence::Noise;
   std::vector<pgsbayes::Region> regions;
@@ -42,6 +43,8 @@ std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists,
                         block["ld_score"]});
     }
   }
+  // An error in the scale of z feeds back through small effects, so it needs many contrasts.
+  const std::size_t stride = 1 + std::min(variants, pgsbayes::kPilotVariants) / 10000;
   const std::size_t studies = regions.front().studies.size();
   pgsbayes::parallel_for(noises.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
     pgsbayes::Region::Study& study = regions[task / studies].studies[task % studies];
@@ -50,7 +53,7 @@ std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists,
     for (const std::int32_t row : study.row) {
       if (row >= 0) wanted[row] = true;
     }
-    study.evidence.prepare(noise, wanted);
+    study.evidence.prepare(noise, wanted, stride);
   });
   return regions;
 }
@@ -77,12 +80,13 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
                             const Rcpp::List& options, const Rcpp::List& workers) {
   const pgsbayes::Workers team = pgsbayes::as_workers(workers);
   const int studies = error_correlation.nrow(), draws = options["draws"];
-  pgsbayes::JointModel model{as_regions(regions, {team.threads, [&](double) { team.poll(0); }}),
-                             as_prior_form(prior, studies),
-                             {prior["mean"], prior["sd"], prior["pseudo_count"]},
-                             prior["start"],
-                             options["scale"],
-                             options["scale_sd"]};
+  pgsbayes::JointModel model{
+      as_regions(regions, variants, {team.threads, [&](double) { team.poll(0); }}),
+      as_prior_form(prior, studies),
+      {prior["mean"], prior["sd"], prior["pseudo_count"]},
+      prior["start"],
+      options["scale"],
+      options["scale_sd"]};
   for (int s = 0; s < studies; ++s) {
     for (int t = 0; t < studies; ++t)
       model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));

@@ -23,24 +23,29 @@ class Sweep {
 
   // Most variants have no effect and a small residual, and so a chance of an effect that is under a
   // cheap bound. Each is looked at with that chance, and then stands for the rest in the totals.
+  // Where looks are too rare for that, it also has a turn now and then, which makes up the rest.
   PGSBAYES_INLINE void run(Stretch stretch) {
-    const bool point_mass = target_.prior.form->point_mass;
-    const float least =
-        !point_mass ? 1 : (record_.details || record_.gradient != nullptr ? kLeastLooks : 0);
+    const bool takes_turns = record_.details || record_.gradient != nullptr;
+    const float heaviest = takes_turns ? kTurns / 2.0F : INFINITY;
     for (std::size_t first = stretch.first; first < stretch.end; first += kLanes) {
+      const bool has_turn = takes_turns && (first / kLanes + record_.turn) % kTurns == 0;
       Floats uniform, chance;
       chain_.random.uniforms(uniform);
-      bound(first, least, chance);
-      for (unsigned left = lanes_where(uniform < chance); left != 0;) {
+      const auto looks = [&]() __attribute__((always_inline)) {
+        bound(first, chance);
+        const unsigned drawn = lanes_where(uniform < chance);
+        return has_turn ? drawn | lanes_where((chance > 0) & (chance * heaviest < 1)) : drawn;
+      };
+      for (unsigned left = looks(); left != 0;) {
         const auto lane = static_cast<unsigned>(__builtin_ctz(left));
-        if (update(first + lane, uniform[lane], std::max(1 / chance[lane], 1.0F)) && point_mass) {
-          bound(first, least, chance);
-          left = lanes_where(uniform < chance);
-        }
+        float weight =
+            uniform[lane] < chance[lane] ? std::clamp(1 / chance[lane], 1.0F, heaviest) : 0;
+        if (has_turn) weight += kTurns * std::max(1 - chance[lane] * heaviest, 0.0F);
+        if (update(first + lane, uniform[lane], weight)) left = looks();
         left &= ~1U << lane;
       }
     }
-    if (!point_mass) return;
+    if (!target_.prior.form->point_mass) return;
     for (const std::uint32_t j : large_) move(j, stretch);
   }
 
@@ -89,13 +94,11 @@ class Sweep {
   using Values = typename Conditional<kMost>::template Vector<float>;
   static constexpr float kLarge = 12;    // as a chi-square
   static constexpr float kRival = 0.5F;  // a variant with this share of that may hold the effect
-  // Sums that rare looks would make noisy look at this share of the variants at least.
-  static constexpr float kLeastLooks = 0.1F;
 
   PGSBAYES_INLINE std::size_t studies() const { return one_.studies(); }
 
   // No Bayes factor exceeds exp(chi-square / 2).
-  PGSBAYES_INLINE void bound(std::size_t first, float least, Floats& chance) const {
+  PGSBAYES_INLINE void bound(std::size_t first, Floats& chance) const {
     std::array<Floats, kMost> standard;
     for (std::size_t s = 0; s < studies(); ++s) {
       const Region::Study& study = region_.studies[s];
@@ -128,7 +131,6 @@ class Sweep {
     load(&target_.variants.odds[first], odds);
     load(&chain_.has_effect[first], has_effect);
     chance = chance * odds * target_.prior.total_odds + has_effect;
-    raise_to(chance, __builtin_convertvector(odds > 0, Floats) * -least);
   }
 
   // Sets the likelihood of a variant's effects, as if those of `without` were zero, and returns its

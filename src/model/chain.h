@@ -59,11 +59,15 @@ struct Target {
   const std::vector<StudyMatrix>& error_precision;
 };
 
+// It divides each chain's number of draws.
+constexpr std::size_t kTurns = 25;
+
 // What a sweep adds to, if anything.
 struct Record {
   Gradient* gradient = nullptr;
   Totals* totals = nullptr;
   bool details = false;
+  std::size_t turn = 0;  // each variant has one in kTurns
 };
 
 // The sweeps in which a chain forgets where it was.

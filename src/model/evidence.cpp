@@ -5,12 +5,10 @@
 
 namespace pgsbayes {
 
-void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted) {
+void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted, std::size_t stride) {
   const auto& [covariance, ridge, precision, ld_score] = found;
   // Less noise than this joins the ridge, which costs no time.
   constexpr float kWorthBlending = 0.02F;
-  // An error in the scale feeds back through small effects, so the sample of contrasts is large.
-  const std::size_t stride = 1 + wanted.size() / 10000;
   const auto loaded = band.load(2 * kReach);
   const Partners partners(loaded.band(), covariance);
   const std::size_t padded = loaded.band().shape.padded_size();

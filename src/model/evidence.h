@@ -36,8 +36,8 @@ struct Evidence {
     NullCovariance covariance;
     std::vector<float> ridge, precision, ld_score;
   };
-  // Only the `wanted` rows are made.
-  void prepare(const Noise& found, const std::vector<bool>& wanted);
+  // Only the `wanted` rows are made, and every `stride`th has a contrast.
+  void prepare(const Noise& found, const std::vector<bool>& wanted, std::size_t stride);
 
   // Sums of squared residuals over their variances, and what they should be. A plain residual
   // counts for one over its LD score, as its neighbours say much the same.

@@ -11,12 +11,6 @@
 namespace pgsbayes {
 namespace {
 
-// The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
-// shorter ones, which average out their noise. Each kind needs only this many variants, so LD that
-// is larger than memory is not read again at every step.
-constexpr std::size_t kPilotVariants = 50000, kLateVariants = 800000;
-constexpr std::size_t kLongSteps = 20;
-
 constexpr double kOtherUnits = 1.3;
 
 std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation,
@@ -108,7 +102,8 @@ class Sampler {
         for (std::size_t part = task * together; part < (task + 1) * together; ++part) {
           Chain& chain = chains_[kChains * r + part % kChains];
           start(target, chain);
-          sweep(target, chain, {0, target.region.size()}, {&parts[part]});
+          sweep(target, chain, {0, target.region.size()},
+                {&parts[part], nullptr, false, chain.random.bits() % kTurns});
         }
       });
     });

@@ -12,6 +12,11 @@
 
 namespace pgsbayes {
 
+// The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
+// shorter ones, which average out their noise. Each kind needs only this many variants, so LD that
+// is larger than memory is not read again at every step.
+constexpr std::size_t kLongSteps = 20, kPilotVariants = 50000, kLateVariants = 800000;
+
 struct JointModel {
   std::vector<Region> regions;
   PriorForm form;

@@ -44,7 +44,7 @@ void Partners::set_noise(std::size_t j, float noise) {
   worth_[j] = to_band_value(1 / std::sqrt(covariance(j, j)));
 }
 
-float Partners::covariance(std::size_t j, std::size_t k) const {
+inline float Partners::covariance(std::size_t j, std::size_t k) const {
   if (j == k) return 1 + shortfall(j) + noise(j);
   return band_.at(j, k) * (1 + covariance_.shared * std::min(shortfall(j), shortfall(k)));
 }

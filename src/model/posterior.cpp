@@ -40,7 +40,8 @@ class RegionSampler {
         };
         const Stretch stretch{slid(tile), slid(tile + kTile)};
         for (std::size_t c = 0; c < kChains && stretch.first < stretch.end; ++c) {
-          sweep(target_, chains_[c], stretch, {nullptr, &totals_[c], draws});
+          sweep(target_, chains_[c], stretch,
+                {nullptr, &totals_[c], draws, k + c * kTurns / kChains});
           keep(c, stretch, draws ? &draws_[kChains * k + c] : nullptr);
         }
       }
