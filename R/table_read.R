@@ -148,11 +148,14 @@ fread_rows <- function(rows, fields, text, decimal, missing) {
     return(replace(cells, fields, list(character())))
   }
   if (decimal == rows$delimiter) text <- fields
+  # A word for NA that reads as a number takes fread() off its fast path, so those are found after.
+  nan <- missing[is.nan(as_plain(missing))]
   table <- strict_fread(
     file = rows$path, skip = rows$skip, sep = if (rows$width > 1) rows$delimiter else "\t",
     quote = rows$quote, dec = if (decimal == rows$delimiter) "." else decimal,
     drop = if (length(fields) < rows$width) setdiff(seq_len(rows$width), fields),
-    colClasses = if (length(text) > 0) list(character = unique(text)), na.strings = c("", missing)
+    colClasses = if (length(text) > 0) list(character = unique(text)),
+    na.strings = c("", setdiff(missing, nan))
   )
   if (is.character(table)) {
     return(table)
@@ -160,7 +163,7 @@ fread_rows <- function(rows, fields, text, decimal, missing) {
   if (nrow(table) != rows$count || ncol(table) != length(fields)) {
     return("its rows came out incomplete. Is the disk of R's temporary folder full?")
   }
-  replace(cells, fields, if (rows$bare) table else lapply(table, clean_cells, missing))
+  replace(cells, fields, lapply(table, clean_cells, missing, rows$bare))
 }
 
 # A data frame, or the text of fread()'s first warning or error. No option of the user's has a say.
@@ -183,9 +186,12 @@ strict_fread <- function(..., fill = FALSE) {
   fault %||% table
 }
 
-clean_cells <- function(x, missing) {
+clean_cells <- function(x, missing, bare) {
   if (!is.character(x)) {
-    return(x)
+    return(if (is.double(x) && anyNA(x)) replace(x, is.nan(x), NA) else x)
+  }
+  if (bare) {
+    return(blank_to_na(x, missing))
   }
   clean <- function(x) blank_to_na(without_padding(x), missing)
   if (anyDuplicated(evenly(x, 1000))) convert_distinct(x, clean) else clean(x)

@@ -37,3 +37,19 @@ test_that("a comment as wide as the rows is skipped when the first column is rea
   lines[2] <- sub("^rs1", " NA ", lines[2])
   expect_equal(sumstats_of(lines)$id[1:2], c(NA, "rs2"))
 })
+
+test_that("every word for NA is NA, in columns of text, whole numbers and fractions", {
+  for (delimiter in c("\t", ",", " ")) {
+    for (word in missing_words) {
+      rows <- paste(paste0("rs", 1:300), 1:300, 0.5, sep = delimiter)
+      path <- withr::local_tempfile(lines = c(
+        paste("id", "pos", "beta", sep = delimiter), rows, paste(word, word, 1, sep = delimiter),
+        paste("last", 7, word, sep = delimiter)
+      ))
+      table <- read_text_table(path)
+      expect_identical(table$id[301:302], c(NA, "last"))
+      numbers <- c(table$pos[301:302], table$beta[301:302])
+      expect_true(identical(numbers, c(NA, 7, 1, NA)), label = word)
+    }
+  }
+})
