@@ -101,9 +101,9 @@ matchable_columns <- function(variants) {
   text <- function(x, name) if (is.character(x)) x else id_text(x)
   known_allele <- function(x, name) {
     x <- text(spelled_alleles(x))
-    spellings <- distinct_values(x)
+    spellings <- setdiff(distinct_values(x), c("A", "C", "G", "T", NA))
     # A list such as A/C only says what the allele might be.
-    blanks <- spellings[matches("^(|[.0]|[ACGT]+([,/][ACGT]+)+)$", spellings) & !is.na(spellings)]
+    blanks <- spellings[matches("^(|[.0]|[ACGT]+([,/][ACGT]+)+)$", spellings)]
     if (length(blanks) > 0) replace(x, data.table::`%chin%`(x, blanks), NA) else x
   }
   position <- function(x, name) {

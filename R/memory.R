@@ -39,3 +39,11 @@ sums_bytes <- function(people, draws) {
   columns <- ifelse(is.na(draws), 1, 4 + draws)
   8 * people * ((thread_count() + 2) * sum(columns) + 12 * length(draws))
 }
+
+# Each garbage collection visits every ID, and R collects whenever its heap is full, which it widens
+# by a fifth at a time. So the room that the next steps need is claimed at once.
+widen_heap <- function(bytes) {
+  # Claiming takes a collection, which a small table would not repay.
+  if (bytes > 1e8) try(cpp_untouched_bytes(min(bytes, 4e9)), silent = TRUE)
+  invisible()
+}

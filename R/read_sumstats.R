@@ -98,7 +98,8 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
   layout <- find_layout(table, columns)
   refuse_non_estimates(table, layout)
   table$effect_name <- table$names[layout$roles[["beta"]]]
-  widen_heap(sum(vapply(table$files, function(file) plain_file(file)$lines, 0)))
+  rows <- sum(vapply(table$files, function(file) plain_file(file)$lines, 0))
+  widen_heap(min(700 * rows, 5e8 + 250 * rows))
   fields <- open_sumstats_fields(table, layout)
   out <- read_estimates(fields, layout, table, n, reconcile)
   trait <- attr(file, "trait", exact = TRUE) %||% describe_trait(out, fields, layout, hazard_chosen)
@@ -121,15 +122,6 @@ build_sumstats <- function(file, columns, n, quiet, reconcile = TRUE, logged = F
   attr(result, "trait") <- trait
   attr(result, "genome_build") <- attr(file, "genome_build", exact = TRUE)
   mark_assumed(result, layout, file)
-}
-
-# Each garbage collection visits every ID, and R collects whenever its heap is full, which it widens
-# by a fifth at a time. So the room that the reader and the next steps need is claimed at once.
-widen_heap <- function(rows) {
-  bytes <- min(700 * rows, 5e8 + 250 * rows, 4e9)
-  # Claiming takes a collection, which a small table would not repay.
-  if (bytes > 1e8) try(cpp_untouched_bytes(bytes), silent = TRUE)
-  invisible()
 }
 
 refuse_non_estimates <- function(table, layout) {

@@ -9,10 +9,10 @@ assemble_scores <- function(scored) {
   if (all(vapply(jobs, \(job) is.null(job$blend), NA))) {
     columns <- lapply(columns, \(own) own[names(own) != "reliability"])
   }
-  ids <- source_ids(scored$cohort$source)
+  ids <- scored$peers$ids
   logs <- lapply(jobs, function(job) replace(job$log, "status", list(job$match$status)))
   new_scores(
-    if (stacked) stack_columns(columns, ids) else c(list(id = ids), lapply(columns[[1]], c)),
+    if (stacked) stack_columns(columns, ids) else lapply(c(list(id = ids), columns[[1]]), c),
     stack_named(lapply(results, `[[`, "scoring")), list(scored$peers),
     if (stacked) logs else logs[[1]]
   )
@@ -29,15 +29,20 @@ axes_of <- function(scored) {
 
 # `peers` has a new_peers() for each batch of people that rbind() has joined.
 new_scores <- function(columns, scoring, peers, log) {
-  scores <- structure(list2DF(columns), scoring = scoring, peers = peers)
-  with_log(structure(scores, class = c("pgs_scores", "data.frame")), log)
+  # On a data frame, structure() would spell out millions of row names.
+  scores <- structure(
+    columns,
+    row.names = .set_row_names(length(columns[[1]])), scoring = scoring, peers = peers,
+    class = c("pgs_scores", "data.frame")
+  )
+  with_log(scores, log)
 }
 
 # Each column is a vector of its own, as data.table changes columns in place.
 stack_columns <- function(scores, ids) {
-  column <- function(name) unlist(lapply(scores, `[[`, name), use.names = FALSE)
+  widen_heap(8 * length(ids) * length(scores) * (length(scores[[1]]) + 2))
   # The strings come last, as every garbage collection visits them.
-  numbers <- lapply(stats::setNames(nm = names(scores[[1]])), column)
+  numbers <- c(data.table::rbindlist(scores))
   name <- rep.int(names(scores), rep.int(length(ids), length(scores)))
   c(list(name = name, id = rep.int(ids, length(scores))), numbers)
 }

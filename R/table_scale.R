@@ -109,7 +109,9 @@ ratio_evidence <- function(x) {
 looks_like_ratios <- function(x) {
   x <- evenly(x, 10000)
   x <- x[is.finite(x)]
-  all_positive(x) && length(setdiff(x, 1)) >= least_witnesses && any(x != round(x)) &&
+  # The count settles most weights, and spares them the median.
+  2 * sum(x > 0.5) >= length(x) && all_positive(x) &&
+    length(setdiff(x, 1)) >= least_witnesses && any(x != round(x)) &&
     abs(log(stats::median(x))) < log(2) && isTRUE(ratio_evidence(x) > log(20))
 }
 

@@ -36,6 +36,9 @@ all_missing <- function(x) length(x) > 0 && is.na(x[1]) && all(is.na(x))
 
 # In Turkish, I and i are not each other's case.
 matches <- function(pattern, x) {
+  if (length(x) == 0) {
+    return(logical())
+  }
   dotted <- function(x) gsub("I", "i", x, fixed = TRUE, useBytes = TRUE)
   grepl(dotted(pattern), dotted(x), ignore.case = TRUE, useBytes = TRUE)
 }
@@ -64,7 +67,8 @@ blank_to_na <- function(x, missing) {
 valid_text <- function(x) {
   x <- enc2utf8(x)
   bad <- which(!validUTF8(x))
-  replace(x, bad, iconv(x[bad], "UTF-8", "UTF-8", sub = "byte"))
+  if (length(bad) > 0) x[bad] <- iconv(x[bad], "UTF-8", "UTF-8", sub = "byte")
+  x
 }
 
 # Text that is not a number gives NaN, and a missing value NA. Only a `count` is read as thousands
