@@ -12,7 +12,7 @@ estimate_errors <- function(contrasts, scale_sd) {
   squares <- contrasts$value^2
   errors <- error_priors["mean", ]
   typical <- stats::median(squares / drop(terms %*% errors)) / stats::qchisq(0.5, 1)
-  errors <- errors * if (scale_sd > 0 && typical > 0) typical else 1
+  errors <- errors * if (scale_sd > 0 && isTRUE(typical > 0)) typical else 1
   shares <- proportions(state_counts)
   for (step in 1:10) {
     scale <- errors[["scale"]]

@@ -11,6 +11,10 @@ screen_evidence <- function(evidence) {
     block_columns(evidence, shared = 1 - error_priors["mean", "unshared"]),
     ceiling(observed / 4000), quiet_workers()
   )
+  # The ridge bounds the weights of any real LD.
+  if (!isTRUE(all(abs(contrasts$weights) < 1 / least_ridge))) {
+    blame(study, "The LD is not positive definite, so its correlations are not any one sample's.")
+  }
   errors <- estimate_errors(contrasts, scale_sd(evidence))
   errors$shared <- max(1 - errors$unshared / errors$scale, 0)
   errors$misfit <- errors$misfit / errors$scale
