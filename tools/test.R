@@ -21,9 +21,11 @@ if (!nzchar(Sys.getenv("PGSBAYES_DATA")) && dir.exists(real_data)) {
 }
 Sys.setenv(NOT_CRAN = "true")
 regex <- setdiff(arguments, "--installed")
+# Under a sanitizer or an emulator, the output should show how far a long run has come.
+reporter <- if ("--installed" %in% arguments) "summary" else "check"
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
-  filter = if (length(regex) > 0) regex[1], reporter = "check", stop_on_failure = FALSE,
+  filter = if (length(regex) > 0) regex[1], reporter = reporter, stop_on_failure = FALSE,
   package = "pgsbayes", load_package = "installed"
 ))
 failed <- results$failed > 0 | results$error
