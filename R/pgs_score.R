@@ -189,7 +189,7 @@ report_scores <- function(scored, scoring) {
     if (!viable[k]) {
       return(paste0(subject, " is NA: ", jobs[[k]]$shortfall))
     }
-    ids <- source_ids(scored$cohort$source)[jobs[[k]]$unscored]
+    ids <- scored$peers$ids[jobs[[k]]$unscored]
     paste0(
       subject, " is NA for ", count_of(length(ids), "person", "people"), " (", first_few(ids),
       "), whose missing calls take too much of its variance. Impute them, or lower `min_overlap`."

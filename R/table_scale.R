@@ -111,7 +111,7 @@ looks_like_ratios <- function(x) {
   x <- x[is.finite(x)]
   # The count settles most weights, and spares them the median.
   2 * sum(x > 0.5) >= length(x) && all_positive(x) &&
-    length(setdiff(x, 1)) >= least_witnesses && any(x != round(x)) &&
+    all(length(setdiff(x, 1)) >= least_witnesses, any(x != round(x))) &&
     abs(log(stats::median(x))) < log(2) && isTRUE(ratio_evidence(x) > log(20))
 }
 
