@@ -44,6 +44,7 @@ sums_bytes <- function(people, draws) {
 # by a fifth at a time. So the room that the next steps need is claimed at once.
 widen_heap <- function(bytes) {
   # Claiming takes a collection, which a small table would not repay.
-  if (bytes > 1e8) try(cpp_untouched_bytes(min(bytes, 4e9)), silent = TRUE)
+  # That also ages try()'s promise, which would keep the bytes themselves until a full collection.
+  if (bytes > 1e8) try(length(cpp_untouched_bytes(min(bytes, 4e9))), silent = TRUE)
   invisible()
 }
