@@ -12,14 +12,14 @@ clump <- function(table, significant, ld, r2, window) {
   } else {
     panel_variants(hits, table, source)
   }
-  found <- which(!is.na(hits$variant))
-  # Ties go to the panel's first variant, so that the order of the GWAS's rows does not matter.
-  found <- found[order(-abs(hits$beta / hits$se)[found], hits$variant[found], hits$se[found])]
+  hits$z <- hits$beta / hits$se
+  # In the panel's order, so that the order of the GWAS's rows does not matter.
+  found <- order(hits$variant, -abs(hits$z), hits$se)[seq_len(sum(!is.na(hits$variant)))]
   leads <- replace(rep(NA, nrow(hits)), found, FALSE)
   found <- found[!duplicated(hits$variant[found])]
   clumper <- if (source$kind == "genotypes") clump_genotypes else clump_bands
-  ranked <- lapply(.subset(hits, c("variant", "beta", "se", "n", "chr", "pos")), `[`, found)
-  if (length(found) > 0) leads[found] <- clumper(list2DF(ranked), source, r2, window)
+  sorted <- lapply(.subset(hits, c("variant", "z", "se", "n", "chr", "pos")), `[`, found)
+  if (length(found) > 0) leads[found] <- clumper(list2DF(sorted), source, r2, window)
   inform(
     "Clumped ", count_of(length(leads), "significant variant"), " into ",
     format_count(sum(leads, na.rm = TRUE)),
@@ -52,11 +52,12 @@ hit_places <- function(hits, source, name) {
   Find(complete, list(own, hits[[name]])) %||% integer(nrow(hits))
 }
 
-# What the engine takes for the `hits` of one chromosome, which are numbered from the strongest.
-clump_job <- function(hits, rows, pos) {
+# What the engine takes for the `hits` of one chromosome. Of equally strong ones, the first leads.
+clump_job <- function(hits, rows, pos, z) {
   by_position <- order(pos[hits], rows[hits])
   hits <- hits[by_position]
-  list(hits = hits, rows = rows[hits], pos = as.double(pos[hits]), strongest = order(hits))
+  strongest <- order(-abs(z[hits]), hits)
+  list(hits = hits, rows = rows[hits], pos = as.double(pos[hits]), strongest = strongest)
 }
 
 clump_genotypes <- function(hits, source, r2, window) {
@@ -71,7 +72,7 @@ clump_genotypes <- function(hits, source, r2, window) {
     match(plain_chromosome(names), unique(plain_chromosome(names)))
   })
   members <- unname(split(seq_along(chromosome), chromosome))
-  jobs <- lapply(members, clump_job, hits$variant, hit_places(hits, source, "pos"))
+  jobs <- lapply(members, clump_job, hits$variant, hit_places(hits, source, "pos"), hits$z)
   leads <- cpp_clump_genotypes(
     source$variants, scattered(seq_len(size), max_panel_people), jobs, window, r2,
     workers("Clumping")
@@ -80,16 +81,13 @@ clump_genotypes <- function(hits, source, r2, window) {
 }
 
 clump_bands <- function(hits, source, r2, window) {
-  gwas <- data.frame(
-    hits[c("variant", "se", "n", "chr", "pos")],
-    z = hits$beta / hits$se, freq = NA_real_, maf = NA_real_, favoured = TRUE
-  )
+  gwas <- data.frame(hits, freq = NA_real_, maf = NA_real_, favoured = TRUE)
   ld <- ld_for_gwas(source, gwas, as_given = TRUE)
   pos <- hit_places(hits, source, "pos")
   leads <- rep(NA, nrow(hits))
   for (block in ld$blocks) {
     rows <- match(hits$variant, block$variant)
-    job <- clump_job(which(!is.na(rows)), rows, pos)
+    job <- clump_job(which(!is.na(rows)), rows, pos, hits$z)
     leads[job$hits] <- cpp_clump_band(block$band, job, window, r2)
   }
   leads

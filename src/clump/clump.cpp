@@ -85,6 +85,14 @@ PGSBAYES_AVX2 GenotypePair pair_avx2(const CallPlanes& first, const CallPlanes& 
   return first.pair_with(second);
 }
 
+// The order of strength jumps about the chromosome, which the processor cannot foresee.
+PGSBAYES_INLINE void prefetch(const CallMatrix& matrix, std::size_t variant) {
+  __builtin_prefetch(&matrix.moments()[variant]);
+  for (std::size_t byte = 0; byte < packed_bytes(matrix.people()); byte += 64) {
+    __builtin_prefetch(matrix.calls(variant) + byte);
+  }
+}
+
 // Each variant tries the leads so far, nearest first, and stops at the first that takes it in. That
 // needs far fewer pairs than trying each lead on all of its neighbours, and gives the same leads.
 template <typename R2>
@@ -116,10 +124,15 @@ std::vector<bool> lead_variants(const ClumpJob& job, const CallMatrix& calls) {
   const bool portable = simd() == Simd::kPortable;
   std::vector<std::unique_ptr<CallPlanes>> leads(calls.variants());
   CallPlanes candidate;
-  std::size_t loaded = calls.variants();
+  const std::vector<std::uint32_t>& order = job.strongest_first;
+  std::size_t loaded = calls.variants(), turn = 0;
   return find_leads(job, [&](std::size_t variant, std::size_t lead) {
-    if (loaded != variant) candidate.load(calls, variant);
-    loaded = variant;
+    if (loaded != variant) {
+      while (order[turn] != variant) ++turn;
+      if (turn + 2 < order.size()) prefetch(calls, order[turn + 2]);
+      candidate.load(calls, variant);
+      loaded = variant;
+    }
     if (!leads[lead]) {
       leads[lead] = std::make_unique<CallPlanes>();
       leads[lead]->load(calls, lead);
