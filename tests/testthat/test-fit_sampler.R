@@ -3,7 +3,8 @@ correlation <- matrix(c(1, 0.9, -0.7, 0.9, 1, -0.6, -0.7, -0.6, 1), 3)
 sizes <- c(2, 30)
 odds <- c(0.02, 0.01)
 
-sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 20000) {
+sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 20000,
+                          normal = FALSE) {
   studies <- ncol(z)
   none <- numeric(nrow(z))
   band <- ld_of(r, data.frame(beta = z[, 1], se = 1), character())$blocks[[1]]$band
@@ -19,6 +20,10 @@ sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 
     sizes = sizes, patterns = patterns, point_mass = TRUE, annotations = NULL, start = start,
     mean = start, sd = 0 * start, pseudo_count = 0
   )
+  if (normal) {
+    prior[c("sizes", "point_mass", "start", "mean", "sd")] <-
+      list(0.5, FALSE, numeric(3), numeric(3), numeric(3))
+  }
   options <- list(
     draws = draws, late_steps = 12, tolerance = 1, seed = 1,
     scale = rep(1, studies), scale_sd = numeric(studies)
@@ -74,6 +79,22 @@ test_that("a chain that starts on the wrong variant finds the right ones", {
   r <- matrix(c(1, 0.6, 0.6, 0.6, 1, 0, 0.6, 0, 1), 3)
   found <- sample_engine(r %*% c(0, 12, 12), diag(1), 1, diag(1), r, draws = 100)
   expect_equal(attr(found$studies[[1]]$draws, "weight"), c(0, 11.6, 11.6), tolerance = 0.05)
+})
+
+test_that("under one normal, the mean has almost no noise, and draws are joint across tiles", {
+  set.seed(1)
+  block <- 0.7^abs(outer(1:50, 1:50, "-"))
+  z <- t(chol(block + block %*% block / 2)) %*% matrix(rnorm(2500), 50)
+  r <- kronecker(diag(50), block)
+  found <- sample_engine(cbind(c(z)), diag(1), 1, diag(1), r, 100, normal = TRUE)$studies[[1]]
+  covariance <- solve(block + diag(2, 50))
+  # The plain average of 100 draws errs by a tenth of the posterior SD.
+  error <- attr(found$draws, "weight") - c(covariance %*% z)
+  expect_lt(sqrt(mean(error^2)), 0.02 * sqrt(mean(diag(covariance))))
+  bytes <- rbind(matrix(found$draws, 2), raw(1), raw(1))
+  draws <- matrix(readBin(c(bytes), "double", 250000, size = 4, endian = "big"), 100)
+  sums <- rowsum(t(draws), rep(1:50, each = 50))
+  expect_equal(mean(sums^2), sum(covariance), tolerance = 0.06)
 })
 
 test_that("a seed gives these draws, whatever the standard library", {

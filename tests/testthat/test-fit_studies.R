@@ -125,6 +125,15 @@ test_that("the scale of z is estimated, so that a wrong one costs nothing", {
   expect_refusal(fit(transform(gwas$EUR, se = se / 20)), "heritability of .* impossible")
 })
 
+test_that("many small effects are not taken for errors", {
+  set.seed(9)
+  found <- replicate(6, {
+    dense <- world_trait(world, share = 0.2, h2 = 0.02, annotated = FALSE)
+    summary(fit(draw_gwas("EUR", 3e4, dense)))$studies$z_variance
+  })
+  expect_equal(mean(found), 1, tolerance = 0.07)
+})
+
 test_that("two seeds agree on dense, poorly imputed variants with a small panel", {
   set.seed(6)
   dense <- simulate_world(6000, cm_per_variant = 0.0005, common_in = "EUR")
