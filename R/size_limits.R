@@ -13,7 +13,7 @@
 #' | GWAS in one fit, related traits included | 8 |
 #' | principal components | 200 |
 #' | strata of [pgs_evaluate()] | 100 |
-#' | variants of an LD panel that have no positions and are out of order | 5,000 a chromosome |
+#' | variants of an LD panel that have no positions and are out of order | about 5,500 a chromosome |
 #'
 #' @section Memory and disk:
 #' | what | takes |
@@ -29,8 +29,9 @@
 #' | a correlation matrix | 24 bytes an entry of its lower band |
 #' | scores with joint intervals | 3 kB a person and ancestry; up to 13 kB for a small GWAS |
 #'
-#' The last row is for two threads. Set the environment variable `TMPDIR`, before R starts, to put
-#' [tempdir()] on a larger disk.
+#' The last row is for two threads. LD that is over a quarter of memory is measured again where it
+#' is needed, and only part of it is written. Set the environment variable `TMPDIR`, before R
+#' starts, to put [tempdir()] on a larger disk.
 #'
 #' An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in
 #' memory is refused before the work starts, with an estimate of what it needs. [pgs()] checks its

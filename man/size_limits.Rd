@@ -17,7 +17,7 @@ with an error.
    GWAS in one fit, related traits included \tab 8 \cr
    principal components \tab 200 \cr
    strata of \code{\link[=pgs_evaluate]{pgs_evaluate()}} \tab 100 \cr
-   variants of an LD panel that have no positions and are out of order \tab 5,000 a chromosome \cr
+   variants of an LD panel that have no positions and are out of order \tab about 5,500 a chromosome \cr
 }
 }
 
@@ -37,8 +37,9 @@ with an error.
 }
 
 
-The last row is for two threads. Set the environment variable \code{TMPDIR}, before R starts, to put
-\code{\link[=tempdir]{tempdir()}} on a larger disk.
+The last row is for two threads. LD that is over a quarter of memory is measured again where it
+is needed, and only part of it is written. Set the environment variable \code{TMPDIR}, before R
+starts, to put \code{\link[=tempdir]{tempdir()}} on a larger disk.
 
 An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in
 memory is refused before the work starts, with an estimate of what it needs. \code{\link[=pgs]{pgs()}} checks its
