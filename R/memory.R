@@ -22,7 +22,8 @@ cgroup_limit <- function(groups = "/proc/self/cgroup", root = "/sys/fs/cgroup") 
 }
 
 check_memory <- function(bytes, what) {
-  limit <- memory_limit()
+  # R itself takes more than this, and finding the system's limit would slow a small job.
+  limit <- if (bytes < 2e7 && is.null(getOption("pgsbayes.memory"))) Inf else memory_limit()
   if (bytes > limit) {
     gigabytes <- function(x) paste(format(signif(x / 1e9, 2), scientific = FALSE), "GB")
     abort(

@@ -40,7 +40,6 @@ new_scores <- function(columns, scoring, peers, log) {
 
 # Each column is a vector of its own, as data.table changes columns in place.
 stack_columns <- function(scores, ids) {
-  widen_heap(8 * length(ids) * length(scores) * (length(scores[[1]]) + 2))
   # The strings come last, as every garbage collection visits them.
   numbers <- c(data.table::rbindlist(scores))
   name <- rep.int(names(scores), rep.int(length(ids), length(scores)))

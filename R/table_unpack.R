@@ -23,7 +23,8 @@ open_text <- function(path, scratch) {
       stream = if (packing_of(cpp_first_bytes(path, 4)) != "plain") unpack_layer,
       xls = refuse_workbook(label)
     )
-    if (!is.null(unpack)) path <- unpack(path, tempfile(tmpdir = scratch), label)
+    if (is.null(unpack)) break
+    path <- unpack(path, tempfile(tmpdir = scratch), label)
   }
   list(path = path, label = label, scratch = scratch)
 }
