@@ -26,7 +26,7 @@ class Sweep {
   // Where looks are too rare for that, it also has a turn now and then, which makes up the rest.
   PGSBAYES_INLINE void run(Stretch stretch) {
     const bool takes_turns = record_.details || record_.gradient != nullptr;
-    const float heaviest = takes_turns ? kTurns / 2.0F : INFINITY;
+    const float heaviest = takes_turns ? kTurns / 3.0F : INFINITY;
     for (std::size_t first = stretch.first; first < stretch.end; first += kLanes) {
       const bool has_turn = takes_turns && (first / kLanes + record_.turn) % kTurns == 0;
       Floats uniform, chance;

@@ -50,17 +50,14 @@ class Sampler {
   void learn() {
     const std::size_t steps = kLongSteps + options_.late_steps;
     const double share = 1.0 / 3 / static_cast<double>(steps);
-    std::size_t variants = 0;
-    for (const Region& region : model_.regions) variants += region.size();
     for (std::size_t step = 0; step < steps; ++step) {
       const Workers workers = stage(static_cast<double>(step) * share, share);
       const bool is_late = step >= kLongSteps;
-      const std::size_t stride =
-          std::max<std::size_t>(variants / (is_late ? kLateVariants : kPilotVariants), 1);
+      const auto regions = spread_regions(is_late ? kLateVariants : kPilotVariants);
       const double gain = 2 / static_cast<double>(3 + (is_late ? step - kLongSteps : 0));
       set_prior(workers);
-      learner_.step(advance(stride, workers), kChains, gain);
-      learn_noise(stride, gain);
+      learner_.step(advance(regions, workers), kChains, gain);
+      learn_noise(regions, gain);
     }
   }
 
@@ -90,14 +87,28 @@ class Sampler {
     return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
   }
 
-  // Sweeps every `stride`th region. Where regions are many, one visit serves both chains.
-  Gradient advance(std::size_t stride, const Workers& workers) {
-    const std::size_t regions = ceil_div(model_.regions.size(), stride);
-    const std::size_t together = regions >= 4 * workers.threads ? kChains : 1;
+  // Regions from all over the genome, with at least the `wanted` variants, however unequal they
+  // are.
+  std::vector<std::size_t> spread_regions(std::size_t wanted) const {
+    std::size_t all = 0, seen = 0, taken = 0;
+    for (const Region& region : model_.regions) all += region.size();
+    std::vector<std::size_t> chosen;
+    for (std::size_t r = 0; r < model_.regions.size(); ++r) {
+      seen += model_.regions[r].size();
+      if (taken * (all / wanted) >= seen) continue;
+      chosen.push_back(r);
+      taken += model_.regions[r].size();
+    }
+    return chosen;
+  }
+
+  // Where regions are many, one visit serves both chains.
+  Gradient advance(const std::vector<std::size_t>& regions, const Workers& workers) {
+    const std::size_t together = regions.size() >= 4 * workers.threads ? kChains : 1;
     Gradient sum(model_.form.parameters());
-    std::vector<Gradient> parts(kChains * regions, sum);
+    std::vector<Gradient> parts(kChains * regions.size(), sum);
     parallel_for(parts.size() / together, workers, [&](std::size_t task, std::size_t /*worker*/) {
-      const std::size_t r = task * together / kChains * stride;
+      const std::size_t r = regions[task * together / kChains];
       visit(r, [&](const Target& target) {
         for (std::size_t part = task * together; part < (task + 1) * together; ++part) {
           Chain& chain = chains_[kChains * r + part % kChains];
@@ -114,14 +125,14 @@ class Sampler {
   // Given a draw of the effects, the residuals have the variance of the errors. Many small effects
   // can hide errors from the plain residuals, and an overstated ridge from their contrasts, so the
   // larger estimate holds.
-  void learn_noise(std::size_t stride, double gain) {
+  void learn_noise(const std::vector<std::size_t>& regions, double gain) {
     for (std::size_t s = 0; s < noise_.size(); ++s) {
       if (model_.scale_sd[s] == 0) continue;
       Evidence::Squares plain, contrasted;
-      for (std::size_t task = 0; task < chains_.size(); ++task) {
-        if (task / kChains % stride != 0) continue;
-        const Evidence& evidence = model_.regions[task / kChains].studies[s].evidence;
-        evidence.add_squares(chains_[task].effects.residuals[s], plain, contrasted);
+      for (const std::size_t r : regions) {
+        const Evidence& evidence = model_.regions[r].studies[s].evidence;
+        for (std::size_t c = kChains * r; c < kChains * (r + 1); ++c)
+          evidence.add_squares(chains_[c].effects.residuals[s], plain, contrasted);
       }
       const auto estimate = [&](const Evidence::Squares& sum) {
         const double data = sum.expected / kChains / 2, prior = std::pow(model_.scale_sd[s], -2);
