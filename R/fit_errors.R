@@ -5,8 +5,7 @@
 # * `panel` and `misfit`, the noise that the LD's errors add: for rare alleles, and for all.
 # * `signal` and `leak`, for the effects that the partners fail to cancel: small ones, and peaks.
 # * `doubt`, the weight of a variant's own doubt.
-# `shares` are those of sound, reversed and outlying variants. `evened` has the contrasts'
-# variances, for weighing them.
+# `shares` are those of sound, reversed and outlying variants.
 estimate_errors <- function(contrasts, scale_sd) {
   terms <- contrasts$terms
   squares <- contrasts$value^2
@@ -20,8 +19,7 @@ estimate_errors <- function(contrasts, scale_sd) {
     states <- cpp_infer_states(contrasts, variance, shares)
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
-    evened <- variance + scale / 10
-    weight <- sqrt(states[1, ] / 2) / evened
+    weight <- sqrt(states[1, ] / 2) / (variance + scale / 10)
     sd <- c(scale_sd + 1e-6, error_priors["sd", -1]) * scale
     centre <- c(1, error_priors["mean", -1] * scale)
     errors <- nonnegative_fit(
@@ -29,7 +27,7 @@ estimate_errors <- function(contrasts, scale_sd) {
     )
     errors[["scale"]] <- max(errors[["scale"]], scale / 2)
   }
-  c(as.list(errors), list(shares = shares, evened = evened))
+  c(as.list(errors), list(shares = shares, variance = variance))
 }
 
 # In units of the scale. They decide only where the variants are few or uncorrelated.

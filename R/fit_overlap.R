@@ -31,7 +31,7 @@ error_correlation <- function(one, other) {
   if (length(known) < min_variants) {
     return(0)
   }
-  variance <- one$errors$evened[known]
+  variance <- one$errors$variance[known]
   standard <- function(x, scale) {
     pmin(pmax(x[known] / sqrt(variance * scale / one$errors$scale), -clear_z), clear_z)
   }
