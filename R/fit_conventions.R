@@ -5,6 +5,9 @@
 clear_z <- 3
 clear_factor <- 1.25
 
+# A z of this size stands out in a whole genome.
+strong_z <- 5
+
 # Nothing is estimated from fewer variants than this, and few things need more than a sample.
 min_variants <- 10
 sample_of <- function(x) evenly(x, 1e4)

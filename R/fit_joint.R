@@ -5,7 +5,7 @@ joint_weights <- function(studies, related, sources, prior, options) {
   places <- unite_studies(studies, sources, related)
   check_fit_memory(places, related, prior, options$people)
   strong <- Reduce(`|`, Map(function(study, place) {
-    (abs(study$table$beta) > 5 * study$table$se)[place$row] %in% TRUE
+    (abs(study$table$beta) > strong_z * study$table$se)[place$row] %in% TRUE
   }, studies, places))
   lds <- Map(study_ld, studies, sources, places, list(strong), identical(prior[["tau"]], Inf))
   studies <- Map(adopt_ld, studies, lds, places, identical(prior[["scale"]], "standardized"))

@@ -42,7 +42,7 @@ screen_evidence <- function(evidence) {
 # and as a prior that an effect is within a few times its own z.
 effect_ridge <- function(columns, variance) {
   z2 <- data.table::fcoalesce(columns$z^2, 0)
-  columns$doubt + variance / (clear_z^2 * (z2 + clear_z^2))
+  columns$doubt + variance / (strong_z^2 * (z2 + clear_z^2))
 }
 
 # The variance of the error in one correlation: from sampling, and from the taper.
