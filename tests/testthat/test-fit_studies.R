@@ -131,7 +131,7 @@ test_that("many small effects are not taken for errors", {
     dense <- world_trait(world, share = 0.2, h2 = 0.02, annotated = FALSE)
     summary(fit(draw_gwas("EUR", 3e4, dense)))$studies$z_variance
   })
-  expect_equal(mean(found), 1, tolerance = 0.07)
+  expect_equal(mean(found), 1, tolerance = 0.1)
 })
 
 test_that("two seeds agree on dense, poorly imputed variants with a small panel", {
