@@ -133,6 +133,10 @@ cpp_band_times <- function(band, x) {
     .Call(`_pgsbayes_cpp_band_times`, band, x)
 }
 
+cpp_counts_bits_quickly <- function() {
+    .Call(`_pgsbayes_cpp_counts_bits_quickly`)
+}
+
 cpp_open_panel <- function(source, people, rows, axes, workers) {
     .Call(`_pgsbayes_cpp_open_panel`, source, people, rows, axes, workers)
 }

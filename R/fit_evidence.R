@@ -95,6 +95,6 @@ block_columns <- function(evidence, shared, more = character()) {
   columns$noise[unobserved] <- Inf
   sizes <- band_sizes(evidence)
   Map(function(band, size, before) {
-    c(list(band = band, shared = shared), lapply(columns, `[`, before + seq_len(size)))
+    c(list(band = band, shared = shared, before = before), lapply(columns, `[`, before + seq_len(size)))
   }, evidence$bands, sizes, cumsum(sizes) - sizes)
 }

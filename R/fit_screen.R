@@ -3,14 +3,10 @@
 screen_evidence <- function(evidence) {
   study <- evidence$study
   columns <- evidence$columns
-  observed <- sum(!is.na(columns$z))
-  if (observed == 0) {
+  if (all(is.na(columns$z))) {
     blame(study, "No variant is left to fit. ", summarise_statuses("Kept", study$status))
   }
-  contrasts <- cpp_sample_contrasts(
-    block_columns(evidence, shared = 1 - error_priors["mean", "unshared"]),
-    ceiling(observed / 4000), quiet_workers()
-  )
+  contrasts <- sample_contrasts(evidence)
   # The ridge bounds the weights of any real LD.
   if (!isTRUE(all(abs(contrasts$weights) < 1 / least_ridge))) {
     blame(study, "The LD is not positive definite, so its correlations are not any one sample's.")
@@ -35,6 +31,16 @@ screen_evidence <- function(evidence) {
   evidence[c("errors", "contrasts")] <- list(errors, contrasts)
   evidence$signal <- sum(collect(screened, "total_signal"))
   evidence
+}
+
+# From a few blocks, since each one's LD may have to be made.
+sample_contrasts <- function(evidence, count = 4000, blocks = 10) {
+  sizes <- band_sizes(evidence)
+  block <- rep(seq_along(sizes), sizes)[!is.na(evidence$columns$z)]
+  chosen <- unique(evenly(block, blocks))
+  columns <- block_columns(evidence, shared = 1 - error_priors["mean", "unshared"])
+  stride <- ceiling(sum(tabulate(block)[chosen]) / count)
+  cpp_sample_contrasts(columns[chosen], stride, quiet_workers())
 }
 
 # Large effects that cancel in the panel can fit the errors of its LD, and do not cancel in anyone

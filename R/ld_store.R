@@ -9,8 +9,9 @@ ld_in_use <- list2env(list(memory = 0, disk = 0))
 
 # For a fit. A band stays in memory if it is within its share of what is left of the budget, so LD
 # that is far too large takes none of it. LD that the system could not cache would be read from the
-# disk at each use, so it is offered a file for its `genotypes`, from which it is made sooner. Bands
-# carry the `keeper`, whose end frees their place.
+# disk at each use, so it is offered a file for its `genotypes`, from which it is made sooner. Some
+# processors make it sooner than they write it. Bands carry the `keeper`, whose end frees their
+# place.
 scratch_store <- function() {
   allowed <- memory_limit() / 4
   if (ld_in_use$memory + ld_in_use$disk > min(ld_budget, allowed) / 4) gc()
@@ -26,7 +27,8 @@ scratch_store <- function() {
     where <- if (bytes <= room * share) "memory" else "disk"
     keeper[[where]] <- keeper[[where]] + bytes
     ld_in_use[[where]] <- ld_in_use[[where]] + bytes
-    on_demand <- bytes > allowed * share && bytes * thread_count() <= allowed
+    is_sooner <- bytes > allowed * share || cpp_counts_bits_quickly()
+    on_demand <- where == "disk" && is_sooner && bytes * thread_count() <= allowed
     c(
       list(keeper = keeper), if (where == "disk") list(file = new_file(), offset = 0),
       if (on_demand) list(genotypes = new_file())

@@ -29,8 +29,8 @@
 #' | a correlation matrix | 24 bytes an entry of its lower band |
 #' | scores with joint intervals | 3 kB a person and ancestry; up to 13 kB for a small GWAS |
 #'
-#' The last row is for two threads. LD that is over a quarter of memory is measured again where it
-#' is needed, and only part of it is written. Set the environment variable `TMPDIR`, before R
+#' The last row is for two threads. Where that is quicker, LD is measured again when it is needed,
+#' and only part of it is written. Set the environment variable `TMPDIR`, before R
 #' starts, to put [tempdir()] on a larger disk.
 #'
 #' An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in

@@ -63,8 +63,8 @@ study's are taken to be in other units, and converted.
 \section{Computation}{
 
 The prior's parameters maximise their marginal posterior, by Newton steps between Gibbs sweeps
-(Gu and Kong 1998). There is one prior for the genome. Beyond 1.6 million variants, it is learned
-on evenly chosen chromosomes with about a million.
+(Gu and Kong 1998). There is one prior for the genome. In a large one it is learned on evenly
+chosen chromosomes, with 20,000 variants or more for each parameter, up to about a million.
 
 Two chains then sample each chromosome, and control variates take most of the noise out of their
 means (Dellaportas and Kontoyiannis 2012). They run until the Monte Carlo error is under 0.3\% of

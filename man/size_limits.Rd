@@ -37,8 +37,8 @@ with an error.
 }
 
 
-The last row is for two threads. LD that is over a quarter of memory is measured again where it
-is needed, and only part of it is written. Set the environment variable \code{TMPDIR}, before R
+The last row is for two threads. Where that is quicker, LD is measured again when it is needed,
+and only part of it is written. Set the environment variable \code{TMPDIR}, before R
 starts, to put \code{\link[=tempdir]{tempdir()}} on a larger disk.
 
 An LD reference, a correlation matrix, a joint fit or a set of scores that would not fit in

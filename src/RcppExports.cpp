@@ -399,6 +399,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_counts_bits_quickly
+bool cpp_counts_bits_quickly();
+RcppExport SEXP _pgsbayes_cpp_counts_bits_quickly() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_counts_bits_quickly());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_open_panel
 Rcpp::List cpp_open_panel(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<double>& axes, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_open_panel(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP axesSEXP, SEXP workersSEXP) {
@@ -1190,6 +1199,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 7},
     {"_pgsbayes_cpp_band_times", (DL_FUNC) &_pgsbayes_cpp_band_times, 2},
+    {"_pgsbayes_cpp_counts_bits_quickly", (DL_FUNC) &_pgsbayes_cpp_counts_bits_quickly, 0},
     {"_pgsbayes_cpp_open_panel", (DL_FUNC) &_pgsbayes_cpp_open_panel, 5},
     {"_pgsbayes_cpp_open_envelope", (DL_FUNC) &_pgsbayes_cpp_open_envelope, 2},
     {"_pgsbayes_cpp_open_bands", (DL_FUNC) &_pgsbayes_cpp_open_bands, 1},

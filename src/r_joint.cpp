@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -26,35 +25,20 @@ std::vector<std::int32_t> offsets_or_none(const Rcpp::IntegerVector& positions) 
   return padded(std::move(offsets), -1);
 }
 
-std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists, std::size_t variants,
-                                         const pgsbayes::Workers& workers) {
-  using Noise = pgsbayes::Evidence::Noise;
+std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists) {
   std::vector<pgsbayes::Region> regions;
-  std::vector<Noise> noises;
   for (const Rcpp::List list : lists) {
     pgsbayes::Region& region = regions.emplace_back();
     region.index = offsets_or_none(list["index"]);
     region.log_het = padded<float>(list["log_het"], 0);
     for (const Rcpp::List block : Rcpp::List(list["studies"])) {
+      pgsbayes::Evidence evidence(pgsbayes::as_stored_band(block["band"]), block["z"],
+                                  {pgsbayes::as_null_covariance(block), block["ridge"],
+                                   block["precision"], block["ld_score"]});
       region.studies.push_back(
-          {pgsbayes::Evidence(pgsbayes::as_stored_band(block["band"]), block["z"]),
-           offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
-      noises.push_back({pgsbayes::as_null_covariance(block), block["ridge"], block["precision"],
-                        block["ld_score"]});
+          {std::move(evidence), offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
     }
   }
-  // An error in the scale of z feeds back through small effects, so it needs many contrasts.
-  const std::size_t stride = 1 + std::min(variants, pgsbayes::kPilotVariants) / 10000;
-  const std::size_t studies = regions.front().studies.size();
-  pgsbayes::parallel_for(noises.size(), workers, [&](std::size_t task, std::size_t /*worker*/) {
-    pgsbayes::Region::Study& study = regions[task / studies].studies[task % studies];
-    const Noise noise = std::move(noises[task]);
-    std::vector<bool> wanted(noise.ridge.size());
-    for (const std::int32_t row : study.row) {
-      if (row >= 0) wanted[row] = true;
-    }
-    study.evidence.prepare(noise, wanted, stride);
-  });
   return regions;
 }
 
@@ -80,13 +64,12 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
                             const Rcpp::List& options, const Rcpp::List& workers) {
   const pgsbayes::Workers team = pgsbayes::as_workers(workers);
   const int studies = error_correlation.nrow(), draws = options["draws"];
-  pgsbayes::JointModel model{
-      as_regions(regions, variants, {team.threads, [&](double) { team.poll(0); }}),
-      as_prior_form(prior, studies),
-      {prior["mean"], prior["sd"], prior["pseudo_count"]},
-      prior["start"],
-      options["scale"],
-      options["scale_sd"]};
+  pgsbayes::JointModel model{as_regions(regions),
+                             as_prior_form(prior, studies),
+                             {prior["mean"], prior["sd"], prior["pseudo_count"]},
+                             prior["start"],
+                             options["scale"],
+                             options["scale_sd"]};
   for (int s = 0; s < studies; ++s) {
     for (int t = 0; t < studies; ++t)
       model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));

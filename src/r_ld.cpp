@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ld/on_demand.h"
+#include "support/cpu.h"
 #include "support/error.h"
 
 namespace pgsbayes {
@@ -35,3 +36,6 @@ StoredBand as_stored_band(const Rcpp::List& band) {
 std::vector<float> cpp_band_times(const Rcpp::List& band, const std::vector<double>& x) {
   return pgsbayes::as_stored_band(band).load().band().times(x);
 }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_counts_bits_quickly() { return pgsbayes::simd() == pgsbayes::Simd::kAvx512; }

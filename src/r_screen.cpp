@@ -33,7 +33,8 @@ pgsbayes::States as_states(const Rcpp::NumericVector& shares) {
 
 }  // namespace
 
-// `rows` and `weights` have a column for each contrast, with rows counted through all blocks.
+// `rows` and `weights` have a column for each contrast, with rows counted from the block's
+// `before`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp::List& workers) {
   using Sample = std::vector<pgsbayes::ContrastTerms>;
@@ -41,24 +42,24 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp
       blocks, workers, 2 * pgsbayes::kReach, [&](const auto& band, const auto& data) {
         return pgsbayes::sample_contrasts(band, data, stride);
       });
-  int count = 0, at = 0, before = 1;
+  int count = 0, at = 0;
   for (const Sample& sample : samples) count += static_cast<int>(sample.size());
   Rcpp::NumericVector z(count), value(count), self(count);
   Rcpp::NumericMatrix terms(count, pgsbayes::kTerms), weights(pgsbayes::kLanes, count);
   Rcpp::IntegerMatrix rows(pgsbayes::kLanes, count);
   for (R_xlen_t b = 0; b < blocks.size(); ++b) {
+    const int before = Rcpp::List(blocks[b])["before"];
     for (const pgsbayes::ContrastTerms& one : samples[b]) {
       z[at] = one.z;
       value[at] = one.value;
       self[at] = one.contrast.self;
       for (int k = 0; k < pgsbayes::kTerms; ++k) terms(at, k) = one.terms[k];
       for (std::size_t a = 0; a < pgsbayes::kLanes; ++a) {
-        rows(a, at) = before + static_cast<int>(one.contrast.variant[a]);
+        rows(a, at) = before + 1 + static_cast<int>(one.contrast.variant[a]);
         weights(a, at) = one.contrast.weight[a];
       }
       ++at;
     }
-    before += Rf_length(Rcpp::List(blocks[b])["z"]);
   }
   Rcpp::colnames(terms) =
       Rcpp::CharacterVector{"scale", "unshared", "panel", "misfit", "signal", "leak", "doubt"};

@@ -5,20 +5,19 @@
 
 namespace pgsbayes {
 
-void Evidence::prepare(const Noise& found, const std::vector<bool>& wanted, std::size_t stride) {
-  const auto& [covariance, ridge, precision, ld_score] = found;
+void Evidence::prepare(const Band& loaded, const std::vector<std::int32_t>& rows,
+                       std::size_t stride) {
+  const auto [covariance, ridge, precision, ld_score] = std::move(found);
   // Less noise than this joins the ridge, which costs no time.
   constexpr float kWorthBlending = 0.02F;
-  const auto loaded = band.load(2 * kReach);
-  const Partners partners(loaded.band(), covariance);
-  const std::size_t padded = loaded.band().shape.padded_size();
-  z.resize(padded);
+  const Partners partners(loaded, covariance);
+  const std::size_t padded = z.size();
   self.assign(padded, 1);
   for (std::vector<float>* column : {&gain, &slope, &mismatch, &per_square})
     column->assign(padded, 0);
   blend_of.assign(padded, -1);
-  for (std::size_t j = 0; j < wanted.size(); ++j) {
-    if (!wanted[j]) continue;
+  for (const std::int32_t j : rows) {
+    if (j < 0) continue;
     const float noise = covariance.noise[j] + covariance.shortfall[j];
     float diagonal = 1 + std::max(noise, ridge[j]);
     if (noise > ridge[j] + kWorthBlending) {

@@ -14,9 +14,19 @@ namespace pgsbayes {
 // What one GWAS says of one block, by the rows of its band: z ~ N(Ru, R / precision), with a ridge
 // on R. A z with noise beyond the ridge is replaced by a blend of its own and its partners'.
 struct Evidence {
-  Evidence(StoredBand band, std::vector<float> z) : band(std::move(band)), z(std::move(z)) {}
+  // What the screen found. The covariance has the whole noise of each z, the ridge included.
+  struct Noise {
+    NullCovariance covariance;
+    std::vector<float> ridge, precision, ld_score;
+  };
+
+  Evidence(StoredBand band, std::vector<float> z, Noise found)
+      : band(std::move(band)), found(std::move(found)), z(std::move(z)) {
+    this->z.resize(this->band.shape().padded_size());
+  }
 
   StoredBand band;
+  Noise found;  // until prepare() has made the rest from it
   // These are padded to the band's step.
   std::vector<float> z;
   std::vector<float> self;      // the weight of a variant's own effect in its blend
@@ -31,13 +41,8 @@ struct Evidence {
   std::vector<float> per_square;
   double independent = 0;
 
-  // What the screen found. The covariance has the whole noise of each z, the ridge included.
-  struct Noise {
-    NullCovariance covariance;
-    std::vector<float> ridge, precision, ld_score;
-  };
-  // Only the `wanted` rows are made, and every `stride`th has a contrast.
-  void prepare(const Noise& found, const std::vector<bool>& wanted, std::size_t stride);
+  // Only these `rows` are made, and every `stride`th has a contrast.
+  void prepare(const Band& loaded, const std::vector<std::int32_t>& rows, std::size_t stride);
 
   // Sums of squared residuals over their variances, and what they should be. A plain residual
   // counts for one over its LD score, as its neighbours say much the same.

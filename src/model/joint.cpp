@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
 #include "model/chain.h"
@@ -10,6 +11,12 @@
 
 namespace pgsbayes {
 namespace {
+
+// The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
+// shorter ones, which average out their noise. Each kind needs only so many variants, which spares
+// the rest of the LD from being read at every step.
+constexpr std::size_t kLongSteps = 20, kPilotVariants = 50000;
+constexpr std::size_t kLateVariants = 800000, kVariantsPerParameter = 20000;
 
 constexpr double kOtherUnits = 1.3;
 
@@ -35,25 +42,29 @@ std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation,
 
 class Sampler {
  public:
-  Sampler(const JointModel& model, const SamplerOptions& options, const Workers& workers)
+  Sampler(JointModel& model, const SamplerOptions& options, const Workers& workers)
       : model_(model),
         options_(options),
         workers_(workers),
         learner_(model.form, model.hyperprior, model.start),
         prior_(model.form, model.start),
         variants_(model.regions.size()),
+        prepared_(model.regions.size()),
         noise_(model.form.studies, 1) {
     for (std::uint32_t task = 0; task < kChains * model.regions.size(); ++task)
       chains_.emplace_back(model.regions[task / kChains], Random(options.seed, task));
+    for (const Region& region : model.regions) variant_count_ += region.size();
   }
 
   void learn() {
     const std::size_t steps = kLongSteps + options_.late_steps;
     const double share = 1.0 / 3 / static_cast<double>(steps);
+    const std::size_t late =
+        std::min(kLateVariants, kVariantsPerParameter * model_.form.parameters());
     for (std::size_t step = 0; step < steps; ++step) {
       const Workers workers = stage(static_cast<double>(step) * share, share);
       const bool is_late = step >= kLongSteps;
-      const auto regions = spread_regions(is_late ? kLateVariants : kPilotVariants);
+      const auto regions = spread_regions(is_late ? late : kPilotVariants);
       const double gain = 2 / static_cast<double>(3 + (is_late ? step - kLongSteps : 0));
       set_prior(workers);
       learner_.step(advance(regions, workers), kChains, gain);
@@ -90,12 +101,11 @@ class Sampler {
   // Regions from all over the genome, with at least the `wanted` variants, however unequal they
   // are.
   std::vector<std::size_t> spread_regions(std::size_t wanted) const {
-    std::size_t all = 0, seen = 0, taken = 0;
-    for (const Region& region : model_.regions) all += region.size();
+    std::size_t seen = 0, taken = 0;
     std::vector<std::size_t> chosen;
     for (std::size_t r = 0; r < model_.regions.size(); ++r) {
       seen += model_.regions[r].size();
-      if (taken * (all / wanted) >= seen) continue;
+      if (taken * (variant_count_ / wanted) >= seen) continue;
       chosen.push_back(r);
       taken += model_.regions[r].size();
     }
@@ -174,8 +184,8 @@ class Sampler {
 
   // LD that is on disk is held only for the visit.
   template <typename Work>
-  void visit(std::size_t r, const Work& work) const {
-    const Region& region = model_.regions[r];
+  void visit(std::size_t r, const Work& work) {
+    Region& region = model_.regions[r];
     std::vector<decltype(region.studies[0].evidence.band.load())> loaded;
     std::vector<const Band*> bands;
     loaded.reserve(region.studies.size());
@@ -183,15 +193,23 @@ class Sampler {
       loaded.push_back(study.evidence.band.load());
       bands.push_back(&loaded.back().band());
     }
+    std::call_once(prepared_[r], [&] {
+      // An error in the scale of z feeds back through small effects, so it needs many contrasts.
+      const std::size_t stride = 1 + std::min(variant_count_, kPilotVariants) / 10000;
+      for (std::size_t s = 0; s < bands.size(); ++s)
+        region.studies[s].evidence.prepare(*bands[s], region.studies[s].row, stride);
+    });
     work(Target{region, bands, prior_, variants_[r], precisions_});
   }
 
-  const JointModel& model_;
+  JointModel& model_;
   const SamplerOptions& options_;
   const Workers& workers_;
   Learner learner_;
   Prior prior_;
   std::vector<VariantPriors> variants_;
+  std::vector<std::once_flag> prepared_;
+  std::size_t variant_count_ = 0;
   std::vector<double> noise_;
   std::vector<StudyMatrix> precisions_;
   std::vector<Chain> chains_;
@@ -206,7 +224,7 @@ Variances& Variances::operator+=(const Variances& other) {
   return *this;
 }
 
-JointPosterior sample_joint(const JointModel& model, const SamplerOptions& options,
+JointPosterior sample_joint(JointModel& model, const SamplerOptions& options,
                             const PosteriorArrays& out, const Workers& workers) {
   Sampler sampler(model, options, workers);
   sampler.learn();

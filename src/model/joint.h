@@ -12,11 +12,6 @@
 
 namespace pgsbayes {
 
-// The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
-// shorter ones, which average out their noise. Each kind needs only this many variants, so LD that
-// is larger than memory is not read again at every step.
-constexpr std::size_t kLongSteps = 20, kPilotVariants = 50000, kLateVariants = 800000;
-
 struct JointModel {
   std::vector<Region> regions;
   PriorForm form;
@@ -63,7 +58,7 @@ struct JointPosterior {
 };
 
 // Learns one prior for all regions, then samples each until its scores have converged.
-JointPosterior sample_joint(const JointModel& model, const SamplerOptions& options,
+JointPosterior sample_joint(JointModel& model, const SamplerOptions& options,
                             const PosteriorArrays& out, const Workers& workers);
 
 }  // namespace pgsbayes
