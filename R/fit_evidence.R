@@ -95,6 +95,7 @@ block_columns <- function(evidence, shared, more = character()) {
   columns$noise[unobserved] <- Inf
   sizes <- band_sizes(evidence)
   Map(function(band, size, before) {
-    c(list(band = band, shared = shared, before = before), lapply(columns, `[`, before + seq_len(size)))
+    own <- lapply(columns, `[`, before + seq_len(size))
+    c(list(band = band, shared = shared, before = before), own)
   }, evidence$bands, sizes, cumsum(sizes) - sizes)
 }

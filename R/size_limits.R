@@ -13,7 +13,7 @@
 #' | GWAS in one fit, related traits included | 8 |
 #' | principal components | 200 |
 #' | strata of [pgs_evaluate()] | 100 |
-#' | variants of an LD panel that have no positions and are out of order | about 5,500 a chromosome |
+#' | variants of an LD panel, out of order and with no positions | about 5,500 a chromosome |
 #'
 #' @section Memory and disk:
 #' | what | takes |

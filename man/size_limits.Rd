@@ -17,7 +17,7 @@ with an error.
    GWAS in one fit, related traits included \tab 8 \cr
    principal components \tab 200 \cr
    strata of \code{\link[=pgs_evaluate]{pgs_evaluate()}} \tab 100 \cr
-   variants of an LD panel that have no positions and are out of order \tab about 5,500 a chromosome \cr
+   variants of an LD panel, out of order and with no positions \tab about 5,500 a chromosome \cr
 }
 }
 
