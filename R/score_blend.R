@@ -58,7 +58,7 @@ blend_ancestries <- function(job) {
   job$likeness <- expect_likeness(
     ancestries, shares, measure_drift(readings$minor, readings$het, ancestries, shares),
     # Below -1, ever rarer variants would explain ever more.
-    alpha = max(attr(job$weights, "fit", exact = TRUE)[["alpha"]] %||% -0.5, -1),
+    alpha = max(attr(job$weights, "fit", exact = TRUE)[["alpha"]] %||% alpha_prior[["mean"]], -1),
     is_on_first = job$center && identical(at_rows(used), ancestries[[1]]$freq)
   )
   each <- job$tally$sums[c("main", others_named("ancestry", ancestries))]
