@@ -5,14 +5,41 @@ thread_count <- function() {
   as.integer(threads)
 }
 
-# What the C++ engine needs to run a long job. A terminal gets a progress bar, which closes when
-# `frame` returns. A log gets a line a minute.
+# What the C++ engine needs to run a long job.
 workers <- function(label, frame = parent.frame()) {
   force(frame)
-  started <- Sys.time()
+  progress <- if (is.null(running$part)) start_progress(label, frame) else running$part(label)
+  list(threads = thread_count(), progress = progress)
+}
+
+# While lapply_parts() runs, its `part` gives the progress function of each step.
+running <- new.env(parent = emptyenv())
+
+# As lapply(), with one progress bar for all the `parts`. Within a part, the step of the same
+# `label` moves the bar, and other steps only keep its clock running.
+lapply_parts <- function(parts, f, label, sizes = lengths(parts)) {
+  progress <- workers(label)$progress
+  outer <- running$part
+  on.exit(running$part <- outer)
+  Map(parts, cumsum(sizes) - sizes, sizes, f = function(part, before, size) {
+    reached <- 0
+    running$part <- function(step) {
+      function(done) {
+        if (step == label) reached <<- max(reached, done)
+        progress((before + reached * size) / max(sum(sizes), 1))
+      }
+    }
+    f(part)
+  })
+}
+
+# A function to call with the share that is done. A terminal gets a progress bar, which closes when
+# `frame` returns. A log gets a line a minute.
+start_progress <- function(label, frame) {
+  started <- proc.time()[["elapsed"]]
   report <- NULL
-  progress <- function(done) {
-    seconds <- as.numeric(Sys.time() - started, units = "secs")
+  function(done) {
+    seconds <- proc.time()[["elapsed"]] - started
     # Short calls never pay for loading cli.
     if (seconds >= max(2, getOption("cli.progress_show_after", 0))) {
       if (is.null(report)) {
@@ -22,7 +49,6 @@ workers <- function(label, frame = parent.frame()) {
     }
     invisible()
   }
-  list(threads = thread_count(), progress = progress)
 }
 
 bar_report <- function(label, frame) {

@@ -49,3 +49,22 @@ test_that("a log gets a line of progress a minute, and none from a short job", {
   said <- capture_messages(for (seconds in 2:150) report(seconds / 200, seconds))
   expect_identical(said, c("Scoring: 30% after 1 minute.\n", "Scoring: 60% after 2 minutes.\n"))
 })
+
+test_that("a job in parts has one bar, which never goes back", {
+  shown <- list()
+  local_replacement("start_progress", function(label, frame) {
+    shown[[length(shown) + 1]] <<- numeric()
+    function(done) shown[[length(shown)]] <<- c(shown[[length(shown)]], done)
+  })
+  measure <- function(part) {
+    workers("Reading")$progress(0.9)
+    workers("Measuring")$progress(0.5)
+    workers("Checking")$progress(0.1)
+    sum(part)
+  }
+  expect_equal(lapply_parts(list(a = 1:3, b = 4), measure, "Measuring"), list(a = 6, b = 4))
+  expect_equal(shown, list(c(0, 3, 3, 6, 7, 7) / 8))
+  expect_error(lapply_parts(list(1), \(part) stop("failed"), "Measuring"), "failed")
+  workers("Scoring")$progress(0.2)
+  expect_equal(shown[[3]], 0.2)
+})
