@@ -21,9 +21,8 @@ new_blend <- function(weights) {
   if (length(ancestries) > 1) {
     # A frequency of 0 may mean only that a study lacks the variant.
     hets <- lapply(ancestries, \(own) heterozygosity(own$freq))
-    precision <- length(hets) / pmax(Reduce(`+`, hets), 0.02 * length(hets))
     probes[others_named("contrast", ancestries)] <- lapply(ancestries[-1], function(own) {
-      linear((own$freq - first) * precision, do.call(pmin, hets) > 0)
+      linear((own$freq - first) / Reduce(`+`, hets), do.call(pmin, hets) > 0)
     })
   }
   list(ancestries = ancestries, probes = probes)
@@ -56,9 +55,8 @@ blend_ancestries <- function(job) {
   contrasts <- readings[others_named("contrast", ancestries)]
   shares <- ancestry_shares(contrasts, length(job$tally$n_missing))
   job$likeness <- expect_likeness(
-    ancestries, shares, measure_drift(readings$minor, readings$het, ancestries, shares),
-    # Below -1, ever rarer variants would explain ever more.
-    alpha = max(attr(job$weights, "fit", exact = TRUE)[["alpha"]] %||% alpha_prior[["mean"]], -1),
+    ancestries, shares, measure_drift(readings$minor, readings$het, ancestries[[1]], shares),
+    alpha = attr(job$weights, "fit", exact = TRUE)[["alpha"]] %||% alpha_prior[["mean"]],
     is_on_first = job$center && identical(at_rows(used), ancestries[[1]]$freq)
   )
   each <- job$tally$sums[c("main", others_named("ancestry", ancestries))]
@@ -68,8 +66,8 @@ blend_ancestries <- function(job) {
   job
 }
 
-# A probe's `weight`s; the sum `found` in each person, whatever the centre and their missing calls;
-# and its `means` in the ancestries.
+# A probe's `weight`s; the sum `found` in each person, whatever the centre and the share of their
+# variants that is `called`; and its `means` in the ancestries.
 read_probe <- function(name, job, ancestries, at_rows) {
   probe <- job$sets[[name]]
   weight <- at_rows(probe$weight)
@@ -77,10 +75,10 @@ read_probe <- function(name, job, ancestries, at_rows) {
     sum(weight * if (is.null(probe$by_dosage)) 2 * freq else heterozygosity(freq), na.rm = TRUE)
   }
   filled <- mean_at(at_rows(job$tally$rows$freq))
-  called <- pmax(1 - job$tally$n_missing / max(length(weight), 1), 0.1)
+  called <- pmax(length(weight) - job$tally$n_missing, 1) / max(length(weight), 1)
   centred <- job$tally$sums[[name]]$score - if (job$center) 0 else filled
   list(
-    weight = weight, found = filled + centred / called,
+    weight = weight, called = called, found = filled + centred / called,
     means = vapply(ancestries, \(own) mean_at(own$freq), 0)
   )
 }

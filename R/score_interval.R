@@ -1,3 +1,6 @@
+# The chance that the guards below accept of being misled by someone's genotypes.
+guard_risk <- 1e-4
+
 # Each person's posterior `sd` and `reliability`, and the `individual_share` of the SD's square. The
 # rest is the margin for lost genotypes, and error that these people have in common, which changes
 # nobody's rank.
@@ -20,30 +23,30 @@ score_errors <- function(job) {
     absent$slack + (sums$slack %||% 0), absent$spread + (sums$spread %||% 0), 4 * max(set$post_sd)^2
   )
   like <- job$likeness %||% new_likeness(0, 1, 0, 1)
-  unexplained <- like$within * posterior + like$unseen
   beyond <- like$unseen + 2 * (1 - like$correlation) * like$signal
   # Inbreeding looks like drift, so the error of an ancestry's mean is only set against what drift
   # adds, and no interval is narrower than the posterior's.
   set_off <- pmin((1 - like$within) * posterior, beyond)
   total <- variance + posterior + beyond
   sd <- sqrt(pmax(total - set_off + margin, 0))
+  unexplained <- like$within * posterior + like$unseen + variance + margin
   is_measurable <- length(sd) >= min_people_for_variance && any(sd > 0)
   individual <- max(mean(total) - max(common, mean(set_off)), 0)
   list(
     sd = sd, individual_share = if (is_measurable) min(individual / mean(sd^2), 1) else NA_real_,
     # An uncentred score's SD has doubt about the mean in it.
     reliability = if (job$center && !is.null(job$likeness)) {
-      like$correlation^2 * like$signal / (like$signal + unexplained + variance + margin)
+      like$correlation^2 * like$signal / (like$signal + unexplained)
     }
   )
 }
 
 # A lost variant is charged its expected term, but this person's might have been larger. So that a
 # loss never narrows an interval, add the worst case or, when many are lost and that would be
-# absurd, Bernstein's bound at a chance of one in a million.
+# absurd, Bernstein's bound.
 lost_margin <- function(slack, spread, largest) {
-  third <- largest * log(1e6) / 3
-  pmin(slack, third + sqrt(third^2 + 2 * log(1e6) * pmax(spread, 0)))
+  third <- -log(guard_risk) * largest / 3
+  pmin(slack, third + sqrt(third^2 - 2 * log(guard_risk) * pmax(spread, 0)))
 }
 
 absent_terms <- function(job, center) {
@@ -82,7 +85,12 @@ variance_ratio <- function(job, predicted, find_axes) {
   sum(stats::lm.fit(design, scores)$residuals^2) / (length(scores) - ncol(design)) / predicted
 }
 
-most_variance_ratio <- function(people) 1.3 * stats::qchisq(0.9999, people - 1) / (people - 1)
+# The model is an approximation, and its variance may be short by this factor.
+tolerated_ratio <- 1.3
+
+most_variance_ratio <- function(people) {
+  tolerated_ratio * stats::qchisq(1 - guard_risk, people - 1) / (people - 1)
+}
 
 # Why the model does not describe these people, or NA.
 interval_objection <- function(job, ratio, source) {
@@ -106,7 +114,8 @@ interval_objection <- function(job, ratio, source) {
   }
 }
 
-# Human variants within 50 kb are usually correlated.
+# Human variants within 50 kb are usually correlated, and such a pair adds two covariances to the
+# score's variance. A few pairs are the user's own choice.
 has_close_neighbours <- function(job, source) {
   rows <- which(!is.na(job$match$variant))
   places <- source_variants(source, job$match$variant[rows], c("chr", "pos"))
@@ -118,5 +127,5 @@ has_close_neighbours <- function(job, source) {
   }
   genome <- sort(match(places$chr %||% 1, unique(places$chr %||% 1)) * 2^32 + places$pos)
   close <- sum(diff(genome) < 5e4)
-  close >= 10 && close > 0.2 * length(rows)
+  close >= 10 && 1 + 2 * close / length(rows) > tolerated_ratio
 }

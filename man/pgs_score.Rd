@@ -109,14 +109,14 @@ two different ALT alleles has no copy of REF.
 With independent weights, the posterior variance is the sum of dosage squared times the weights'
 posterior variances. With joint weights it comes from posterior draws. Each missing call or
 absent variant adds the error expected from not knowing the genotype. A margin for the chance
-that the genotype was an unusual one ensures that losing it does not narrow the interval. (With
-joint weights, whose errors partly cancel, that holds on average.) Imputed dosages are taken as
-exact, so poor imputation leaves intervals too narrow.
+that the genotype was an unusual one keeps its loss from narrowing the interval. (With many lost,
+that may fail for one person in 10,000. With joint weights, whose errors partly cancel, it holds
+on average.) Imputed dosages are taken as exact, so poor imputation leaves intervals too narrow.
 
 The model also predicts the score's variance among people. If the variance found is over 1.3
 times that, beyond chance, as it is among relatives or with independent weights on correlated
 variants, the scores are returned, the intervals are \code{NA}, and a message says why. With under 20
-people, independent weights get no interval if a fifth of them, and at least 10, lie within 50 kb
+people, independent weights get no interval if 15\% of them, and at least 10, lie within 50 kb
 of the next.
 
 On the dosages of over 2,000 people, joint SDs are good to two digits, and 16 or more scores in

@@ -152,6 +152,11 @@ test_that("independent weights on correlated variants get scores but no interval
   expect_true(is.na(one$lower))
   naive$pos <- naive$pos * 100L
   expect_false(is.na(score(naive, linked[1, , drop = FALSE])$lower))
+  with_pairs <- function(count) {
+    naive$pos[2 * seq_len(count)] <- naive$pos[2 * seq_len(count) - 1] + 1L
+    score(naive, linked[1, , drop = FALSE])$lower
+  }
+  expect_identical(is.na(c(with_pairs(29), with_pairs(31))), c(FALSE, TRUE))
 })
 
 test_that("too little overlap stops, with the likely cause", {

@@ -78,3 +78,25 @@ test_that("reliability falls with drift, and no interval is narrower than the po
     expect_gt(min(scores[[k]]$sd / sqrt(rowMeans((centred %*% draws)^2))), 0.99)
   }
 })
+
+test_that("chance is seldom taken for drift, with few variants or few calls", {
+  weights <- weights_above(0.05)
+  rows <- attr(weights, "rows")
+  calls <- draw_calls(home, 200)[, rows]
+  drifted <- function(kept, calls) {
+    quietly(pgs_score(weights[kept, ], calls[, kept, drop = FALSE], min_overlap = 0))$sd > 0
+  }
+  for (count in c(1, 5, 50, 500)) expect_lt(mean(drifted(seq_len(count), calls)), 0.03)
+  calls[, -(1:50)] <- NA
+  calls[1, ] <- NA
+  sd <- quietly(pgs_score(weights, calls, min_overlap = 0))$sd
+  expect_false(anyNA(sd))
+  expect_lt(mean(sd[-1] > 1.001 * median(sd)), 0.03)
+})
+
+test_that("a pure line has the reliability of its population", {
+  weights <- weights_above(0.005, weight = 0.8, error = 0.6)
+  reliability <- score_calls(weights, draw_calls(home, copies = 1))$reliability
+  # Its posterior variance is twice an outbred person's.
+  expect_equal(mean(reliability), 0.64 / (0.64 + 2 * 0.36), tolerance = 0.05)
+})
