@@ -21,10 +21,8 @@ are_distinct_names <- function(x) length(x) > 0 && all(nzchar(x)) && !anyDuplica
 read_weights_given <- function(x, name) {
   if (inherits(x, "pgs_fit")) {
     x$weights
-  } else if (is.character(x) && length(x) == 1) {
-    as_reader_call(read_scores(x), "read_scorefile")
-  } else if (is.data.frame(x) && needs_reading(x, name)) {
-    as_reader_call(read_scores(x), "read_scorefile")
+  } else if (is.character(x) && length(x) == 1 || is.data.frame(x) && needs_reading(x, name)) {
+    as_reader_call(read_scores(x), "That argument is read_scorefile()'s: pass its result here.")
   } else {
     x
   }

@@ -9,7 +9,8 @@
 #'   `c(effect_allele = "A2")`. `NA` passes a column over. The names can be `id`, `chr`, `pos`,
 #'   `effect_allele`, `other_allele`, `beta`, `odds_ratio` (or `hazard_ratio`), `z`, `se`,
 #'   `ci_lower`, `ci_upper`, `chisq`, `p`, `log10_p` (of either sign), `log_p`, `direction`, `n`,
-#'   `n_cases`, `n_controls`, `freq`, `maf`, `info`, `test` and `trait`.
+#'   `n_cases`, `n_controls`, `freq`, `maf`, `info`, `test` and `trait`. The columns of a file with
+#'   no header are `"V1"`, `"V2"` and so on.
 #' @param n The sample size, in place of the file's: one number, or `c(cases = , controls = )`.
 #' @return A data frame of the usable rows, in file order: `id`, `chr`, `pos`, `effect_allele`,
 #'   `other_allele`, `beta`, `se`, `n` and `freq` (of the effect allele), with `NA` for what the
@@ -19,7 +20,7 @@
 #'   | --- | --- |
 #'   | `log_p` | natural log of the file's p-value |
 #'   | `maf` | minor allele frequency, where the file does not say which allele is minor |
-#'   | `info` | imputation quality |
+#'   | `info` | imputation quality, above 0 and at most 1; `NA` for codes such as 0 and -9 |
 #'   | `low_confidence` | the file's own flag |
 #'   | `per_sd` | `TRUE` where `beta` and `se` are per standard deviation of the genotype |
 #'   | `ref_allele` | the reference genome's allele |
@@ -75,7 +76,7 @@ as_sumstats <- function(sumstats, reconcile = TRUE) {
   settled <- ours && !is.null(attr(sumstats, "variant_log"))
   table <- as_reader_call(
     build_sumstats(sumstats, if (settled) c(beta = "beta"), NULL, ours, reconcile),
-    "read_sumstats"
+    "pgs(), pgs_weights() and read_sumstats() take that argument."
   )
   if (nrow(table) == 0) {
     abort("`sumstats` has no usable row. ", summarise_statuses("Read", variant_log(table)$status))
@@ -142,7 +143,8 @@ refuse_non_estimates <- function(table, layout) {
 }
 
 check_sample_size <- function(n) {
-  named <- length(n) == 1 || (length(n) == 2 && setequal(names(n), c("cases", "controls")))
+  groups <- c("cases", "controls")
+  named <- if (length(n) == 1) !any(names(n) %in% groups) else identical(sort(names(n)), groups)
   if (!is.null(n) && !(is.numeric(n) && named && all(is.finite(n) & n > 0))) {
     abort("`n` must be one positive number, or c(cases = , controls = ).")
   }
@@ -172,11 +174,18 @@ read_estimates <- function(fields, layout, table, n, reconcile) {
   read_effects(out, fields, layout, reconcile)
   if (reconcile) settle_sample_sizes(out, fields, layout, !is.null(n))
   drop_bad_effects(out, fields)
-  if (fields$has("info")) out$info <- fields$number("info", unreadable = "ignore")
+  if (fields$has("info")) out$info <- as_quality(fields$number("info", unreadable = "ignore"))
   if (fields$has("low_confidence")) out$low_confidence <- fields$flag("low_confidence") %in% TRUE
   judge_lost_estimates(out, fields)
   drop_duplicates(out, fields)
   out
+}
+
+# A ratio of variances may pass 1 by chance, and only a percentage is mostly above 2. Tools write 0
+# or a negative code for a variant that was not imputed.
+as_quality <- function(info) {
+  if (isTRUE(stats::median(evenly(info, 10000), na.rm = TRUE) > 2)) info <- info / 100
+  pmin(replace_rows(info, which(info <= 0), NA), 1)
 }
 
 # LDSC's FRQ is a minor allele frequency if its input's was.

@@ -20,7 +20,8 @@ open_table <- function(x, scratch, columns = NULL, name_columns = function(sampl
     abort("Expected the paths of one or more files, or a data frame, but got ", class(x)[1], ".")
   }
   find_shape <- function(head, label) {
-    find_header(head, columns) %||% headless_shape(head, name_columns) %||% refuse_head(head, label)
+    find_header(head, columns) %||% numbered_shape(head, columns) %||%
+      headless_shape(head, name_columns) %||% refuse_head(head, label)
   }
   files <- lapply(x, function(path) inspect_file(open_table_text(path, scratch), find_shape))
   filled <- Find(function(file) length(file$sample[[1]]) > 0, files)

@@ -105,6 +105,8 @@ any_rows_shape <- function(head) {
   list(line = 0, names = names, delimiter = delimiters[best], rows = splits[[best]])
 }
 
+numbered_shape <- function(head, columns) if (any(grepl("^V[0-9]+$", columns))) any_rows_shape(head)
+
 # A header of unknown names is the first line as wide as the rows. It is a comment, such as #CHROM,
 # only if it stands right above them.
 any_header_shape <- function(head, label) {
@@ -129,6 +131,7 @@ refuse_head <- function(head, label) {
   refuse_columns(
     label, " has no header with known column names. It begins: ",
     strtrim(c(head$text[head$is_row], head$text)[1], 200),
-    '\nName its columns with `columns =`, such as c(effect_allele = "...", id = "...").'
+    '\nName its columns with `columns =`, such as c(effect_allele = "...", id = "..."). If it has ',
+    "no header, they are V1, V2 and so on."
   )
 }

@@ -26,11 +26,9 @@ columns_hint <- function(role, name) {
 # An error whose remedy is an argument of a reader.
 refuse_columns <- function(...) abort(..., class = "pgsbayes_columns_error")
 
-# For the functions that call a `reader` themselves, and have no such argument.
-as_reader_call <- function(code, reader) {
-  withCallingHandlers(code, pgsbayes_columns_error = function(error) {
-    abort(conditionMessage(error), " That argument is ", reader, "()'s: pass its result here.")
-  })
+# For the functions that call a reader themselves, and may have no such argument.
+as_reader_call <- function(code, hint) {
+  withCallingHandlers(code, pgsbayes_columns_error = \(e) abort(conditionMessage(e), " ", hint))
 }
 
 effect_roles <- c("beta", "odds_ratio", "z")

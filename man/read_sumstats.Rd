@@ -14,7 +14,8 @@ chromosome; or a data frame.}
 \code{c(effect_allele = "A2")}. \code{NA} passes a column over. The names can be \code{id}, \code{chr}, \code{pos},
 \code{effect_allele}, \code{other_allele}, \code{beta}, \code{odds_ratio} (or \code{hazard_ratio}), \code{z}, \code{se},
 \code{ci_lower}, \code{ci_upper}, \code{chisq}, \code{p}, \code{log10_p} (of either sign), \code{log_p}, \code{direction}, \code{n},
-\code{n_cases}, \code{n_controls}, \code{freq}, \code{maf}, \code{info}, \code{test} and \code{trait}.}
+\code{n_cases}, \code{n_controls}, \code{freq}, \code{maf}, \code{info}, \code{test} and \code{trait}. The columns of a file with
+no header are \code{"V1"}, \code{"V2"} and so on.}
 
 \item{n}{The sample size, in place of the file's: one number, or \code{c(cases = , controls = )}.}
 }
@@ -25,7 +26,7 @@ file lacks. These columns follow where the file has them:\tabular{ll}{
    column \tab meaning \cr
    \code{log_p} \tab natural log of the file's p-value \cr
    \code{maf} \tab minor allele frequency, where the file does not say which allele is minor \cr
-   \code{info} \tab imputation quality \cr
+   \code{info} \tab imputation quality, above 0 and at most 1; \code{NA} for codes such as 0 and -9 \cr
    \code{low_confidence} \tab the file's own flag \cr
    \code{per_sd} \tab \code{TRUE} where \code{beta} and \code{se} are per standard deviation of the genotype \cr
    \code{ref_allele} \tab the reference genome's allele \cr

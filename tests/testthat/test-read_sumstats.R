@@ -34,7 +34,7 @@ test_that("estimates alone are enough in a data frame", {
   gwas <- as_sumstats(data.frame(beta = c(0.1, NA, 0.1), se = 0.05))
   expect_named(gwas, c(variant_columns, "beta", "se", "n", "freq"))
   expect_equal(statuses(gwas), c("used", "missing_effect", "used"))
-  expect_refusal(as_sumstats(data.frame(z = 1, ea = "A")), "read_sumstats\\(\\)'s")
+  expect_refusal(as_sumstats(data.frame(z = 1, ea = "A")), "sample size.*pgs_weights")
 })
 
 test_that("GWAS-SSF positions follow the metadata beside the file", {
@@ -190,4 +190,23 @@ test_that("a data frame with no usable row cannot be fitted", {
   gwas <- data.frame(beta = NA, se = 0.1)
   expect_refusal(pgs_weights(gwas, prior_normal(0.1)), "no usable row.*1 missing effect")
   expect_refusal(pgs_threshold(gwas[0, ], 0.1), "no usable row")
+})
+
+test_that("imputation quality is a share, whatever its units and codes", {
+  gwas <- data.frame(id = paste0("rs", 1:5), effect_allele = "A", beta = 0.1, se = 0.05)
+  info <- function(values) quietly(read_sumstats(cbind(gwas, INFO = values)))$info
+  expect_equal(info(c(0.8, 1.04, 0, -9, NA)), c(0.8, 1, NA, NA, NA))
+  expect_equal(info(c(80, 100, 99, 1, NA)), c(0.8, 1, 0.99, 0.01, NA))
+})
+
+test_that("the columns of a file with no header are named by their places", {
+  file <- text_file(c("22 rs1 A G 0.5 0.1", "22 rs2 C T -0.25 0.2"))
+  expect_refusal(read_sumstats(file), "no header, they are V1, V2")
+  places <- c(id = "V2", effect_allele = "V3", beta = "V5", se = "V6")
+  expect_columns(quietly(read_sumstats(file, places)), id = c("rs1", "rs2"), beta = c(0.5, -0.25))
+})
+
+test_that("a count of cases alone is no sample size", {
+  gwas <- data.frame(id = "rs1", effect_allele = "A", z = 2)
+  expect_refusal(read_sumstats(gwas, n = c(cases = 500)), "cases = , controls =")
 })
