@@ -68,7 +68,7 @@ diagnose_z_scale <- function(weights) {
   }
   study_findings(
     studies, abs(log(studies$z_variance)) < log(clear_factor),
-    sprintf("The errors have %.2f times the variance that `se` says.", studies$z_variance),
+    sprintf("The errors have %.2f times the variance that the SEs say.", studies$z_variance),
     paste(
       "The fit allows for that. Under 1 is usually genomic control; over 1 is relatedness,",
       "confounding or a panel that fits badly."

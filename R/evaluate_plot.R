@@ -98,7 +98,7 @@ plot_outcome <- function(about, groups) {
   })
   plot_estimates(
     data, groups, if (about$binary) "Share who are cases" else paste("Mean", about$outcome),
-    paste0(describe_bars(about), " Dashed line: everyone.", describe_adjustment(about))
+    paste0(describe_bars(about), " Dashed line: all scores together.", describe_adjustment(about))
   ) +
     if (about$binary) ggplot2::scale_y_continuous(labels = format_percent)
 }

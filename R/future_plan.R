@@ -23,7 +23,7 @@ on_workers <- function(run, jobs, label, total, add) {
   }
   tryCatch(gather(), FutureError = function(error) {
     abort(
-      "A worker of the future plan failed, so there is no score: ", conditionMessage(error),
+      "A worker of the future plan failed, so there is no result: ", conditionMessage(error),
       class = "pgsbayes_worker"
     )
   })

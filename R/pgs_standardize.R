@@ -112,7 +112,7 @@ in_order_of <- function(ids, parts) {
 }
 
 #' @export
-print.pgs_standardized <- function(x, ...) {
+print.pgs_standardized <- function(x, n = 10, ...) {
   about <- attr(x, "standardization")
   if (is.null(about) || ncol(x) != 9 + !is.null(x[["name"]])) {
     return(NextMethod())
@@ -121,7 +121,7 @@ print.pgs_standardized <- function(x, ...) {
     "Scores ", describe_standardization(about), ". prob_above is the probability of lying above ",
     "percentile ", about$above, "."
   )))
-  shown <- utils::head(x, 10)
+  shown <- utils::head(x, n)
   span <- function(name, format) {
     lower <- shown[[paste0(name, "_lower")]]
     upper <- shown[[paste0(name, "_upper")]]
@@ -134,7 +134,7 @@ print.pgs_standardized <- function(x, ...) {
     percentile = span("percentile", "%5.1f"), prob_above = round(shown$prob_above, 3)
   )
   print(table, row.names = FALSE)
-  if (nrow(x) > 10) writeLines(paste("... and", count_of(nrow(x) - 10, "more row")))
+  if (nrow(x) > n) writeLines(paste("... and", count_of(nrow(x) - n, "more row")))
   invisible(x)
 }
 

@@ -122,7 +122,7 @@ test_that("each local worker takes one thread, and one that fails or dies gives 
   expect_refusal(score(), "not/mounted.bed")
 
   before_opening(cluster[2], quote(tools::pskill(Sys.getpid(), tools::SIGKILL)))
-  expect_error(suppressWarnings(score()), "no score", class = "pgsbayes_worker")
+  expect_error(suppressWarnings(score()), "no result", class = "pgsbayes_worker")
 })
 
 test_that("the ranges hold each matched row once, in even shares", {
