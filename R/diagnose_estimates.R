@@ -73,7 +73,7 @@ diagnose_selection <- function(estimates) {
 
 # Independent variants have unrelated z values, whatever their effects.
 diagnose_independence <- function(weights, fit) {
-  if (isTRUE(fit$joint)) {
+  if (is_joint(weights)) {
     return(finding(TRUE, "Variants were fitted jointly, with LD."))
   }
   pairs <- neighbour_pairs(weights)

@@ -5,30 +5,37 @@ max_studies <- 8
 read_studies <- function(sumstats, related, effects, n, columns) {
   effects <- check_choice(effects, "effects", c("allele", "standardized"))
   own <- if (is_by_name(sumstats, "sumstats")) as.list(sumstats) else list(gwas = sumstats)
+  inputs <- with_related(own, related)
+  if (length(own) > 1 && !is.null(n) && !is_by_study(n, inputs)) {
+    abort("Name each `n` by its GWAS, as in `n = c(", names(own)[1], " = 3e5)`.")
+  }
+  studies <- Map(function(input, name) {
+    label <- if (length(inputs) == 1) "the GWAS" else paste0("the GWAS \"", name, "\"")
+    # What is not named by study is for the trait's own.
+    its <- \(x) if (is_by_study(x, inputs)) as.list(x)[[name]] else if (name %in% names(own)) x
+    withCallingHandlers({
+      if (length(c(its(columns), its(n))) > 0) input <- read_sumstats(input, its(columns), its(n))
+      new_study(input, effects, label)
+    }, pgsbayes_error = function(error) {
+      if (length(inputs) > 1) abort("In ", label, ": ", conditionMessage(error))
+    })
+  }, inputs, names(inputs))
+  list(studies = studies, related = seq_along(inputs) > length(own))
+}
+
+with_related <- function(own, related) {
   if (!is.null(related) && !is_by_name(related, "related")) {
     abort("`related` must be a named list of GWAS, such as `list(ldl = \"ldl.tsv.gz\")`.")
   }
   inputs <- c(own, as.list(related))
   if (anyDuplicated(names(inputs))) abort("Each GWAS needs a name of its own.")
   if (length(inputs) > max_studies) {
-    abort("At most ", max_studies, " GWAS are fitted together. Meta-analyse those of one ancestry.")
+    abort("At most ", max_studies, " GWAS are fitted together. ", parts_hint)
   }
-  studies <- Map(function(input, name) {
-    label <- if (length(inputs) == 1) "the GWAS" else paste0("the GWAS \"", name, "\"")
-    own <- function(argument) for_study(argument, name, inputs)
-    withCallingHandlers(
-      new_study(read_given(input, own(columns), own(n)), effects, label),
-      pgsbayes_error = function(error) {
-        if (length(inputs) > 1) abort("In ", label, ": ", conditionMessage(error))
-      }
-    )
-  }, inputs, names(inputs))
-  list(studies = studies, related = seq_along(inputs) > length(own))
+  inputs
 }
 
-read_given <- function(input, columns, n) {
-  if (is.null(columns) && is.null(n)) input else read_sumstats(input, columns, n)
-}
+parts_hint <- "Give the parts of one GWAS, such as chromosomes, as unnamed paths or as one table."
 
 has_names <- function(x) !is.null(names(x)) && !anyNA(names(x)) && all(nzchar(names(x)))
 
@@ -41,24 +48,20 @@ is_by_name <- function(x, argument) {
   plain || is.character(x) && has_names(x)
 }
 
-# An argument is for every study, unless it is named by them.
-for_study <- function(x, name, studies) {
-  by_study <- !is.object(x) && has_names(x) && all(names(x) %in% names(studies))
-  if (!by_study) x else if (name %in% names(x)) x[[name]]
-}
+is_by_study <- function(x, studies) has_names(x) && all(names(x) %in% names(studies))
 
 study_tables <- function(studies) unname(lapply(studies, `[[`, "table"))
 
 # The ld_source() of each study. A panel that several share is opened once.
 study_sources <- function(ld, studies, related) {
   tables <- study_tables(studies)
-  by_study <- !is.object(ld) && has_names(ld) && any(names(ld) %in% names(studies))
-  if (!by_study) {
+  # A list of matrices holds the blocks of one panel, unless it has the studies' names.
+  of_panels <- is.list(ld) && any(lengths(lapply(ld, dim)) == 0)
+  if (is.object(ld) || !of_panels && !any(names(ld) %in% names(studies))) {
     return(rep(list(ld_source(ld, tables)), length(studies)))
   }
-  unknown <- c(setdiff(names(studies)[!related], names(ld)), setdiff(names(ld), names(studies)))
-  if (length(unknown) > 0) {
-    abort("`ld` must have the names of the GWAS, but only one of them has \"", unknown[1], "\".")
+  if (!is_by_study(ld, studies) || !all(names(studies)[!related] %in% names(ld))) {
+    abort("A list of LD panels must have the names of the GWAS: ", toString(names(studies)), ".")
   }
   # A related trait with no panel of its own takes the first study's.
   panels <- as.list(ld)[ifelse(names(studies) %in% names(ld), names(studies), names(studies)[1])]

@@ -41,12 +41,11 @@ unnamed_variants <- function(table, size) {
 
 # `in_play` marks the rows that the study had before it met this source.
 check_shared <- function(study, source, label, in_play = rep(TRUE, length(study$status))) {
-  sizes <- c(sum(in_play), source_dim(source)[2])
   shared <- sum(study$status == "used")
-  if (shared < 0.2 * min(sizes) || shared == 0) {
+  if (shared <= 0.2 * min(sum(in_play), source_dim(source)[2])) {
     abort(
-      capitalised(study$label), " and ", label, " share only ", count_of(shared, "variant"),
-      ", of ", format_count(sizes[1]), " and ", format_count(sizes[2]), ".\n",
+      capitalised(study$label), " and ", label, " share only ", format_count(shared), " of its ",
+      count_of(sum(in_play), "variant"), ".\n",
       likely_cause(study$table, study$match, source, as.numeric(in_play)),
       class = "pgsbayes_overlap"
     )
@@ -92,6 +91,9 @@ unite_studies <- function(studies, sources, related) {
     match <- studies[[s]]$match
     own <- list(variant = match$variant[rows[[s]]], sign = 1 - 2 * match$swapped[rows[[s]]])
     new <- !own$variant %in% places[[s]]$variant
+    if (s > 1 && all(new)) {
+      abort(capitalised(studies[[s]]$label), " has no variant of the GWAS before it. ", parts_hint)
+    }
     for (t in seq_along(studies)) {
       # All are placed, as the others show the strand of the new ones.
       found <- lapply(place_in_source(own, sources[[s]], sources[[t]]), `[`, new)

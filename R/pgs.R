@@ -30,8 +30,7 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
                 ambiguous = "infer", reference = NULL, related = NULL, n = NULL, columns = NULL,
                 min_overlap = 0.75) {
   check_given()
-  options <- fit_options(level, ambiguous, min_overlap, will_score = TRUE)
-  check_prior(prior)
+  options <- fit_options(prior, level, ambiguous, min_overlap, will_score = TRUE)
   own_ld <- missing(ld)
   genotypes <- open_genotypes(genotypes)
   if (!is.null(reference)) {
@@ -40,7 +39,13 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
   }
   if (own_ld) ld <- reference %||% genotypes
   given <- read_studies(sumstats, related, effects, n, columns)
-  weights <- with_fixed_center(fit_weights(given, prior, ld, genotypes, options), freq)
+  weights <- fit_weights(given, prior, ld, genotypes, options)
+  if (!is.null(freq)) {
+    weights$study_freq <- weights[["freq"]]
+    weights$freq <- fill_missing(given_frequencies(freq, weights), weights[["freq"]])
+  }
+  # Whoever is scored with a fit later is centred as its own cohort was.
+  attr(weights, "fit")$options$center <- TRUE
   scores <- suppressMessages(pgs_score(
     weights, genotypes, center = TRUE, level = level, ambiguous = ambiguous, reference = reference
   ))
@@ -54,16 +59,6 @@ pgs <- function(sumstats, genotypes, prior = prior_mixture(), ld = genotypes,
   )
   fit <- list(weights = weights, scores = scores, genotypes = genotypes, inputs = inputs)
   with_log(structure(fit, class = "pgs_fit"), attr(weights, "variant_log"))
-}
-
-# Whoever is scored with a fit later is centred as its own cohort was.
-with_fixed_center <- function(weights, freq) {
-  if (!is.null(freq)) {
-    weights$study_freq <- weights[["freq"]]
-    weights$freq <- fill_missing(given_frequencies(freq, weights), weights[["freq"]])
-  }
-  attr(weights, "fit")$options$center <- TRUE
-  weights
 }
 
 describe_input <- function(x) {

@@ -31,8 +31,8 @@
 #'   GWAS finds its own people in a panel of several ancestries. For several GWAS it may also be a
 #'   list with their names, where a related trait that is not named takes the first one's.
 #' @param related A named list of GWAS of other traits.
-#' @param n,columns Passed to [read_sumstats()]. For several GWAS, name each by its GWAS, as in
-#'   `n = c(EUR = 3e5)` or `columns = list(AFR = c(beta = "b"))`.
+#' @param n,columns Passed to [read_sumstats()]. For several GWAS, or a related trait, name each by
+#'   its GWAS, as in `n = c(EUR = 3e5)` or `columns = list(AFR = c(beta = "b"))`.
 #' @param min_overlap The share of the GWAS's signal that must lie within about a megabase of a
 #'   fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
 #'   of a genome.
@@ -49,9 +49,10 @@
 #'   estimate that the other variants leave, `marginal` is the GWAS estimate that the fit implies,
 #'   `freq` is the score's centre, and `draw` indexes the posterior draws.
 #'
-#'   [saveRDS()] keeps it whole, and so do subsetting, `merge()` and dplyr's verbs while the rows
-#'   and weights are the fit's own. `rbind()` of separate fits has no one prior or log, but keeps
-#'   the draws.
+#'   [saveRDS()] keeps it whole, and so do subsetting, `merge()`, `cbind()`, `transform()` and
+#'   dplyr's ungrouped verbs while the rows and weights are the fit's own. `rbind()` of separate
+#'   fits, as of each chromosome, has no one prior or log, but keeps the draws and each ancestry's
+#'   weights.
 #' @examples
 #' gwas <- data.frame(
 #'   id = c("rs1", "rs2", "rs3"), effect_allele = c("A", "C", "G"),
@@ -63,26 +64,23 @@ pgs_weights <- function(sumstats, prior = NULL, ld = NULL, genotypes = NULL,
                         effects = c("allele", "standardized"), level = 0.95, ambiguous = "infer",
                         related = NULL, n = NULL, columns = NULL, min_overlap = 0.75) {
   check_given()
-  options <- fit_options(level, ambiguous, min_overlap)
   prior <- prior %||% if (is.null(ld)) prior_normal() else prior_mixture()
-  check_prior(prior)
+  options <- fit_options(prior, level, ambiguous, min_overlap, will_score = FALSE)
   if (!is.null(genotypes)) genotypes <- open_genotypes(genotypes)
   fit_weights(read_studies(sumstats, related, effects, n, columns), prior, ld, genotypes, options)
 }
 
-# `will_score` says that the genotypes will be scored, which must fit in memory too. fit_weights()
-# then sets their number of `people`.
-fit_options <- function(level, ambiguous, min_overlap, will_score = FALSE) {
+# If it `will_score` the genotypes, fit_weights() counts their `people`, who must fit in memory.
+fit_options <- function(prior, level, ambiguous, min_overlap, will_score) {
+  if (!inherits(prior, "pgs_prior")) {
+    abort("`prior` must be `prior_normal()` or `prior_mixture()`. A panel is given as `ld =`.")
+  }
   check_level(level)
   check_number(min_overlap, "min_overlap", function(x) x >= 0 && x <= 1, "from 0 to 1")
   list(
     level = level, ambiguous = check_ambiguous(ambiguous), min_overlap = min_overlap,
     will_score = will_score, people = 0
   )
-}
-
-check_prior <- function(prior) {
-  if (!inherits(prior, "pgs_prior")) abort("`prior` must be `prior_normal()` or `prior_mixture()`.")
 }
 
 # `given` is from read_studies().
@@ -106,24 +104,9 @@ fit_weights <- function(given, prior, ld, genotypes, options) {
     joint_weights(studies, given$related, sources, prior, options)
   }
   attr(weights, "fit")$options <- options[c("ambiguous", "level")]
-  report_fit(weights)
-  weights
-}
-
-report_fit <- function(weights) {
   logs <- study_logs(weights)
-  prefix <- if (length(logs) > 1) paste0(names(logs), ": ") else ""
-  for (s in seq_along(logs)) {
-    status <- logs[[s]]$status
-    if (any(status != "used")) inform(prefix[s], summarise_statuses("Fitted", status))
-  }
-  frequencies <- diagnose_panel_frequencies(weights)
-  if (isFALSE(frequencies$passed)) inform(frequencies$found, " ", frequencies$advice)
-}
-
-study_logs <- function(weights) {
-  log <- attr(weights, "variant_log", exact = TRUE)
-  if (inherits(log, "pgs_log")) list(log) else log
+  for (line in describe_logs(logs)[vapply(logs, \(log) any(log$status != "used"), NA)]) inform(line)
+  weights
 }
 
 independent_weights <- function(studies, prior, level) {

@@ -60,9 +60,7 @@ describe_estimates <- function(weights) {
     values <- paste(chartr("_", " ", names(parameters)), "=", format_estimate(parameters))
     paste0(
       "The model had ", toString(values),
-      if ("heritability" %in% names(parameters)) {
-        paste0(" (", heritability_scale(attr(weights, "trait")), ")")
-      }, "."
+      if ("heritability" %in% names(parameters)) heritability_scale(attr(weights, "trait")), "."
     )
   }
 }

@@ -19,12 +19,15 @@ new_posterior <- function(columns, fit, draws = NULL, ancestries = NULL) {
   list(columns = as.list(columns), fit = fit, draws = draws, ancestries = ancestries)
 }
 
+# What weights take over from their GWAS, and then what a fit may add.
+gwas_columns <- c(
+  variant_columns, "ref_allele", "alt_chr", "alt_pos", "alt_reversed", "beta", "se", "n", "freq",
+  "maf", "log_p", "per_sd"
+)
+fit_columns <- c("lower", "upper", "prob_positive", "inclusion", "marginal", "draw", "study_freq")
+
 carried_columns <- function(table, rows) {
-  carried <- c(
-    variant_columns, "ref_allele", "alt_chr", "alt_pos", "alt_reversed", "beta", "se", "n", "freq",
-    "maf", "log_p", "per_sd"
-  )
-  lapply(.subset(table, intersect(carried, names(table))), `[`, rows)
+  lapply(.subset(table, intersect(gwas_columns, names(table))), `[`, rows)
 }
 
 new_weights <- function(studies, posterior, table = NULL) {
@@ -71,15 +74,35 @@ first_study_rows <- function(weights) {
 #' @export
 coef.pgs_weights <- function(object, ...) attr(object, "fit")$coefficients
 
+study_logs <- function(weights) {
+  log <- attr(weights, "variant_log", exact = TRUE)
+  if (inherits(log, "pgs_log")) list(log) else log
+}
+
+describe_logs <- function(logs) {
+  lines <- vapply(logs, function(log) summarise_statuses("Fitted", log$status), "")
+  if (length(logs) > 1) paste0(names(logs), ": ", lines) else lines
+}
+
 describe_fit <- function(weights) {
   fit <- attr(weights, "fit")
-  model <- if (fit$prior == "threshold") "hard threshold" else paste(fit$prior, "prior")
+  kind <- if (is_joint(weights)) "Joint" else "Independent"
   paste0(
-    if (fit$joint) "Joint" else "Independent", " weights for ", count_of(nrow(weights), "variant"),
-    if (NROW(fit$studies) > 1) paste0(", from ", first_few(fit$studies$study, max_studies)),
-    "; ", model,
+    kind, " weights for ", count_of(nrow(weights), "variant"),
+    if (NROW(fit$studies) > 1) paste0(", from ", toString(fit$studies$study)),
+    if (is.null(fit)) ", from separate fits" else paste0("; ", describe_prior(fit, weights))
+  )
+}
+
+describe_prior <- function(fit, weights) {
+  shown <- prior_parameters(fit)
+  unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
+  paste0(
+    if (fit$prior == "threshold") "hard threshold" else paste(fit$prior, "prior"),
     if (!is.null(fit$enrichment)) paste(" with", count_of(nrow(fit$enrichment), "annotation")),
-    if (fit$estimated) " (estimated)", ": ", describe_parameters(fit, attr(weights, "trait"))
+    if (fit$estimated) " (estimated)", ": ",
+    toString(paste(names(shown), "=", signif(shown, 3))), if (fit$prior == "normal") unit,
+    if ("heritability" %in% names(shown)) heritability_scale(attr(weights, "trait"))
   )
 }
 
@@ -89,30 +112,28 @@ prior_parameters <- function(fit) {
   c(stats::na.omit(utils::head(fit$coefficients, length(fit$coefficients) - others)))
 }
 
-describe_parameters <- function(fit, trait) {
-  shown <- prior_parameters(fit)
-  unit <- if (fit$alpha == 0) " per allele" else " per standardized genotype"
+# The counts of cases and controls become an effective `n`, which is that of a balanced sample.
+heritability_scale <- function(trait) {
+  counted <- isTRUE(trait$cases > 0)
+  if (!counted && !isTRUE(trait$scale %in% c("log_odds", "log_hazard"))) {
+    return(" (of the trait as it was measured)")
+  }
   paste0(
-    toString(paste(names(shown), "=", signif(shown, 3))), if (fit$prior == "normal") unit,
-    if ("heritability" %in% names(shown)) paste0(" (", heritability_scale(trait), ")")
+    " (of case status on the observed scale, not of liability, in a sample ",
+    if (counted) "of half cases)" else "like the GWAS's, or of half cases if n is effective)"
   )
 }
 
-heritability_scale <- function(trait) {
-  if (isTRUE(trait$scale %in% c("log_odds", "log_hazard") || trait$cases > 0)) {
-    "of case status on the observed scale, in a sample like the GWAS's, not of liability"
-  } else {
-    "of the trait as it was measured"
-  }
-}
-
+# A whole table is too wide for a console, so the columns that few need are hidden.
 #' @export
 print.pgs_weights <- function(x, n = 10, ...) {
-  if (!is.null(attr(x, "fit"))) cat(strwrap(describe_fit(x), exdent = 2), sep = "\n")
+  cat(strwrap(describe_fit(x), exdent = 2), sep = "\n")
   shown <- c("id", "effect_allele", "beta", "se", "kappa", "weight", "post_sd")
-  known <- names(Filter(function(column) !all(is.na(utils::head(column, n))), unclass(x)))
-  if (!"id" %in% known) shown <- c("chr", "pos", shown)
-  print_head(list2DF(.subset(x, intersect(shown, known)), nrow(x)), n, ...)
+  if (all(is.na(utils::head(x[["id"]], n)))) shown <- c("chr", "pos", shown)
+  is_whole <- all(c(variant_columns, "beta", "se") %in% names(x))
+  hidden <- if (is_whole) setdiff(c(gwas_columns, fit_columns), shown)
+  empty <- names(Filter(function(column) all(is.na(utils::head(column, n))), unclass(x)))
+  print_head(list2DF(.subset(x, setdiff(names(x), c(hidden, empty))), nrow(x)), n, ...)
   invisible(x)
 }
 
@@ -122,11 +143,8 @@ summary.pgs_weights <- function(object, ...) {
     object, intersect(c("beta", "se", "kappa", "weight", "post_sd"), names(object))
   )
   fit <- attr(object, "fit")
-  statuses <- lapply(study_logs(object), function(log) expand_log(log)$status)
-  prefix <- if (length(statuses) > 1) paste0(names(statuses), ": ")
   structure(class = "summary_pgs_weights", list(
-    fit = describe_fit(object),
-    variants = paste0(prefix, vapply(statuses, summarise_statuses, "", verb = "Fitted")),
+    fit = describe_fit(object), variants = describe_logs(lapply(study_logs(object), expand_log)),
     quantiles = t(vapply(columns, stats::quantile, numeric(5), na.rm = TRUE)),
     studies = fit$studies, correlations = fit$correlations, enrichment = fit$enrichment
   ))

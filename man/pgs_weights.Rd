@@ -42,8 +42,8 @@ genotype. The latter are converted to alleles, here if frequencies are known, el
 
 \item{related}{A named list of GWAS of other traits.}
 
-\item{n, columns}{Passed to \code{\link[=read_sumstats]{read_sumstats()}}. For several GWAS, name each by its GWAS, as in
-\code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}.}
+\item{n, columns}{Passed to \code{\link[=read_sumstats]{read_sumstats()}}. For several GWAS, or a related trait, name each by
+its GWAS, as in \code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}.}
 
 \item{min_overlap}{The share of the GWAS's signal that must lie within about a megabase of a
 fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
@@ -57,9 +57,10 @@ gives the fitted prior. \code{summary()} gives an overview, with tables of the \
 estimate that the other variants leave, \code{marginal} is the GWAS estimate that the fit implies,
 \code{freq} is the score's centre, and \code{draw} indexes the posterior draws.
 
-\code{\link[=saveRDS]{saveRDS()}} keeps it whole, and so do subsetting, \code{merge()} and dplyr's verbs while the rows
-and weights are the fit's own. \code{rbind()} of separate fits has no one prior or log, but keeps
-the draws.
+\code{\link[=saveRDS]{saveRDS()}} keeps it whole, and so do subsetting, \code{merge()}, \code{cbind()}, \code{transform()} and
+dplyr's ungrouped verbs while the rows and weights are the fit's own. \code{rbind()} of separate
+fits, as of each chromosome, has no one prior or log, but keeps the draws and each ancestry's
+weights.
 }
 \description{
 Replaces each effect estimate by its posterior mean. Without \code{ld}, each variant is updated on its

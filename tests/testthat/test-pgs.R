@@ -32,6 +32,24 @@ test_that("sets that share few variants stop with the cause", {
   )
 })
 
+test_that("the parts of one GWAS are not taken for several studies", {
+  expect_refusal(pgs(split(gwas, gwas$chr), cohort), "no variant of the GWAS before.*unnamed paths")
+})
+
+test_that("`n`, `columns` and `ld` reach only the studies that they are for", {
+  two <- list(A = gwas, B = gwas)
+  for (n in list(1e4, c(b = 1e4))) expect_refusal(pgs(two, cohort, n = n), "Name each `n`")
+  for (ld in list(list(cohort, cohort), list(a = cohort, b = cohort), list(A = cohort))) {
+    expect_refusal(pgs(two, cohort, ld = ld), "names of the GWAS: A, B")
+  }
+  fit <- quietly(pgs_weights(
+    transform(gwas, b1 = beta, beta = NULL)[gwas$chr == 1, ],
+    ld = cohort, n = 11000, columns = c(beta = "b1"),
+    related = list(other = example_file("gwas_related.tsv.gz")), min_overlap = 0
+  ))
+  expect_equal(summary(fit)$studies$n, c(11000, 20000))
+})
+
 test_that("height on chromosome 22 is stable and believable", {
   run <- function(seed) {
     set.seed(seed)
