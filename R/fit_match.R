@@ -73,7 +73,7 @@ check_signal_kept <- function(study, cause, min_overlap) {
   whole <- setdiff(table$chr[lost], table$chr[kept])
   abort(
     format_percent(share), " of the signal in ", study$label, " lies in regions that ", cause,
-    if (length(whole) > 0) paste0(", with all of chromosome ", first_few(whole, 24)),
+    if (length(whole) > 0) paste0(", with all of chromosome ", first_few(whole)),
     ". Check that no file is missing or cut short. To fit the rest alone, lower `min_overlap`.",
     class = "pgsbayes_overlap"
   )
@@ -91,9 +91,6 @@ unite_studies <- function(studies, sources, related) {
     match <- studies[[s]]$match
     own <- list(variant = match$variant[rows[[s]]], sign = 1 - 2 * match$swapped[rows[[s]]])
     new <- !own$variant %in% places[[s]]$variant
-    if (s > 1 && all(new)) {
-      abort(capitalised(studies[[s]]$label), " has no variant of the GWAS before it. ", parts_hint)
-    }
     for (t in seq_along(studies)) {
       # All are placed, as the others show the strand of the new ones.
       found <- lapply(place_in_source(own, sources[[s]], sources[[t]]), `[`, new)
@@ -101,11 +98,24 @@ unite_studies <- function(studies, sources, related) {
       places[[t]] <- Map(c, places[[t]], found)
     }
   }
-  Map(function(place, study, rows, source) {
+  places <- Map(function(place, study, rows, source) {
     row_of <- replace(rep(NA_integer_, source$size), study$match$variant[rows], rows)
     row <- row_of[place$variant]
     c(place, list(row = row, turned = (place$sign < 0) != study$match$swapped[row]))
   }, places, studies, rows, sources)
+  if (length(studies) > 1) check_linked(studies, lapply(places, function(place) !is.na(place$row)))
+  places
+}
+
+# `has` marks each study's variants among the united ones.
+check_linked <- function(studies, has) {
+  shared <- Reduce(`+`, has) > 1
+  for (study in rev(studies)[!vapply(rev(has), function(own) any(own & shared), NA)]) {
+    abort(
+      capitalised(study$label), " has no variant in common with another. ", parts_hint,
+      " Separate LD panels must have the same IDs or genome build."
+    )
+  }
 }
 
 place_in_source <- function(place, from, to) {

@@ -124,7 +124,7 @@ plot_genome <- function(weights) {
 
 plot_prior <- function(weights) {
   fit <- attr(weights, "fit")
-  if (!has_proper_prior(fit)) abort("These weights were not shrunk, so they have no prior to plot.")
+  if (!has_proper_prior(fit)) abort("No one prior shrank these weights, so there is none to plot.")
   check_variant_table(weights, "x", c("beta", "se"))
   z <- weights$beta / weights$se
   bins <- 2 * min(max(round(sqrt(length(z)) / 2), 5), 40) + 1
@@ -170,12 +170,11 @@ prior_curves <- function(weights, fit, z, width) {
   )
   if (isTRUE(fit$joint)) {
     fitted <- weights$marginal / weights$se
-    counts <- table(round(fitted, 1))
-    centres <- as.numeric(names(counts))
+    counts <- rle(sort(round(fitted, 1)))
     noise <- sqrt(max(mean((weights$beta / weights$se)^2 - fitted^2), 1))
     names(curves)[2] <- "Fitted prior, without LD"
     curves$"Fitted effects, spread by LD" <- in_bar(function(x) {
-      stats::weighted.mean(stats::pnorm(x, centres, noise), counts)
+      stats::weighted.mean(stats::pnorm(x, counts$values, noise), counts$lengths)
     })
   }
   curve <- factor(rep(names(curves), each = length(z)), names(curves))

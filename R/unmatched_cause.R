@@ -19,7 +19,7 @@ likely_cause <- function(variants, match, source, load = rep(1, nrow(variants)))
   } else {
     FALSE
   }
-  example <- function(ids) c(ids[!is.na(ids)], "none")[1]
+  example <- function(ids) ids[!is.na(ids)][1]
   cause <- if (mostly(match$status == "no_frequency")) {
     "too few people to measure allele frequencies. Give `reference =` or `freq =`"
   } else if (mostly(match$status == "no_call")) {
@@ -54,8 +54,12 @@ unshared_cause <- function(ours, theirs, placed) {
   if (all(matches("^rs[0-9]+$", c(ours, theirs)))) {
     return("genotypes that cover other chromosomes or variants")
   }
-  styles <- paste0("another ID style (\"", ours, "\" against \"", theirs, "\")")
-  if (placed) paste0("another genome build, with ", styles, ". ", build_remedy) else styles
+  shown <- ifelse(is.na(c(ours, theirs)), "no IDs", paste0("\"", c(ours, theirs), "\""))
+  styles <- paste0("another ID style (", shown[1], " against ", shown[2], ")")
+  if (placed) {
+    return(paste0("another genome build, with ", styles, ". ", build_remedy))
+  }
+  paste0(styles, ". Give both the same IDs, or both `chr` and `pos`")
 }
 
 build_remedy <- paste(

@@ -33,7 +33,9 @@ test_that("sets that share few variants stop with the cause", {
 })
 
 test_that("the parts of one GWAS are not taken for several studies", {
-  expect_refusal(pgs(split(gwas, gwas$chr), cohort), "no variant of the GWAS before.*unnamed paths")
+  parts <- split(gwas, gwas$chr)
+  expect_refusal(pgs(parts, cohort), "no variant in common.*unnamed paths")
+  expect_refusal(pgs(parts[[1]], cohort, related = list(b = parts[[2]])), '"b" has no variant in')
 })
 
 test_that("`n`, `columns` and `ld` reach only the studies that they are for", {

@@ -33,7 +33,12 @@ test_that("the prior's curve follows the bars, also for a table of hits", {
     curve <- curve[curve$group == 2, ]
     expect_equal(10^approx(curve$x, curve$y, bars$z)$y, bars$count, tolerance = 0.08)
   }
-  expect_refusal(plot(pgs_threshold(gwas, 0.01), "prior"), "no prior")
+  expect_refusal(plot(pgs_threshold(gwas, 0.01), "prior"), "none to plot")
+})
+
+test_that("the prior's curves do not depend on the decimal mark", {
+  curves <- function() ggplot2::layer_data(plot(diverse_fit(), "prior"), 2)$y
+  expect_identical(withr::with_options(list(OutDec = ","), curves()), curves())
 })
 
 test_that("every variant's fate is counted", {
