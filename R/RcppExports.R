@@ -137,6 +137,10 @@ cpp_counts_bits_quickly <- function() {
     .Call(`_pgsbayes_cpp_counts_bits_quickly`)
 }
 
+cpp_strong_pairs <- function(band, rows) {
+    .Call(`_pgsbayes_cpp_strong_pairs`, band, rows)
+}
+
 cpp_open_panel <- function(source, people, rows, axes, workers) {
     .Call(`_pgsbayes_cpp_open_panel`, source, people, rows, axes, workers)
 }

@@ -1,10 +1,10 @@
 # The panel follows the GWAS: its groups are used in the shares that match it.
 
-# The `members` of each group who are to be used, and a sentence on who was `chosen` if not all
-# were. The `gwas` has the rows that are probes.
+# The `members` of each group who are to be used, their `fst` from the GWAS, and a sentence on who
+# was `chosen` if not all were. The `gwas` has the rows that are probes.
 choose_people <- function(source, members, gwas) {
   everyone <- scattered(seq_len(source_dim(source)[1]), max_panel_people)
-  unchosen <- list(members = lapply(members, function(people) people[people %in% everyone]))
+  unchosen <- list(members = lapply(members, intersect, everyone), fst = NA)
   if (nrow(gwas) < min_probes) {
     return(unchosen)
   }
@@ -12,7 +12,7 @@ choose_people <- function(source, members, gwas) {
   found <- match_groups(gwas, groups)
   check_ancestry(found, "anyone in the LD panel")
   if (found$gain == 0) {
-    return(unchosen)
+    return(replace(unchosen, "fst", found$fst))
   }
   if (sum(found$counts) < min_panel_people) {
     refuse_ancestry(
@@ -22,7 +22,7 @@ choose_people <- function(source, members, gwas) {
   }
   used <- found$counts > 0
   members <- Map(scattered, members[used], found$counts[used])
-  list(members = members, chosen = describe_choice(found, groups))
+  list(members = members, fst = found$fst, chosen = describe_choice(found, groups))
 }
 
 # The `counts` of each group that suit the GWAS best, their `fst` from it, the `gain` in Fst over
@@ -82,7 +82,7 @@ describe_choice <- function(found, groups) {
   )
 }
 
-# A reference's people were fixed when it was made, so it can only be refused.
+# A reference's people were fixed when it was made, so it can only be refused. Gives their Fst.
 check_reference_suits <- function(reference, gwas) {
   found <- if (!is.null(reference$groups)) match_groups(gwas, reference$groups)
   # The GWAS may have few of the reference's own probes.
@@ -96,6 +96,7 @@ check_reference_suits <- function(reference, gwas) {
     )
   }
   check_ancestry(found, "the people of the LD reference")
+  found$fst
 }
 
 whole_reference_group <- function(reference, gwas) {

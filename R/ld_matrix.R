@@ -46,16 +46,15 @@ matrix_ld <- function(reference, gwas, store, as_given = FALSE) {
       class = "pgsbayes_unordered"
     )
   }
-  if (people < Inf && !is.null(reference$variants$freq)) {
-    check_reference_suits(replace(reference, "people", people), gwas)
-  }
-  blocks <- lapply(chromosomes, function(at) {
+  can_compare <- people < Inf && !is.null(reference$variants$freq)
+  fst <- if (can_compare) check_reference_suits(replace(reference, "people", people), gwas) else NA
+  blocks <- lapply_parts(chromosomes, label = "Measuring LD", function(at) {
     block <- matrix_block(whole, rows[at, ], people)
     join_blocks(list(block), store, length(at) / nrow(rows), definite_shrinkage(block$band))
   })
   chosen <- if (is.null(known)) describe_noise(people)
   freq <- rows$freq[match(gwas$variant, rows$variant)]
-  new_gwas_ld(gwas, blocks, freq, people, if (people == Inf) envelope, chosen)
+  new_gwas_ld(gwas, blocks, freq, people, fst, if (people == Inf) envelope, chosen)
 }
 
 describe_noise <- function(people) {

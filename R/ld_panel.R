@@ -23,7 +23,7 @@ panel_source <- function(source, keep_groups = FALSE) {
       structure_axes(source, people, ancestry$variants)
     }
     freq <- numeric(nrow(gwas))
-    blocks <- lapply(chromosomes, function(rows) {
+    blocks <- lapply_parts(chromosomes, label = "Measuring LD", function(rows) {
       x <- panel_correlations(
         source, people, axes, gwas$variant[rows], places$pos[rows], gwas$favoured[rows]
       )
@@ -31,7 +31,7 @@ panel_source <- function(source, keep_groups = FALSE) {
       tapered_block(measurable(x), store, length(rows) / nrow(gwas), widest_window(length(rows)))
     })
     groups <- if (keep_groups) shareable_groups(source, choice$members, collect(blocks, "variant"))
-    new_gwas_ld(gwas, blocks, freq, length(people), chosen = choice$chosen, groups = groups)
+    new_gwas_ld(gwas, blocks, freq, length(people), choice$fst, NULL, choice$chosen, groups)
   }
   new_ld_source("genotypes", source, source_dim(source)[2], cohort_frequencies(source), measure)
 }

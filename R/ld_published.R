@@ -48,17 +48,21 @@ published_source <- function(published, people = NULL) {
     people <- people %||% population$people %||% published_people(unlist(listed, recursive = FALSE))
     # Even a vast panel's matrix has been cut off, which the taper mends.
     people <- min(people, exact_people)
-    blocks <- Map(function(on, parts) {
-      pieces <- lapply(parts, published_piece, on, people, widest_window(nrow(on)))
-      join_blocks(pieces, store, nrow(on) / nrow(rows))
-    }, chromosomes, listed)
-    new_gwas_ld(gwas, blocks, population$freq[gwas$variant], people, chosen = choice$chosen)
+    sizes <- vapply(chromosomes, nrow, 0L)
+    blocks <- lapply_parts(seq_along(sizes), label = "Measuring LD", sizes = sizes, function(k) {
+      widest <- widest_window(sizes[k])
+      pieces <- lapply(listed[[k]], published_piece, chromosomes[[k]], people, widest)
+      join_blocks(pieces, store, sizes[k] / nrow(rows))
+    })
+    freq <- population$freq[gwas$variant]
+    new_gwas_ld(gwas, blocks, freq, people, choice$fst, chosen = choice$chosen)
   }
   variants <- published$variants
   new_ld_source("reference", table_source(variants), nrow(variants), frequencies, measure)
 }
 
-# The `name` of the population that is nearest to the GWAS, and a sentence on which was `chosen`.
+# The `name` of the population that is nearest to the GWAS, its `fst`, and a sentence on which was
+# `chosen`.
 choose_population <- function(populations, gwas) {
   probes <- evenly(sort(gwas$variant), max_probes)
   found <- lapply(populations, function(population) {
@@ -73,7 +77,7 @@ choose_population <- function(populations, gwas) {
   }
   check_ancestry(found[[best]], "the people of the LD reference")
   name <- names(populations)[best]
-  list(name = name, chosen = if (length(populations) > 1) {
+  list(name = name, fst = found[[best]]$fst, chosen = if (length(populations) > 1) {
     paste0("LD is from ", name, ", which best matches the GWAS's ", found[[best]]$basis, ".")
   })
 }

@@ -9,8 +9,9 @@
 #' ancestries, the people who match the GWAS are used, and a meta-analysis gets a mix in its own
 #' proportions. The GWAS's frequencies decide, or else its standard errors, or else its z values. A
 #' message says who was chosen. If nobody is within an Fst of 0.02, the fit stops; neighbouring
-#' populations are within that. z values alone cannot show this, so give frequencies if you can. At
-#' least 100 people are needed, and at most 4,000 are used.
+#' populations are within that. z values alone show only the wrong continent, and need some 20,000
+#' variants for it, so give frequencies if you can. At least 100 people are needed, and at most
+#' 4,000 are used.
 #'
 #' A reference cannot choose again once it is made. To make one from a mixed panel, give a GWAS as
 #' `variants`: it then serves every GWAS of that ancestry. Without one it pools everyone, and a GWAS
@@ -157,7 +158,7 @@ measure_reference <- function(source, given, store) {
     if (all(is.na(match$variant))) abort("`x` has none of the `variants`.")
     gwas <- matched_gwas(given, match)
   }
-  ld <- source$measure(gwas, store, FALSE)
+  ld <- ld_for_gwas(source, gwas, store = store)
   if (length(ld$blocks) == 0) abort("No variant varies enough in the panel to measure its LD.")
   if (!is.null(ld$chosen)) inform(ld$chosen)
   variants <- source_variants(source$variants, collect(ld$blocks, "variant"), variant_columns)

@@ -38,8 +38,10 @@ new_ld_source <- function(kind, variants, size, frequencies, measure) {
 # `freq` and `z` for the counted allele, `maf`, `se` per allele, `n`, `chr` and `pos`, any of which
 # may be NA, and whether it is `favoured`: kept even if rare where variants are thinned.
 # `as_given` takes a matrix of unknown `n` as exact, whatever the GWAS says.
-ld_for_gwas <- function(source, gwas, as_given = FALSE) {
-  source$measure(gwas, scratch_store(), as_given)
+ld_for_gwas <- function(source, gwas, as_given = FALSE, store = scratch_store()) {
+  ld <- source$measure(gwas, store, as_given)
+  if (is.na(ld$fst) && ld$people < Inf && !all(is.na(gwas$z))) check_decay(gwas, ld)
+  ld
 }
 
 # The `gwas` of ld_for_gwas() for variants that come with no study.
@@ -54,17 +56,19 @@ blank_gwas <- function(variant) {
 # * `status`: for each row of the GWAS, "used", "rare_in_panel" or "thinned".
 # * `freq`: for each row of the GWAS, of the counted allele in those people, or NA.
 # * `people`: the number behind the correlations, Inf if they are exact.
+# * `fst`: between them and the GWAS's, or NA if the GWAS does not show it.
 # * `envelope`: an exact matrix as src/model/exact.h takes it, or NULL.
 # * `chosen`: a sentence on whose LD this is, or NULL.
 # * `groups`: the new_groups() of those people, where a reference is to keep them.
-new_gwas_ld <- function(gwas, blocks, freq, people, envelope = NULL, chosen = NULL, groups = NULL) {
+new_gwas_ld <- function(gwas, blocks, freq, people, fst, envelope = NULL, chosen = NULL,
+                        groups = NULL) {
   outcome <- rep(1L, max(gwas$variant))
   outcome[collect(blocks, "thinned")] <- 2L
   outcome[collect(blocks, "variant")] <- 3L
   blocks <- Filter(function(block) length(block$variant) > 0, blocks)
   list(
     blocks = blocks, status = c("rare_in_panel", "thinned", "used")[outcome[gwas$variant]],
-    freq = freq, people = people, envelope = envelope, chosen = chosen, groups = groups
+    freq = freq, people = people, fst = fst, envelope = envelope, chosen = chosen, groups = groups
   )
 }
 
@@ -97,7 +101,7 @@ has_own_names <- function(ids, gwas_ids) {
 
 stored_ld <- function(reference, gwas) {
   variants <- reference$variants
-  check_reference_suits(reference, gwas)
+  fst <- check_reference_suits(reference, gwas)
   wanted <- replace(logical(nrow(variants)), gwas$variant, TRUE)
   sizes <- vapply(reference$bands, function(band) length(band$first), 0L)
   blocks <- Map(function(band, before) {
@@ -108,5 +112,5 @@ stored_ld <- function(reference, gwas) {
     check_band(band)
     new_ld_block(band, at, variants$freq[at], variants$called[at])
   }, reference$bands, cumsum(sizes) - sizes)
-  new_gwas_ld(gwas, blocks, variants$freq[gwas$variant], reference$people)
+  new_gwas_ld(gwas, blocks, variants$freq[gwas$variant], reference$people, fst)
 }

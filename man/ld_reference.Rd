@@ -32,8 +32,9 @@ LD must be that of the GWAS's people, whoever is to be scored. From a panel or c
 ancestries, the people who match the GWAS are used, and a meta-analysis gets a mix in its own
 proportions. The GWAS's frequencies decide, or else its standard errors, or else its z values. A
 message says who was chosen. If nobody is within an Fst of 0.02, the fit stops; neighbouring
-populations are within that. z values alone cannot show this, so give frequencies if you can. At
-least 100 people are needed, and at most 4,000 are used.
+populations are within that. z values alone show only the wrong continent, and need some 20,000
+variants for it, so give frequencies if you can. At least 100 people are needed, and at most
+4,000 are used.
 
 A reference cannot choose again once it is made. To make one from a mixed panel, give a GWAS as
 \code{variants}: it then serves every GWAS of that ancestry. Without one it pools everyone, and a GWAS

@@ -408,6 +408,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_strong_pairs
+Rcpp::List cpp_strong_pairs(const Rcpp::List& band, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _pgsbayes_cpp_strong_pairs(SEXP bandSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type band(bandSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_strong_pairs(band, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_open_panel
 Rcpp::List cpp_open_panel(SEXP source, const Rcpp::IntegerVector& people, const Rcpp::IntegerVector& rows, const std::vector<double>& axes, const Rcpp::List& workers);
 RcppExport SEXP _pgsbayes_cpp_open_panel(SEXP sourceSEXP, SEXP peopleSEXP, SEXP rowsSEXP, SEXP axesSEXP, SEXP workersSEXP) {
@@ -1200,6 +1211,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 7},
     {"_pgsbayes_cpp_band_times", (DL_FUNC) &_pgsbayes_cpp_band_times, 2},
     {"_pgsbayes_cpp_counts_bits_quickly", (DL_FUNC) &_pgsbayes_cpp_counts_bits_quickly, 0},
+    {"_pgsbayes_cpp_strong_pairs", (DL_FUNC) &_pgsbayes_cpp_strong_pairs, 2},
     {"_pgsbayes_cpp_open_panel", (DL_FUNC) &_pgsbayes_cpp_open_panel, 5},
     {"_pgsbayes_cpp_open_envelope", (DL_FUNC) &_pgsbayes_cpp_open_envelope, 2},
     {"_pgsbayes_cpp_open_bands", (DL_FUNC) &_pgsbayes_cpp_open_bands, 1},

@@ -1,8 +1,12 @@
 #include "r_ld.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "ld/on_demand.h"
+#include "ld/window.h"
+#include "r_glue.h"
 #include "support/cpu.h"
 #include "support/error.h"
 
@@ -39,3 +43,27 @@ std::vector<float> cpp_band_times(const Rcpp::List& band, const std::vector<doub
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_counts_bits_quickly() { return pgsbayes::simd() == pgsbayes::Simd::kAvx512; }
+
+// The partners in strong LD that some `rows` have within the narrowest window, the size of their
+// `r`, and the first row of the `stretch` of that length.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_strong_pairs(const Rcpp::List& band, const Rcpp::IntegerVector& rows) {
+  using namespace pgsbayes;
+  const LoadedBand loaded = as_stored_band(band).load(kNarrowest);
+  const int size = static_cast<int>(loaded.band().size()), reach = kNarrowest;
+  std::vector<int> row, partner, stretch;
+  std::vector<float> sizes;
+  for (const std::uint32_t offset : as_offsets(rows, size)) {
+    const int j = static_cast<int>(offset);
+    for (int k = std::max(j - reach, 0); k < std::min(j + reach, size); ++k) {
+      const float r = loaded.band().at(j, k);
+      if (k == j || r * r <= kStrong) continue;
+      row.push_back(j + 1);
+      partner.push_back(k + 1);
+      stretch.push_back(j - j % reach);
+      sizes.push_back(std::abs(r));
+    }
+  }
+  return Rcpp::List::create(Rcpp::_["row"] = row, Rcpp::_["partner"] = partner,
+                            Rcpp::_["stretch"] = stretch, Rcpp::_["r"] = sizes);
+}

@@ -18,8 +18,6 @@ constexpr std::array<std::size_t, 16> kLags{1,  2,  3,  4,  6,  8,   11,  16,
 // The r^2 that pays for a place in the band.
 constexpr double kPrice = 3e-4;
 
-constexpr float kStrong = 0.5F;  // r^2
-
 Indexes representatives(const std::vector<float>& sd) {
   constexpr std::size_t kChoice = kBlock / kTileSide;
   Indexes chosen;

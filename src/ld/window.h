@@ -10,6 +10,8 @@ namespace pgsbayes {
 // LD within a block is not measured, so the narrowest window spans several.
 constexpr std::size_t kNarrowest = 4 * kBlock;
 
+constexpr float kStrong = 0.5F;  // r^2
+
 // How many variants to each side of each variant its LD deserves, from the decay that is seen
 // there. That is many in a region of long-range LD, and needs no genetic map. `sd` says which
 // variants are common, and `noise` is the variance of a correlation of zero.
