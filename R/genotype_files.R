@@ -21,9 +21,8 @@ find_filesets <- function(paths, sample_file) {
 is_file <- function(path) file.exists(path) & !dir.exists(path)
 
 first_file <- function(candidates) {
-  if (!any(is_file(candidates))) abort("Cannot find '", candidates[1], "'.")
+  found <- Find(is_file, candidates) %||% abort("Cannot find '", candidates[1], "'.")
   # A link keeps its own name, because its companions lie beside it and not beside its target.
-  found <- candidates[is_file(candidates)][1]
   file.path(normalizePath(dirname(found), winslash = "/"), basename(found))
 }
 

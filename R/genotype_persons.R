@@ -6,12 +6,14 @@ has_person_files <- function(handle) isTRUE(handle$stacked)
 # in each. `labels` are the names of the paths.
 name_people <- function(parts, labels) {
   formats <- collect(parts, "format")
-  paths <- vapply(parts, \(part) part$files[[1]], "")
   unnamed <- formats == "consumer"
-  ids <- rep(NA_character_, length(parts))
-  if (length(parts) > 1 && all(formats %in% c("vcf", "consumer"))) {
-    ids[!unnamed] <- only_people(paths[!unnamed])
+  may_be_persons <- length(parts) > 1 && all(formats %in% c("vcf", "consumer"))
+  if (!may_be_persons && !any(unnamed)) {
+    return(parts)
   }
+  paths <- vapply(parts, \(part) part$files[[1]], "")
+  ids <- rep(NA_character_, length(parts))
+  if (may_be_persons) ids[!unnamed] <- only_people(paths[!unnamed])
   for (files in split(seq_along(ids), ids)) {
     unnamed[files] <- length(files) > 1 && are_several_people(paths[files], ids[files[1]])
   }

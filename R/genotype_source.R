@@ -63,7 +63,11 @@ source_listing <- function(source) {
   attr(source, "listing") %||% list(size = size, id = some$id, placed = !all(is.na(some$pos)))
 }
 
-source_ids <- function(source) valid_text(cpp_source_people(source, "id"))
+# To check the strings one by one would take half as long as to make them.
+source_ids <- function(source) {
+  ids <- cpp_source_people(source, "id")
+  if (cpp_source_has_ascii_ids(source)) ids else valid_text(ids)
+}
 
 source_variants <- function(source, rows = NULL, columns = names(blank_variant)) {
   rows <- rows %||% seq_len(source_dim(source)[2])

@@ -13,6 +13,9 @@ judge_missing_calls <- function(jobs, cohort, min_overlap) {
       new_missing_check(k, job, allowed_loss(job, 0:max(counts), min_overlap)[n_missing + 1L])
     }
   }))
+  if (length(checks) == 0) {
+    return(jobs)
+  }
   checks <- measure_losses(checks, jobs, cohort, sample_size = 1000)
   close <- vapply(checks, is_too_close, NA)
   checks[close] <- measure_losses(checks[close], jobs, cohort, sample_size = Inf)

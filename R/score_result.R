@@ -12,7 +12,7 @@ assemble_scores <- function(scored) {
   ids <- scored$peers$ids
   logs <- lapply(jobs, function(job) replace(job$log, "status", list(job$match$status)))
   new_scores(
-    if (stacked) stack_columns(columns, ids) else lapply(c(list(id = ids), columns[[1]]), c),
+    if (stacked) stack_columns(columns, ids) else data.table::copy(c(list(id = ids), columns[[1]])),
     stack_named(lapply(results, `[[`, "scoring")), list(scored$peers),
     if (stacked) logs else logs[[1]]
   )

@@ -193,6 +193,16 @@ SEXP cpp_source_people(SEXP source, const std::string& column) {
 }
 
 // [[Rcpp::export(rng = false)]]
+bool cpp_source_has_ascii_ids(SEXP source) {
+  const StringColumn& ids = as_source(source)->people().id;
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    for (const char c : ids[i]) bits |= static_cast<unsigned char>(c);
+  }
+  return bits < 128;
+}
+
+// [[Rcpp::export(rng = false)]]
 SEXP cpp_source_variants(SEXP source, const Rcpp::IntegerVector& rows, const std::string& column) {
   const VariantTable& table = as_source(source)->variants();
   const std::vector<std::uint32_t> offsets = as_offsets(rows, table.size());

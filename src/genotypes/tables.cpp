@@ -87,6 +87,13 @@ Sex parse_sex(std::string_view code) {
 
 void PersonTable::qualify_repeated_ids() {
   if (family.is_blank()) return;
+  // Most cohorts give everyone the same family, or their own ID again.
+  bool is_one_family = true, is_own_id = true;
+  for (std::size_t row = 0; row < size() && (is_one_family || is_own_id); ++row) {
+    is_one_family = is_one_family && family[row] == family[0];
+    is_own_id = is_own_id && family[row] == id[row];
+  }
+  if (is_one_family || is_own_id) return;
   // An open hash table of rows, counted from 1.
   std::size_t slots = 2;
   while (slots < 2 * size()) slots *= 2;

@@ -172,6 +172,18 @@ bool parse_number(std::string_view text, double& value) {
 }
 
 bool parse_position(std::string_view text, std::int32_t& position) {
+  // Nearly all are plain digits, and nine of those cannot overflow.
+  std::uint32_t digits = 0;
+  bool is_plain = !text.empty() && text.size() <= 9;
+  for (const char c : text) {
+    const std::uint32_t digit = static_cast<unsigned char>(c) - std::uint32_t{'0'};
+    is_plain &= digit <= 9;
+    digits = 10 * digits + digit;
+  }
+  if (is_plain) {
+    position = static_cast<std::int32_t>(digits);
+    return true;
+  }
   double value = 0;
   if (text.size() > 4 && (text[text.size() - 4] == '.' || is_rounded(text))) return false;
   if (!parse_number(text, value) || value > std::numeric_limits<std::int32_t>::max()) return false;

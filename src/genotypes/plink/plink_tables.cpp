@@ -156,12 +156,13 @@ VariantTable read_variants(const std::string& path, SiteIndex& sites,
     if (cm != kAbsent) variant.cm = read_centimorgans(fields[cm], lines);
     provisional.push_back(info != kAbsent && is_provisional(fields[info]));
     variant.other_is_ref = trusts_heading && !is_bim && !provisional.back();
-    // A comma in a .bim is part of the allele's name.
     const std::size_t before = variants.size();
-    for_each_piece(fields[alt], is_bim ? '\n' : ',', [&](std::string_view allele) {
+    const auto add = [&](std::string_view allele) {
       variant.counted = known_allele(allele);
       variants.push_back(variant);
-    });
+    };
+    // A comma in a .bim is part of the allele's name.
+    is_bim ? add(fields[alt]) : for_each_piece(fields[alt], ',', add);
     sites.push_back(variants.size() - before);
     if (sites.size() == kRowsToEstimate) variants.reserve_times(1.5 / lines.progress());
   }
