@@ -105,6 +105,10 @@ cpp_source_people <- function(source, column) {
     .Call(`_pgsbayes_cpp_source_people`, source, column)
 }
 
+cpp_source_has_ascii_ids <- function(source) {
+    .Call(`_pgsbayes_cpp_source_has_ascii_ids`, source)
+}
+
 cpp_source_variants <- function(source, rows, column) {
     .Call(`_pgsbayes_cpp_source_variants`, source, rows, column)
 }

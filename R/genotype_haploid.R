@@ -47,28 +47,3 @@ check_x_scale <- function(source, rows, sex) {
     )
   }
 }
-
-# Whether males have two copies at the variants `on`, a tally of each one's `called`, `sum` and
-# `squares`, the same for males alone, and its `haploid` calls. Imputation draws a haploid dosage
-# towards the middle, where it passes for a heterozygote, but males then still vary twice as much
-# as females do.
-males_look_diploid <- function(on) {
-  sum(on$haploid) <= sum(on$diploid) && !males_vary_twice(on) &&
-    heterozygote_excess(on$male_called, on$male_sum, on$male_squares) > 0
-}
-
-males_vary_twice <- function(on) {
-  variance <- function(called, sum, squares) {
-    sum(squares - sum^2 / called, na.rm = TRUE) / sum(pmax(called - 1, 0))
-  }
-  males <- variance(on$male_called, on$male_sum, on$male_squares)
-  females <- variance(
-    on$called - on$male_called, on$sum - on$male_sum, on$squares - on$male_squares
-  )
-  diploid <- mean(heterozygosity(on$male_sum / (2 * on$male_called)), na.rm = TRUE)
-  # By chance, the log of a variance errs by about 1 / sqrt(its number of values).
-  exceeds <- function(ratio, values) isTRUE(log(ratio) > max(log(2) / 2, 4 / sqrt(values)))
-  values <- c(sum(on$male_called), sum(on$called - on$male_called))
-  is_imputed <- any(on$male_squares %% 1 != 0)
-  is_imputed && (exceeds(males / females, min(values) / 2) || exceeds(males / diploid, values[1]))
-}

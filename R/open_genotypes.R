@@ -103,7 +103,7 @@ open_genotypes <- function(x, people = NULL, variants = NULL, sample_file = NULL
   source <- people_source(handle)
   if (!is.null(sex)) handle$sex <- check_sex(sex, source_ids(source))
   # Reading a matrix checks its values.
-  if (length(genotype_paths(handle)) == 0) source_moments(source, seq_len(source_dim(source)[2]))
+  if (is_in_memory(handle)) source_moments(source, seq_len(source_dim(source)[2]))
   handle
 }
 

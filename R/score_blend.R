@@ -19,10 +19,12 @@ new_blend <- function(weights) {
     het = new_weight_set(as.double(usable), rbind(0, usable, 0, deparse.level = 0))
   )
   if (length(ancestries) > 1) {
-    # A frequency of 0 may mean only that a study lacks the variant.
     hets <- lapply(ancestries, \(own) heterozygosity(own$freq))
+    # A frequency of 0 may mean only that a study lacks the variant.
+    is_in_all <- do.call(pmin, hets) > 0
+    spread <- Reduce(`+`, hets)
     probes[others_named("contrast", ancestries)] <- lapply(ancestries[-1], function(own) {
-      linear((own$freq - first) / Reduce(`+`, hets), do.call(pmin, hets) > 0)
+      linear((own$freq - first) / spread, is_in_all)
     })
   }
   list(ancestries = ancestries, probes = probes)

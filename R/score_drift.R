@@ -30,11 +30,13 @@ measure_drift <- function(minor, het, first, shares) {
   marginal <- first$marginal %||% first$weight
   ld_score <- sum(variance * marginal^2) / sum(variance * marginal * first$weight)
   noise <- \(terms) max(ld_score, 1, na.rm = TRUE) * sum(terms * variance) / het$called / unit^2
-  chi_square <- pmax(excess, 0)^2 / noise(minor$weight^2) + distance^2 / noise(variance)
-  # Schwarz's criterion, for 1 / noise independent variants. With very few, chance alone spans all
-  # possible bottlenecks, so the evidence counts only by the reliability of that estimate.
-  evidence <- chi_square / (1 + noise(minor$weight^2) * (to_all / most_bottleneck)^2)
-  is_shown <- (evidence > log1p(1 / noise(variance))) %in% TRUE
+  excess_noise <- noise(minor$weight^2)
+  distance_noise <- noise(variance)
+  chi_square <- pmax(excess, 0)^2 / excess_noise + distance^2 / distance_noise
+  # Schwarz's criterion, for 1 / distance_noise independent variants. With very few, chance alone
+  # spans all possible bottlenecks, so the evidence counts only by the reliability of that estimate.
+  evidence <- chi_square / (1 + excess_noise * (to_all / most_bottleneck)^2)
+  is_shown <- (evidence > log1p(1 / distance_noise)) %in% TRUE
   list(
     unit = unit, excess = is_shown * excess, distance = is_shown * distance,
     bottleneck = is_shown * pmin(pmax(excess, 0) * to_all, most_bottleneck)

@@ -125,7 +125,8 @@ has_close_neighbours <- function(job, source) {
   if (is.null(places$pos)) {
     return(FALSE)
   }
-  genome <- sort(match(places$chr %||% 1, unique(places$chr %||% 1)) * 2^32 + places$pos)
+  chr <- places$chr %||% 1
+  genome <- sort(match(chr, chr) * 2^32 + places$pos)
   close <- sum(diff(genome) < 5e4)
   close >= 10 && 1 + 2 * close / length(rows) > tolerated_ratio
 }

@@ -321,6 +321,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_source_has_ascii_ids
+bool cpp_source_has_ascii_ids(SEXP source);
+RcppExport SEXP _pgsbayes_cpp_source_has_ascii_ids(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_source_has_ascii_ids(source));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_source_variants
 SEXP cpp_source_variants(SEXP source, const Rcpp::IntegerVector& rows, const std::string& column);
 RcppExport SEXP _pgsbayes_cpp_source_variants(SEXP sourceSEXP, SEXP rowsSEXP, SEXP columnSEXP) {
@@ -1203,6 +1213,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_source_is_open", (DL_FUNC) &_pgsbayes_cpp_source_is_open, 1},
     {"_pgsbayes_cpp_source_dim", (DL_FUNC) &_pgsbayes_cpp_source_dim, 1},
     {"_pgsbayes_cpp_source_people", (DL_FUNC) &_pgsbayes_cpp_source_people, 2},
+    {"_pgsbayes_cpp_source_has_ascii_ids", (DL_FUNC) &_pgsbayes_cpp_source_has_ascii_ids, 1},
     {"_pgsbayes_cpp_source_variants", (DL_FUNC) &_pgsbayes_cpp_source_variants, 3},
     {"_pgsbayes_cpp_limit_simd", (DL_FUNC) &_pgsbayes_cpp_limit_simd, 1},
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},

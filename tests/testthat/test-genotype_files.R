@@ -32,3 +32,14 @@ test_that("a file that changed since it was opened is an error", {
   unlink(paste0(prefix, ".bed"))
   expect_refusal(dim(handle), "x.bed' has been moved or deleted")
 })
+
+test_that("positions are read up to the largest integer, and only from numbers", {
+  bed <- cohort_bed(simulate_cohort(3, 4))
+  positions_of <- function(pos) {
+    writeLines(paste(1, letters[1:4], 0, pos, "A G"), sub("bed$", "bim", bed))
+    source_variants(whole_source(open_genotypes(bed)))$pos
+  }
+  pos <- c("007", "1e3", "999999999", "2147483647")
+  expect_identical(positions_of(pos), as.integer(pos))
+  for (bad in c("12:", "/12", "4294967297")) expect_refusal(positions_of(bad), "position")
+})

@@ -55,3 +55,17 @@ test_that("given sex overrides that of the files", {
   expect_refusal(sex_with(1:3), "named by ID")
   expect_refusal(sex_with(c(q = 1)), "names nobody")
 })
+
+test_that("an ID is qualified only if it recurs in another family, and is always valid text", {
+  bed <- cohort_bed(simulate_cohort(3, 2))
+  ids_of <- function(family, id) {
+    writeLines(paste(family, id, "0 0 2 -9"), sub("bed$", "fam", bed), useBytes = TRUE)
+    source_ids(whole_source(open_genotypes(bed)))
+  }
+  id <- c("a", "b", "a")
+  expect_identical(ids_of("f", id), id)
+  expect_identical(ids_of(id, id), id)
+  expect_identical(ids_of(c("a", "b", "c"), id), c("a_a", "b_b", "c_a"))
+  expect_identical(ids_of(c("f", "f", "g"), id), c("f_a", "f_b", "g_a"))
+  expect_identical(ids_of("f", c("a", "b", "Ren\xe9")), c("a", "b", "Ren<e9>"))
+})

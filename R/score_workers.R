@@ -2,18 +2,18 @@
 # Sums and counts add up over disjoint variants, and a frequency depends on its own variant alone,
 # so each worker can take a range of the variants.
 sum_groups <- function(groups, cohort) {
-  count <- share_count(groups, cohort)
+  count <- range_count(groups, cohort)
   if (count < 2) {
     return(cpp_sum_scores(cohort$source, groups, min_called, workers("Scoring")))
   }
-  shares <- split_groups(groups, count)
+  ranges <- split_groups(groups, count)
   handle <- handle_for_worker(cohort$handle)
-  tasks <- lapply(shares, \(rows) list(handle = handle, groups = Map(group_rows, groups, rows)))
-  on_workers(sum_share, tasks, "Scoring", NULL, function(totals, tallies, k) {
+  tasks <- lapply(ranges, \(rows) list(handle = handle, groups = Map(group_rows, groups, rows)))
+  on_workers(sum_range, tasks, "Scoring", NULL, function(totals, tallies, k) {
     if (k == 1) {
-      return(Map(spread_tally, tallies, shares[[k]], groups))
+      return(Map(spread_tally, tallies, ranges[[k]], groups))
     }
-    Map(add_tally, totals, tallies, shares[[k]], lapply(shares[[k]], seq_along))
+    Map(add_tally, totals, tallies, ranges[[k]], lapply(ranges[[k]], seq_along))
   })
 }
 
@@ -23,7 +23,7 @@ spread_tally <- function(tally, rows, group) {
   new_tally(tally$sums, tally$n_missing, lapply(tally$rows, \(x) replace(unknown, rows, x)))
 }
 
-share_count <- function(groups, cohort) {
+range_count <- function(groups, cohort) {
   if (is.null(cohort$handle) || !is_shareable(cohort$handle)) {
     return(1)
   }
@@ -39,6 +39,6 @@ split_groups <- function(groups, count) {
   lapply(seq_along(starts), \(k) lapply(ranges, \(range) which(range == k)))
 }
 
-sum_share <- function(task) {
+sum_range <- function(task) {
   cpp_sum_scores(source_on_worker(task$handle), task$groups, min_called, quiet_workers())
 }

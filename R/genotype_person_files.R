@@ -7,8 +7,8 @@ has_person_files <- function(handle) isTRUE(handle$stacked)
 name_people <- function(parts, labels) {
   formats <- collect(parts, "format")
   unnamed <- formats == "consumer"
-  may_be_persons <- length(parts) > 1 && all(formats %in% c("vcf", "consumer"))
-  if (!may_be_persons && !any(unnamed)) {
+  may_be_persons <- all(length(parts) > 1, formats %in% c("vcf", "consumer"))
+  if (!any(may_be_persons, unnamed)) {
     return(parts)
   }
   paths <- vapply(parts, \(part) part$files[[1]], "")

@@ -32,7 +32,7 @@ cohort_peers <- function(jobs, cohort, small = 5e6) {
 
 thinned_variants <- function(weights) {
   columns <- intersect(matched_columns(), names(weights))
-  list2DF(lapply(.subset(weights, columns), `[`, evenly(seq_len(nrow(weights)), 20000)))
+  list2DF(lapply(.subset(weights, columns), `[`, evenly(seq_len(nrow(weights)), max_probes)))
 }
 
 # A table of `id` and axes. `variants` serve where they are many and far apart, which
@@ -59,14 +59,16 @@ place_in_panel <- function(cohort, panel, shared) {
   if (!suit_axes(sources$panel, rows)) {
     whole <- genotype_source(panel$handle)
     all <- evenly(genome_rows(whole), 1e6)
-    wanted <- source_variants(whole, all)
-    source <- if (length(all) > length(rows)) genotype_source(cohort$handle, list(wanted))
-    more <- if (!is.null(source)) shared_variants(wanted, all, source)
-    called <- setdiff(more$cohort, if (!is.null(source)) uncalled_variants(source, more$cohort))
-    if (length(called) > length(rows)) {
-      sources <- list(cohort = source, panel = whole)
-      shared <- more
-      rows <- more$panel[more$cohort %in% called]
+    if (length(all) > length(rows)) {
+      wanted <- source_variants(whole, all)
+      source <- genotype_source(cohort$handle, list(wanted))
+      more <- shared_variants(wanted, all, source)
+      called <- setdiff(more$cohort, uncalled_variants(source, more$cohort))
+      if (length(called) > length(rows)) {
+        sources <- list(cohort = source, panel = whole)
+        shared <- more
+        rows <- more$panel[more$cohort %in% called]
+      }
     }
   }
   c(
@@ -97,13 +99,13 @@ are_strangers <- function(cohort, panel, shared, rows, margin = 0.15) {
 }
 
 project_on_structure <- function(cohort, panel, shared, rows) {
-  people <- scattered(seq_len(source_dim(panel)[1]), 4000)
+  people <- scattered(seq_len(source_dim(panel)[1]), max_panel_people)
   axes <- structure_axes(panel, people, rows, most = 10)
   if (ncol(axes) == 0) {
     nowhere <- function(source) matrix(0, source_dim(source)[1], 0)
     return(list(cohort = nowhere(cohort), panel = nowhere(panel)))
   }
-  model <- axis_model(load_thinned(panel, people, rows, 20000), axes)
+  model <- axis_model(load_thinned(panel, people, rows, max_probes), axes)
   places <- stretch_newcomers(project_people(panel, model), model, -people)
   members <- places[people, , drop = FALSE]
   list(
