@@ -67,16 +67,15 @@ check_signal_kept <- function(study, cause, min_overlap) {
   lost <- which(tabulate(stretch[kept], max(stretch, 1L, na.rm = TRUE))[stretch] == 0)
   signal <- if (length(lost) > 0) pmax((table$beta / table$se)^2 - 4, 0)
   share <- sum(signal[lost]) / sum(signal)
-  if (!isTRUE(share > 1 - min_overlap)) {
-    return(invisible())
+  if (isTRUE(share > 1 - min_overlap)) {
+    whole <- setdiff(table$chr[lost], table$chr[kept])
+    abort(
+      format_percent(share), " of the signal in ", study$label, " lies in regions that ", cause,
+      if (length(whole) > 0) paste0(", with all of chromosome ", first_few(whole)),
+      ". Check that no file is missing or cut short. To fit the rest alone, lower `min_overlap`.",
+      class = "pgsbayes_overlap"
+    )
   }
-  whole <- setdiff(table$chr[lost], table$chr[kept])
-  abort(
-    format_percent(share), " of the signal in ", study$label, " lies in regions that ", cause,
-    if (length(whole) > 0) paste0(", with all of chromosome ", first_few(whole)),
-    ". Check that no file is missing or cut short. To fit the rest alone, lower `min_overlap`.",
-    class = "pgsbayes_overlap"
-  )
 }
 
 # The variants of the trait's studies, each once, in the order and with the effect allele of the

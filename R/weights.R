@@ -34,19 +34,15 @@ new_weights <- function(studies, posterior, table = NULL) {
   first <- studies[[1]]
   table <- table %||% carried_columns(first$table, which(first$status == "used"))
   table[names(posterior$columns)] <- posterior$columns
-  weights <- list2DF(table)
-  reader_notes <- setdiff(
-    names(attributes(first$table)), c("names", "row.names", "class", "variant_log")
-  )
-  attributes(weights)[reader_notes] <- attributes(first$table)[reader_notes]
   fit <- posterior$fit
   fit[c("z_threshold", "freq_reversed")] <- first[c("z_threshold", "freq_reversed")]
-  attr(weights, "fit") <- fit
-  attr(weights, "draws") <- posterior$draws
-  attr(weights, "ancestries") <- posterior$ancestries
-  class(weights) <- c("pgs_weights", "data.frame")
   logs <- lapply(studies, function(study) new_log(study$table, study$status, study$skipped))
-  with_log(weights, if (length(logs) == 1) logs[[1]] else logs)
+  # What the reader noted of the first study, such as its trait, stays with the weights.
+  structure(
+    set_record(list2DF(table), record_of(first$table)), class = c("pgs_weights", "data.frame"),
+    fit = fit, draws = posterior$draws, ancestries = posterior$ancestries,
+    variant_log = if (length(logs) == 1) logs[[1]] else logs
+  )
 }
 
 # The draws and each row's column in them, or two NULLs. The index is a column of the table, so it

@@ -5,15 +5,17 @@ record_of <- function(weights) {
   attributes(weights)[setdiff(names(attributes(weights)), c("names", "row.names"))]
 }
 
+set_record <- function(table, record) {
+  attributes(table)[names(record)] <- record
+  table
+}
+
 without_record <- function(table) list2DF(unclass(table)[names(table)], nrow(table))
 
 with_record <- function(table, weights, own_rows = all(table[["weight"]] %in% fitted)) {
   fitted <- c(weights[["weight"]], attr(attr(weights, "draws", exact = TRUE), "weight"))
-  if (!all(c("effect_allele", "weight") %in% names(table)) || !own_rows) {
-    return(without_record(table))
-  }
-  attributes(table)[names(record_of(weights))] <- record_of(weights)
-  table
+  keeps <- all(c("effect_allele", "weight") %in% names(table)) && own_rows
+  if (keeps) set_record(table, record_of(weights)) else without_record(table)
 }
 
 #' @export
@@ -59,7 +61,7 @@ rbind.pgs_weights <- function(...) {
   parts <- Filter(nrow, parts)
   agreed <- function(a, b) a[vapply(names(a), function(name) identical(a[[name]], b[[name]]), NA)]
   record <- Reduce(agreed, lapply(parts, record_of))
-  attributes(joined)[names(record)] <- record
+  joined <- set_record(joined, record)
   if (is.null(record[["draws"]]) && length(parts) > 1) join_draws(joined, parts) else joined
 }
 
