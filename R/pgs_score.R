@@ -53,10 +53,10 @@
 #' on average.) Imputed dosages are taken as exact, so poor imputation leaves intervals too narrow.
 #'
 #' The model also predicts the score's variance among people. If the variance found is over 1.3
-#' times that, beyond chance, as it is among relatives or with independent weights on correlated
-#' variants, the scores are returned, the intervals are `NA`, and a message says why. With under 20
-#' people, independent weights get no interval if 15% of them, and at least 10, lie within 50 kb
-#' of the next.
+#' times that, beyond chance, as it is among relatives, with an unsuitable LD panel, or with
+#' independent weights on correlated variants, the scores are returned, the intervals are `NA`, and
+#' a message says why. A few dozen people show only a large excess. With under 20, independent
+#' weights get no interval if over 15% of them, and at least 10, lie within 50 kb of the next.
 #'
 #' On the dosages of over 2,000 people, joint SDs are good to two digits, and 16 or more scores in
 #' one list to six.

@@ -35,9 +35,7 @@ others_named <- function(prefix, ancestries) sprintf("%s%d", prefix, seq_along(a
 # The sets that a blend needs beside the first ancestry's, which is `main`.
 blend_sets <- function(blend, main) {
   others <- lapply(blend$ancestries[-1], function(own) {
-    if (is.null(main$draws)) {
-      return(new_weight_set(own$weight))
-    }
+    if (is.null(main$draws)) own[c("post_sd", "draws")] <- NULL
     new_weight_set(own$weight, NULL, own$post_sd, own$draws, main$draw)
   })
   c(stats::setNames(others, others_named("ancestry", blend$ancestries)), blend$probes)

@@ -9,8 +9,8 @@ score_errors <- function(job) {
   sums <- job$tally$sums$main
   absent <- absent_terms(job, job$center)
   variance <- sums$variance + absent$expected
-  posterior <- 0
   if (is.null(sums$draws)) {
+    posterior <- 0
     offset <- job$tally$rows$cohort_freq - job$center * job$tally$rows$freq
     common <- sum((2 * offset * set$post_sd)^2, na.rm = TRUE)
   } else {
@@ -96,21 +96,20 @@ most_variance_ratio <- function(people) {
 interval_objection <- function(job, ratio, source) {
   people <- length(job$tally$n_missing)
   joint <- is_joint(job$weights)
-  ranks_only <- "Such scores rank people but are not in the trait's units"
-  mend <- paste0(ranks_only, "; pgs() or `pgs_weights(ld = )` allows for LD")
-  if (people < min_people_for_variance) {
-    crowded <- !joint && has_close_neighbours(job, source)
-    objection <- paste("the weights treat close neighbours as independent.", mend)
-    return(if (crowded) objection else NA_character_)
-  }
-  if (!isTRUE(ratio > most_variance_ratio(people))) {
-    return(NA_character_)
-  }
   found <- paste("the scores vary", signif(ratio, 3), "times as much as the model predicts,")
-  if (joint) {
-    paste(found, "as when people are related.", ranks_only)
+  ranks_only <- paste(
+    "Such scores rank people but are not in the trait's units;",
+    "pgs() or `pgs_weights(ld = )` allows for LD"
+  )
+  is_too_varied <- !is.na(ratio) && ratio > most_variance_ratio(people)
+  if (is_too_varied && joint) {
+    paste(found, "as when people are related, or the LD panel does not suit the GWAS")
+  } else if (is_too_varied) {
+    paste(found, "since it treats correlated variants as independent.", ranks_only)
+  } else if (people < min_people_for_variance && !joint && has_close_neighbours(job, source)) {
+    paste("the weights treat close neighbours as independent.", ranks_only)
   } else {
-    paste(found, "since it treats correlated variants as independent.", mend)
+    NA_character_
   }
 }
 
@@ -121,9 +120,6 @@ has_close_neighbours <- function(job, source) {
   places <- source_variants(source, job$match$variant[rows], c("chr", "pos"))
   if (all(is.na(places$pos))) {
     places <- lapply(matchable_columns(job$weights)[c("chr", "pos")], `[`, rows)
-  }
-  if (is.null(places$pos)) {
-    return(FALSE)
   }
   chr <- places$chr %||% 1
   genome <- sort(match(chr, chr) * 2^32 + places$pos)
