@@ -27,7 +27,7 @@ ld_order <- function(pointer, rows, people, probes = seq_along(rows)) {
   if (size > max_ordered_variants()) {
     return(NULL)
   }
-  found <- cluster_order(correlate(given)^2, people)
+  found <- cluster_order(correlate(given)^2)
   if (gap(found) < gap(given)) found else given
 }
 
@@ -37,19 +37,18 @@ is_linked <- function(r2, people) {
   r2 > rep(beyond_chance^2 * pmax(typical, 1 / people), each = nrow(r2))
 }
 
-# Clustering gathers the blocks of LD. Each variant then moves towards its partners for as long as
-# that brings them closer, which turns the blocks to face their neighbours.
-cluster_order <- function(r2, people) {
-  found <- stats::hclust(stats::as.dist(1 - r2), "average")$order
-  diag(r2) <- 1
-  pairs <- which(is_linked(r2, people) | r2 == 1, arr.ind = TRUE)
-  pull <- r2[pairs]
-  strain <- function(place) sum(pull * (place[pairs[, 1]] - place[pairs[, 2]])^2)
-  place <- order(found)
-  repeat {
-    moved <- order(order(rowsum(pull * place[pairs[, 1]], pairs[, 2]) / rowsum(pull, pairs[, 2])))
-    if (strain(moved) >= strain(place)) break
-    place <- moved
+# Clustering joins runs of variants two at a time. Each is turned so that the end which has more LD
+# with the other faces it.
+cluster_order <- function(r2) {
+  facing <- function(run, pull) {
+    if (sum((pull - rev(pull)) * seq_along(run)) < 0) rev(run) else run
   }
-  order(place)
+  runs <- list()
+  for (pair in asplit(stats::hclust(stats::as.dist(1 - r2), "average")$merge, 1)) {
+    two <- lapply(pair, function(k) if (k < 0) -k else runs[[k]])
+    pull <- r2[two[[1]], two[[2]], drop = FALSE]^2
+    joined <- c(facing(two[[1]], rowSums(pull)), rev(facing(two[[2]], colSums(pull))))
+    runs[[length(runs) + 1]] <- joined
+  }
+  joined
 }

@@ -54,3 +54,10 @@ test_that("a few missing positions, or positions with no chromosome, keep neighb
   restarting[c("effect_allele", "other_allele")] <- list("A", "G")
   expect_identical(ld_reference(ordered, restarting)$variants$id, colnames(ordered))
 })
+
+test_that("a long chain of LD is put back end to end", {
+  set.seed(2)
+  place <- sample(400)
+  r2 <- cor(simulate_cohort(300, 400, rho = 0.98)[, place])^2
+  expect_gt(abs(cor(place[cluster_order(r2)], 1:400)), 0.98)
+})
