@@ -6,6 +6,7 @@ matrix_reference <- function(x, variants = NULL, people = NULL) {
   blocks <- Filter(function(block) !identical(dim(block), c(0L, 0L)), blocks)
   if (length(blocks) == 0) abort("The correlation matrix is empty.")
   envelope <- join_envelopes(lapply(blocks, matrix_envelope))
+  check_signed(envelope)
   names <- lapply(blocks, function(block) {
     if (is.data.frame(block)) block <- as.matrix(block)
     rownames(block) %||% colnames(block)

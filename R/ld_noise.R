@@ -79,3 +79,20 @@ z_likelihood <- function(z, r, noise) {
     }, 0)
   }))
 }
+
+# Of a sample's correlations that are within its noise, about half are negative. The root of a
+# matrix of r2 shows that noise. A formula has none, or if rounded still rises along each row.
+check_signed <- function(envelope) {
+  if (min(envelope$values) < 0 || sum(diff(envelope$values) < 0) < length(envelope$first)) {
+    return(invisible())
+  }
+  sizes <- envelope$values <- sqrt(envelope$values)
+  people <- implied_people(open_envelope(envelope), envelope, seq_along(envelope$first))
+  if (people < max_panel_people && sum(sizes > 0 & sizes < 1 / sqrt(people)) > min_probes) {
+    abort(
+      "The correlation matrix has a sample's noise but no negative entry, so it holds r squared, ",
+      "or has lost its signs. Give the signed r, as from PLINK's `--r` or `--r-unphased`, or give ",
+      "`ld` the genotypes."
+    )
+  }
+}

@@ -115,3 +115,14 @@ test_that("a matrix that is rounded is made definite, and one that is far from i
   impossible <- kronecker(diag(5), diag(1.9, 6) - 0.9)
   expect_refusal(ld_of(impossible, gwas[1:30, ]), "not positive definite")
 })
+
+test_that("a matrix that has lost its signs is refused, and one with only positive LD is not", {
+  for (x in list(panel^2, round(cor(population)^2, 4), abs(panel))) {
+    expect_refusal(ld_reference(x, n = 300), "no negative entry.*signed r")
+  }
+  lag <- abs(outer(1:200, 1:200, "-"))
+  tight <- cor(simulate_cohort(300, 30, rho = 0.99))
+  for (x in list(tight, round(0.9^lag, 3), (0.5^lag + 0.9^lag) / 2, pmax(1 - lag / 50, 0))) {
+    expect_s3_class(ld_reference(x), "pgs_ld")
+  }
+})
