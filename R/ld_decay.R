@@ -4,8 +4,8 @@
 # in another ancestry. In the GWAS's own, distance says nothing that the panel has not.
 
 # Refuses a new_gwas_ld() if the GWAS's pairs part with distance by more than chance, and than the
-# `limit`. A right panel gives under 0.02, and one of another continent 0.04 to 0.2.
-check_decay <- function(gwas, ld, limit = 0.03) {
+# `limit`. A right panel gives 0.01 at most, and one of another continent 0.03 to 0.1.
+check_decay <- function(gwas, ld, limit = 0.02) {
   decay <- excess_decay(strong_pairs(gwas, ld$blocks), ld$people)
   if (isTRUE(decay$slope > max(limit, 3 * decay$se))) {
     refuse_ancestry(
@@ -32,15 +32,16 @@ strong_pairs <- function(gwas, blocks) {
 }
 
 # The `slope` of the log gap between a pair's z values, for each SD of their log lag that their r
-# leaves open, and its `se` by chance. A gap has a variance of 2 (1 - r), and some `rounding`. Signs
-# are left out, as some may be wrong.
-excess_decay <- function(pairs, people, rounding = 0.005) {
-  gap <- log((pairs$z - pairs$other)^2 / (2 * typical_variance(pairs$z^2)) + rounding) / 2
+# leaves open, and its `se` by chance. A gap has the variance of z_evidence(). Signs are left out, as
+# some may be wrong.
+excess_decay <- function(pairs, people) {
+  squares <- (pairs$z - pairs$other)^2 / typical_variance(pairs$z^2)
+  gap <- log(squares / 2 + near_duplicate) / 2
   if (length(gap) < min_probes || !all(is.finite(gap))) {
     return(NULL)
   }
   weight <- proportions(pairs$weight)
-  apart <- 1 - pairs$r + rounding
+  apart <- 1 - pairs$r + near_duplicate
   fit <- stats::lm.wfit(cbind(1, log(apart)), cbind(log(pairs$lag), gap), weight)
   parts <- rowsum(weight * fit$residuals[, 1] * fit$residuals[, 2], pairs$stretch)
   # The panel's r has a variance of about (1 - r) / n, and the lag makes up for some of that error.

@@ -6,12 +6,10 @@
 new_evidence <- function(basis, misfit, fst) list(basis = basis, misfit = misfit, fst = fst)
 
 # The probes at which the GWAS has a `value`. Each study of a meta-analysis leaves out the variants
-# that are rare in it, so only those that all groups have, and the most people, show its mix.
-telling_probes <- function(value, n, groups) {
+# that are rare in it, so only those that all groups have show its mix.
+telling_probes <- function(value, groups) {
   large <- groups$freq[, groups$size >= min(min_panel_people, max(groups$size)), drop = FALSE]
-  at <- which(value > 0 & rowSums(is_rare(large)) == 0 & !is.na(rowSums(groups$freq)))
-  fewer <- n[at] < stats::median(n[at], na.rm = TRUE)
-  at[!fewer %in% TRUE]
+  which(value > 0 & rowSums(is_rare(large)) == 0 & !is.na(rowSums(groups$freq)))
 }
 
 # Drift moves the angle of any frequency alike, by a variance of Fst / 2. Only minor frequencies are
@@ -20,7 +18,7 @@ frequency_evidence <- function(gwas, groups) {
   angle <- function(freq) asin(sqrt(pmax(pmin(freq, 1 - freq), 0)))
   minor <- data.table::fcoalesce(as.double(gwas$freq), as.double(gwas$maf))
   minor <- pmin(minor, 1 - minor)
-  at <- telling_probes(minor, gwas$n, groups)
+  at <- telling_probes(minor, groups)
   if (length(at) < min_probes) {
     return(NULL)
   }
@@ -36,7 +34,7 @@ frequency_evidence <- function(gwas, groups) {
 # of Fst (1 - 2f)^2.
 error_evidence <- function(gwas, groups) {
   own <- 1 / (gwas$se * sqrt(if (all(is.na(gwas$n))) 1 else gwas$n))
-  at <- telling_probes(own, gwas$n, groups)
+  at <- telling_probes(own, groups)
   if (length(at) < min_probes || !isTRUE(stats::sd(own[at]) > 0)) {
     return(NULL)
   }

@@ -29,16 +29,18 @@ same_ancestry <- 0.02
 # Half that distance, which no fit would notice.
 close_ancestry <- same_ancestry / 4
 
-# Cuts the people at these `places` in two, again and again, and gives each to the nearest group.
+# Groups the people at these `places` by k-means. It starts with the furthest person each time,
+# until everyone has the ancestry of some centre.
 split_people <- function(places) {
   some <- places[scattered(seq_len(nrow(places)), max_probes), , drop = FALSE]
-  groups <- list(best_cut(some))
-  while (length(groups) < max_axes && any(collect(groups, "gain") > 0)) {
-    k <- which.max(collect(groups, "gain"))
-    groups <- c(groups[-k], lapply(groups[[k]]$halves, best_cut))
+  centres <- t(colMeans(some))
+  fst <- Inf
+  repeat {
+    fst <- pmin(fst, colSums((t(some) - centres[nrow(centres), ])^2))
+    if (max(fst) < same_ancestry || nrow(centres) == max_axes) break
+    centres <- rbind(centres, some[which.max(fst), ])
   }
-  centres <- do.call(rbind, lapply(groups, `[[`, "centre"))
-  # A cut may pass through a third ancestry. Its parts lie close, and the smaller is dropped.
+  # A group that is too small, or lies close to a larger one, is dropped.
   group <- NULL
   repeat {
     before <- group
@@ -59,28 +61,6 @@ split_people <- function(places) {
 
 nearest_centre <- function(places, centres) {
   max.col(sweep(tcrossprod(places, centres), 2, rowSums(centres^2) / 2), "first")
-}
-
-# The `centre` of some places, and the `halves` that part the most variance, their `gain`, among the
-# cuts across a principal axis that leave two different ancestries.
-best_cut <- function(places) {
-  size <- nrow(places)
-  best <- list(centre = colMeans(places), gain = 0)
-  below <- as.double(seq_len(size))
-  below <- below[pmin(below, size - below) >= min_group_people]
-  centred <- sweep(places, 2, best$centre)
-  for (along in asplit(centred %*% eigen(crossprod(centred), symmetric = TRUE)$vectors, 2)) {
-    ranked <- order(along)
-    weight <- below * (size - below) / size
-    fst <- (cumsum(along[ranked])[below] / weight)^2
-    gain <- weight * fst * (fst > same_ancestry)
-    if (any(gain > best$gain)) {
-      lower <- ranked[seq_len(below[which.max(gain)])]
-      best$gain <- max(gain)
-      best$halves <- list(places[lower, , drop = FALSE], places[-lower, , drop = FALSE])
-    }
-  }
-  best
 }
 
 # What is known of each group at some probes, which are a source's `variant`s: its `size`, and a

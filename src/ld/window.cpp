@@ -28,57 +28,47 @@ Indexes representatives(const std::vector<float>& sd) {
   return chosen;
 }
 
-// Running totals, over blocks, of the mean r^2 between a block and the one `lag` later. A pair in
-// strong LD marks a haplotype, such as an inversion, along which the taper's errors add up. So it
-// counts once for each pair of blocks between the two.
+// The mean r^2 between each block and the one `lag` later. A pair in strong LD marks a haplotype,
+// such as an inversion, along which the taper's errors add up. So it counts once for each pair of
+// blocks between the two.
 std::vector<double> lagged_r2(const Correlations& sample, std::size_t lag) {
   const auto pairs = static_cast<float>(lag * lag);
-  std::vector<double> totals(1);
+  std::vector<double> means;
   Tile tile;
   for (std::size_t block = 0; block + lag < sample.tiles(); ++block) {
     sample.tile(block, block + lag, tile);
     double sum = 0;
     for (const float r : tile) sum += r * r * (r * r > kStrong ? pairs : 1);
-    totals.push_back(totals.back() + sum / static_cast<double>(tile.size()));
+    means.push_back(sum / static_cast<double>(tile.size()));
   }
-  return totals;
+  return means;
 }
 
-using ByLag = std::array<double, kLags.size()>;
-
-// A window, and the squared error that it makes for each unit of r^2 at each lag.
-struct Candidate {
-  double window;
-  ByLag error;
-};
-
-std::vector<Candidate> candidates() {
-  std::vector<Candidate> all;
-  for (std::size_t window = kNarrowest; window <= kLags.back() * kBlock; window += kBlock) {
-    Candidate next{static_cast<double>(window), {}};
-    for (std::size_t k = 0; k < kLags.size(); ++k) {
-      // The trapezium rule: a lag stands for those halfway to its neighbours.
-      const std::size_t span =
-          kLags[std::min(k + 1, kLags.size() - 1)] - (k > 0 ? kLags[k - 1] : 0);
-      const double lost =
-          1 - bohman(static_cast<float>(kLags[k] * kBlock) / static_cast<float>(window));
-      next.error[k] = lost * lost * static_cast<double>(span * kBlock) / 2;
-    }
-    all.push_back(next);
+// The window that gives a block's rows the least squared error, from the LD that it tapers away and
+// the noise that it lets in, plus the price of its places.
+double best_window(const std::vector<std::vector<double>>& r2, std::size_t block, double noise) {
+  std::array<double, kLags.size()> at_stake{};
+  for (std::size_t k = 0; k < kLags.size(); ++k) {
+    // The pairs at this lag that span the block or the next one to either side.
+    const std::size_t from = block - std::min(block, kLags[k] + 1),
+                      to = std::min(block + 2, r2[k].size());
+    if (to <= from) break;
+    const double sum = std::accumulate(r2[k].data() + from, r2[k].data() + to, 0.0);
+    // The trapezium rule: a lag stands for those halfway to its neighbours.
+    const std::size_t span = kLags[std::min(k + 1, kLags.size() - 1)] - (k > 0 ? kLags[k - 1] : 0);
+    at_stake[k] = (sum / static_cast<double>(to - from) - noise) * static_cast<double>(span) / 2;
   }
-  return all;
-}
-
-// The window that gives a row the least squared error, from the LD that it tapers away and the
-// noise that it lets in, plus the price of its places.
-double best_window(const std::vector<Candidate>& choices, const ByLag& r2, double noise) {
-  const double price = kPrice + kBohmanSquares * noise;
   double best = 0, least = std::numeric_limits<double>::infinity();
-  for (const auto& [window, error] : choices) {
-    const double cost = std::inner_product(r2.begin(), r2.end(), error.begin(), price * window);
+  for (std::size_t blocks = kNarrowest / kBlock; blocks <= kLags.back();
+       blocks += blocks / 16 + 1) {
+    double cost = (kPrice + kBohmanSquares * noise) * static_cast<double>(blocks);
+    for (std::size_t k = 0; k < kLags.size(); ++k) {
+      const double lost = 1 - bohman(static_cast<float>(kLags[k]) / static_cast<float>(blocks));
+      cost += at_stake[k] * lost * lost;
+    }
     if (cost >= least) continue;
     least = cost;
-    best = window;
+    best = static_cast<double>(blocks * kBlock);
   }
   return best;
 }
@@ -103,24 +93,13 @@ void respect_cuts(const Correlations& ld, std::vector<double>& steps) {
 std::vector<double> measure_windows(const Correlations& ld, const std::vector<float>& sd,
                                     double noise, const Workers& workers) {
   const std::unique_ptr<Correlations> sample = ld.subset(representatives(sd));
-  std::vector<std::vector<double>> totals(kLags.size());
+  std::vector<std::vector<double>> r2(kLags.size());
   parallel_for(kLags.size(), workers, [&](std::size_t k, std::size_t /*worker*/) {
-    totals[k] = lagged_r2(*sample, kLags[k]);
+    r2[k] = lagged_r2(*sample, kLags[k]);
   });
-
-  const std::vector<Candidate> choices = candidates();
   std::vector<double> windows;
-  for (std::size_t block = 0; block < sample->tiles(); ++block) {
-    ByLag r2{};
-    for (std::size_t k = 0; k < kLags.size(); ++k) {
-      // The pairs at this lag that span the block or the next one to either side.
-      const std::size_t from = block - std::min(block, kLags[k] + 1),
-                        to = std::min(block + 2, totals[k].size() - 1);
-      if (to <= from) break;
-      r2[k] = (totals[k][to] - totals[k][from]) / static_cast<double>(to - from) - noise;
-    }
-    windows.insert(windows.end(), kBlock, best_window(choices, r2, noise));
-  }
+  for (std::size_t block = 0; block < sample->tiles(); ++block)
+    windows.insert(windows.end(), kBlock, best_window(r2, block, noise));
   windows.resize(ld.size(), windows.empty() ? kNarrowest : windows.back());
   return windows;
 }

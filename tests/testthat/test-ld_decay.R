@@ -56,6 +56,6 @@ test_that("a small panel's own noise is not, even where distance all but fixes t
   slope <- function(z, people) {
     excess_decay(strong_pairs(data.frame(variant = 1:2000, z), ld$blocks), people)$slope
   }
-  expect_lt(mean(apply(z, 2, slope, 100)), 0.025)
-  expect_gt(mean(apply(z, 2, slope, Inf)), 0.025)
+  expect_lt(mean(apply(z, 2, slope, 100)), 0.02)
+  expect_gt(mean(apply(z, 2, slope, Inf)), 0.02)
 })
