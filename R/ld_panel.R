@@ -22,16 +22,17 @@ panel_source <- function(source, keep_groups = FALSE) {
     } else {
       structure_axes(source, people, ancestry$variants)
     }
+    worth <- effective_people(source, people, axes, ancestry$variants)
     freq <- numeric(nrow(gwas))
     blocks <- lapply_parts(chromosomes, label = "Measuring LD", function(rows) {
       x <- panel_correlations(
-        source, people, axes, gwas$variant[rows], places$pos[rows], gwas$favoured[rows]
+        source, people, axes, gwas$variant[rows], places$pos[rows], gwas$favoured[rows], worth
       )
       freq[rows] <<- replace(x$rows$freq, x$rows$called == 0, NA)
       tapered_block(measurable(x), store, length(rows) / nrow(gwas), widest_window(length(rows)))
     })
     groups <- if (keep_groups) shareable_groups(source, choice$members, collect(blocks, "variant"))
-    new_gwas_ld(gwas, blocks, freq, length(people), choice$fst, NULL, choice$chosen, groups)
+    new_gwas_ld(gwas, blocks, freq, worth, choice$fst, NULL, choice$chosen, groups)
   }
   new_ld_source("genotypes", source, source_dim(source)[2], cohort_frequencies(source), measure)
 }
@@ -69,17 +70,38 @@ split_chromosomes <- function(variants, places) {
   chr <- convert_distinct(as.character(places$chr), plain_chromosome)
   chr <- match_values(chr, distinct_values(chr[order(variants)]))
   in_order <- order(chr, places$pos, variants)
-  sizes <- tabulate(chr, max(chr, 0))
-  Map(function(size, before) in_order[before + seq_len(size)], sizes, cumsum(sizes) - sizes)
+  lapply(runs_of(tabulate(chr, max(chr, 0))), function(at) in_order[at])
 }
 
-panel_correlations <- function(source, people, axes, variants, pos, favoured) {
+# The `people` count as the number that they are `worth`.
+panel_correlations <- function(source, people, axes, variants, pos, favoured,
+                               worth = length(people)) {
   check_memory(length(variants) * length(people) / 2, "Measuring one chromosome's LD")
   panel <- cpp_open_panel(source, people, variants, axes, workers("Reading the LD panel"))
+  panel$called <- panel$called * worth / length(people)
   rows <- list2DF(c(
     list(variant = variants, pos = pos, favoured = favoured), panel[c("freq", "called", "sd")]
   ))
-  new_correlations(panel$pointer, length(people), rows, panel$loadings)
+  new_correlations(panel$pointer, worth, rows, panel$loadings)
+}
+
+# Relatives and repeated samples are worth fewer people. In n who are not related, unlinked variants
+# have a mean r2 of 1 / n.
+effective_people <- function(source, people, axes, variants) {
+  probes <- lapply(distant_halves(source, variants), evenly, min_probes)
+  if (length(probes) == 0) {
+    return(length(people))
+  }
+  panel <- cpp_open_panel(source, people, unlist(probes), axes, quiet_workers())
+  on.exit(cpp_close_correlations(panel$pointer))
+  common <- which(!is_rare(panel$freq) & panel$sd > 0)
+  is_first <- common <= length(probes$first)
+  r2 <- cpp_correlation_matrix(panel$pointer, common[is_first], common[!is_first])^2
+  spent <- ncol(axes) + 1
+  excess <- typical_variance(r2) * (length(people) - spent)
+  median_error <- 2.33 / sqrt(length(r2))
+  is_related <- isTRUE(log(excess) > beyond_chance * median_error)
+  if (is_related) ceiling((length(people) - spent) / excess) + spent else length(people)
 }
 
 # Keeps the variants that the people have enough calls and copies of.

@@ -19,15 +19,16 @@
 #'
 #' Correlations are measured within ancestries, and tapered over a window that follows their own
 #' decay, so no genetic map is needed. Dosages are rounded, and missing calls are filled from a
-#' neighbouring variant. Variants with under four copies of an allele, or called in under half of
-#' the people, are left out (status `rare_in_panel`). Where variants are very dense, those under 1%
+#' neighbouring variant. Relatives and repeated samples count as the number of unrelated people that
+#' they are worth. Variants with under four copies of an allele, or called in under half of the
+#' people, are left out (status `rare_in_panel`). Where variants are very dense, those under 1%
 #' frequency go too, and near-duplicates are `thinned`. Variants with no positions, here or in the
 #' GWAS, are sorted by their LD if they are out of order; over about 5,500 such are refused.
 #'
 #' @section From a correlation matrix:
-#' `x` may be a dense or sparse matrix, or a list of them for independent blocks. No variant is
-#' filtered. A panel's matrix has noise, so give its `n`: it is then tapered as genotypes are, and
-#' the fit allows for the noise. `n = Inf` says that it is exact, as the GWAS's own matrix is.
+#' `x` may be a dense or sparse matrix of signed r, or a list of them for independent blocks. No
+#' variant is filtered. A panel's matrix has noise, so give its `n`: it is then tapered as genotypes
+#' are, and the fit allows for the noise. `n = Inf` says that it is exact, as the GWAS's own is.
 #'
 #' Without `n`, a matrix is taken as exact unless it shows noise that the GWAS does not share. Then
 #' `n` is estimated, and a message says so. Under 15 variants cannot show noise. With `file`, there

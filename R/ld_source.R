@@ -55,7 +55,7 @@ blank_gwas <- function(variant) {
 # * `blocks`: a new_ld_block() for each chromosome, independent of the others.
 # * `status`: for each row of the GWAS, "used", "rare_in_panel" or "thinned".
 # * `freq`: for each row of the GWAS, of the counted allele in those people, or NA.
-# * `people`: the number behind the correlations, Inf if they are exact.
+# * `people`: the number of unrelated people that the correlations are worth, Inf if they are exact.
 # * `fst`: between them and the GWAS's, or NA if the GWAS does not show it.
 # * `envelope`: an exact matrix as src/model/exact.h takes it, or NULL.
 # * `chosen`: a sentence on whose LD this is, or NULL.
@@ -71,6 +71,9 @@ new_gwas_ld <- function(gwas, blocks, freq, people, fst, envelope = NULL, chosen
     freq = freq, people = people, fst = fst, envelope = envelope, chosen = chosen, groups = groups
   )
 }
+
+# The places in each of some runs that have these `sizes`, and lie end to end.
+runs_of <- function(sizes) Map(seq.int, cumsum(sizes) - sizes + 1L, length.out = sizes)
 
 # For each row of the `band`: the source's `variant`, its `freq`, and the people `called`. The
 # variants that were `thinned` have no row.
@@ -104,13 +107,12 @@ stored_ld <- function(reference, gwas) {
   fst <- check_reference_suits(reference, gwas)
   wanted <- replace(logical(nrow(variants)), gwas$variant, TRUE)
   sizes <- vapply(reference$bands, function(band) length(band$first), 0L)
-  blocks <- Map(function(band, before) {
-    at <- before + seq_along(band$first)
+  blocks <- Map(function(band, at) {
     if (!any(wanted[at])) {
       return(new_ld_block())
     }
     check_band(band)
     new_ld_block(band, at, variants$freq[at], variants$called[at])
-  }, reference$bands, cumsum(sizes) - sizes)
+  }, reference$bands, runs_of(sizes))
   new_gwas_ld(gwas, blocks, variants$freq[gwas$variant], reference$people, fst)
 }

@@ -42,17 +42,18 @@ that matches only some of them is refused.
 
 Correlations are measured within ancestries, and tapered over a window that follows their own
 decay, so no genetic map is needed. Dosages are rounded, and missing calls are filled from a
-neighbouring variant. Variants with under four copies of an allele, or called in under half of
-the people, are left out (status \code{rare_in_panel}). Where variants are very dense, those under 1\%
+neighbouring variant. Relatives and repeated samples count as the number of unrelated people that
+they are worth. Variants with under four copies of an allele, or called in under half of the
+people, are left out (status \code{rare_in_panel}). Where variants are very dense, those under 1\%
 frequency go too, and near-duplicates are \code{thinned}. Variants with no positions, here or in the
 GWAS, are sorted by their LD if they are out of order; over about 5,500 such are refused.
 }
 
 \section{From a correlation matrix}{
 
-\code{x} may be a dense or sparse matrix, or a list of them for independent blocks. No variant is
-filtered. A panel's matrix has noise, so give its \code{n}: it is then tapered as genotypes are, and
-the fit allows for the noise. \code{n = Inf} says that it is exact, as the GWAS's own matrix is.
+\code{x} may be a dense or sparse matrix of signed r, or a list of them for independent blocks. No
+variant is filtered. A panel's matrix has noise, so give its \code{n}: it is then tapered as genotypes
+are, and the fit allows for the noise. \code{n = Inf} says that it is exact, as the GWAS's own is.
 
 Without \code{n}, a matrix is taken as exact unless it shows noise that the GWAS does not share. Then
 \code{n} is estimated, and a message says so. Under 15 variants cannot show noise. With \code{file}, there

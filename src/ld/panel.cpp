@@ -28,16 +28,6 @@ void for_each_bit(std::uint64_t bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(__builtin_ctzll(bits)));
 }
 
-// Tasks take whole tiles, so that no two share a word.
-template <typename Visit>
-void for_each_tile(std::size_t tiles, const Workers& workers, const Visit& visit) {
-  constexpr std::size_t kTaskTiles = 32;
-  parallel_for(ceil_div(tiles, kTaskTiles), workers, [&](std::size_t task, std::size_t /*worker*/) {
-    for (std::size_t t = task * kTaskTiles; t < std::min(tiles, (task + 1) * kTaskTiles); ++t)
-      visit(t);
-  });
-}
-
 }  // namespace
 
 Panel::Panel(std::size_t people, std::size_t axes, std::size_t variants)
@@ -143,85 +133,81 @@ void Panel::project(std::size_t variant, const Places& places) {
   scale_[variant] = squares > 0.5 ? static_cast<float>(1 / std::sqrt(squares)) : 0;
 }
 
-// For each variant of a tile, the neighbour in the strongest LD with it.
-Indexes Panel::best_guides(std::size_t row) const {
-  constexpr std::size_t kGuideTiles = kBlock / kTileSide;  // to each side
-  Indexes guides(kTileSide, static_cast<std::uint32_t>(row * kTileSide));
-  std::array<float, kTileSide> best{};
-  Tile r;
-  for (std::size_t column = row - std::min(row, kGuideTiles);
-       column < std::min(tiles(), row + kGuideTiles + 1); ++column) {
-    tile(row, column, r);
-    for (std::size_t at = 0; at < r.size(); ++at) {
-      const std::size_t j = at / kTileSide, k = column * kTileSide + at % kTileSide;
-      if (std::abs(r[at]) <= best[j] || k == row * kTileSide + j) continue;
-      best[j] = std::abs(r[at]);
-      guides[j] = static_cast<std::uint32_t>(k);
-    }
+// The neighbour that tells most about a variant's missing calls, of the `near` ones that start at
+// `first`. Earlier ones are complete by now, but a later one may lack the same people.
+std::size_t Panel::best_guide(std::size_t variant, std::size_t first, const std::vector<Tile>& near,
+                              const std::vector<Bits>& missing) const {
+  const double lacking = static_cast<double>(people_) - moments_[variant].called;
+  std::size_t guide = variant;
+  double best = 0;
+  for (std::size_t at = 0; at < near.size() * kTileSide; ++at) {
+    const std::size_t k = first + at;
+    const double r = near[at / kTileSide][variant % kTileSide * kTileSide + at % kTileSide];
+    if (r * r <= best || k == variant) continue;
+    double told = lacking;
+    for (std::size_t w = 0; k > variant && w < missing[k].size(); ++w)
+      told -= count(missing[variant][w] & missing[k][w]);
+    if (r * r * told / lacking <= best) continue;
+    best = r * r * told / lacking;
+    guide = k;
   }
-  return guides;
+  return guide;
 }
 
-// The two planes of the missing calls, word by word, drawn in proportion to the calls of people who
-// are alike at the `guide`. Steps of the golden ratio stand in for random numbers, so the result is
-// always the same.
-Panel::Bits Panel::draw_missing(std::size_t variant, std::size_t guide,
-                                const std::vector<Bits>& missing) const {
-  const auto kinds = [&](std::size_t w) -> std::array<std::uint64_t, 4> {
-    const std::uint64_t unknown = missing[guide].empty() ? 0 : missing[guide][w];
-    const auto by_call = people_by_call(guide, w);
-    return {by_call[0] & ~unknown, by_call[1], by_call[2] & ~unknown, unknown};
+// Draws in proportion to the calls of people who are alike at the `guide`. Steps of the golden
+// ratio stand in for random numbers, so the result is always the same.
+void Panel::draw_missing(std::size_t variant, std::size_t guide, const std::vector<Bits>& missing) {
+  constexpr std::size_t kAnyone = 3;
+  const auto unknown = [&](std::size_t w) {
+    return missing[guide].empty() ? 0 : missing[guide][w];
   };
-  std::array<std::array<double, 3>, 4> seen{};
+  std::array<std::array<double, 3>, 4> seen{};  // by the guide's call, and then by the variant's
   for (std::size_t w = 0; w < words_; ++w) {
-    const auto own = people_by_call(variant, w);
-    const auto theirs = kinds(w);
-    for (std::size_t at = 0; at < 12; ++at)
-      seen[at / 3][at % 3] += count(theirs[at / 3] & own[at % 3] & ~missing[variant][w]);
+    const auto own = people_by_call(variant, w), theirs = people_by_call(guide, w);
+    for (std::size_t call = 0; call < 3; ++call) {
+      const std::uint64_t called = own[call] & ~missing[variant][w];
+      seen[kAnyone][call] += count(called);
+      for (std::size_t kind = 0; kind < 3; ++kind)
+        seen[kind][call] += count(called & theirs[kind] & ~unknown(w));
+    }
   }
-  for (std::size_t call = 0; call < 3; ++call) {
-    const double overall = seen[0][call] + seen[1][call] + seen[2][call] + seen[3][call];
-    for (auto& odds : seen) odds[call] += overall * 1e-6;
-  }
-
-  Bits drawn(2 * words_);
   double phase = std::sqrt(2.0) * static_cast<double>(variant);
   for (std::size_t w = 0; w < words_; ++w) {
-    const auto theirs = kinds(w);
-    for (std::size_t kind = 0; kind < seen.size(); ++kind) {
-      for_each_bit(theirs[kind] & missing[variant][w], [&](std::size_t bit) {
-        const auto [zero, one, two] = seen[kind];
-        phase += 0.6180339887498949;
-        const double draw = (phase - std::floor(phase)) * (zero + one + two);
-        if (draw < zero + two) drawn[2 * w] |= std::uint64_t{1} << bit;
-        if (draw < zero) drawn[2 * w + 1] |= std::uint64_t{1} << bit;
-      });
-    }
+    const auto theirs = people_by_call(guide, w);
+    std::uint64_t& homozygous = words_of(variant)[w].homozygous[variant % kTileSide];
+    std::uint64_t& zero = words_of(variant)[w].zero[variant % kTileSide];
+    for_each_bit(missing[variant][w], [&](std::size_t bit) {
+      const std::uint64_t person = std::uint64_t{1} << bit;
+      const auto& alike = seen[(theirs[1] >> bit & 1U) + 2 * (theirs[2] >> bit & 1U)];
+      const bool is_guided =
+          (guide < variant || (unknown(w) & person) == 0) && alike[0] + alike[1] + alike[2] > 0;
+      const auto [zeros, ones, twos] = is_guided ? alike : seen[kAnyone];
+      phase += 0.6180339887498949;
+      const double draw = (phase - std::floor(phase)) * (zeros + ones + twos);
+      homozygous = (homozygous & ~person) | (draw < zeros + twos ? person : 0);
+      zero = (zero & ~person) | (draw < zeros ? person : 0);
+    });
   }
-  return drawn;
 }
 
+// Each task fills its tiles in order, and looks at no others.
 void Panel::fill_missing(const std::vector<Bits>& missing, const Places& places,
                          const Workers& workers) {
-  const auto end_of = [&](std::size_t row) { return std::min(size(), (row + 1) * kTileSide); };
-  std::vector<Bits> drawn(size());
-  for_each_tile(tiles(), workers, [&](std::size_t row) {
-    Indexes guides;
-    for (std::size_t j = row * kTileSide; j < end_of(row); ++j) {
+  constexpr std::size_t kTaskTiles = 128, kGuideTiles = kBlock / kTileSide;  // to each side
+  parallel_for(ceil_div(tiles(), kTaskTiles), workers, [&](std::size_t task, std::size_t) {
+    const std::size_t top = task * kTaskTiles, bottom = std::min(tiles(), top + kTaskTiles);
+    std::vector<Tile> near;
+    for (std::size_t j = top * kTileSide, last = bottom; j < std::min(size(), bottom * kTileSide);
+         ++j) {
       if (missing[j].empty()) continue;
-      if (guides.empty()) guides = best_guides(row);
-      drawn[j] = draw_missing(j, guides[j % kTileSide], missing);
-    }
-  });
-  for_each_tile(tiles(), workers, [&](std::size_t row) {
-    for (std::size_t j = row * kTileSide; j < end_of(row); ++j) {
-      if (missing[j].empty()) continue;
-      for (std::size_t w = 0; w < words_; ++w) {
-        std::uint64_t& homozygous = words_of(j)[w].homozygous[j % kTileSide];
-        std::uint64_t& zero = words_of(j)[w].zero[j % kTileSide];
-        homozygous = (homozygous & ~missing[j][w]) | drawn[j][2 * w];
-        zero = (zero & ~missing[j][w]) | drawn[j][2 * w + 1];
+      const std::size_t row = j / kTileSide, left = row - std::min(row - top, kGuideTiles);
+      near.resize(std::min(bottom, row + kGuideTiles + 1) - left);
+      // Within a tile, only its own variants have changed.
+      for (std::size_t k = 0; k < near.size(); ++k) {
+        if (row != last || left + k == row) tile(row, left + k, near[k]);
       }
+      last = row;
+      draw_missing(j, best_guide(j, left * kTileSide, near, missing), missing);
       project(j, places);
     }
   });

@@ -57,8 +57,9 @@ class Panel : public Correlations {
   void project(std::size_t variant, const Places& places);
   std::uint64_t people_in(std::size_t word) const;
   std::array<std::uint64_t, 3> people_by_call(std::size_t variant, std::size_t word) const;
-  Indexes best_guides(std::size_t row) const;
-  Bits draw_missing(std::size_t variant, std::size_t guide, const std::vector<Bits>& missing) const;
+  std::size_t best_guide(std::size_t variant, std::size_t first, const std::vector<Tile>& near,
+                         const std::vector<Bits>& missing) const;
+  void draw_missing(std::size_t variant, std::size_t guide, const std::vector<Bits>& missing);
   void fill_missing(const std::vector<Bits>& missing, const Places& places, const Workers& workers);
 
   Word* words_of(std::size_t variant) const { return bits_.get() + variant / kTileSide * words_; }

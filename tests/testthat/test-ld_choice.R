@@ -105,7 +105,7 @@ test_that("real neighbours and relatives lose nobody, and real continents are to
   }
   mice <- real_file("sets", "mice", "mice.bed")
   panel <- open_genotypes(mice, people = read.table(sub("bed$", "fam", mice))$V2[1201:1814])
-  expect_equal(ld_for_gwas(ld_source(panel), frequencies(ld_source(mice), 1:1200))$people, 614)
+  expect_null(ld_for_gwas(ld_source(panel), frequencies(ld_source(mice), 1:1200))$chosen)
 
   vcf <- real_file("sets", "five-ancestries", "1000g.vcf.gz")
   everyone <- ld_source(vcf)
@@ -113,7 +113,7 @@ test_that("real neighbours and relatives lose nobody, and real continents are to
   labels <- labels[match(source_ids(everyone$variants), labels[[1]]), ]
   study_of <- function(population) frequencies(everyone, which(labels$Population == population))
   europe <- ld_source(open_genotypes(vcf, people = labels[[1]][labels$SuperPop == "EUR"]))
-  for (name in c("FIN", "TSI")) expect_equal(ld_for_gwas(europe, study_of(name))$people, 633)
+  for (name in c("FIN", "TSI")) expect_null(ld_for_gwas(europe, study_of(name))$chosen)
   expect_refusal(ld_for_gwas(europe, study_of("JPT")), "does not have the ancestry")
   expect_equal(ld_for_gwas(everyone, study_of("CHB"))$people, 585, tolerance = 0.1)
 })

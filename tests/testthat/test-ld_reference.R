@@ -40,6 +40,25 @@ test_that("missing calls leave strong LD nearly whole", {
   expect_gt(min(eigen(found, only.values = TRUE)$values), -0.01)
 })
 
+test_that("so do those of a cohort that was typed on two arrays", {
+  set.seed(10)
+  tied <- unname(cohort[, rep(1:200, each = 3)])
+  merged <- tied
+  merged[1:230, c(rep(TRUE, 3), rep(FALSE, 3))] <- NA
+  merged[294:523, c(rep(FALSE, 3), TRUE, TRUE, FALSE)] <- NA
+  found <- band_matrix(ld_reference(merged)$bands[[1]])
+  expect_gt(min(found[cbind(seq(1, 600, 3), seq(2, 600, 3))]), 0.98)
+  expect_equal(sum(near(found)) / sum(near(cor(tied))), 1, tolerance = 0.1)
+})
+
+test_that("repeated samples count as the people that they are", {
+  set.seed(11)
+  once <- simulate_cohort(200, 600, rho = 0.5, chromosomes = 2)
+  people_in <- function(rows) ld_reference(unname(once[rows, ]), cohort_variants(once))$people
+  expect_equal(people_in(1:200), 200)
+  expect_equal(people_in(rep(1:200, 3)), 200, tolerance = 0.15)
+})
+
 test_that("the window follows the decay of LD", {
   set.seed(3)
   width <- function(rho) {
