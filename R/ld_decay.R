@@ -4,7 +4,7 @@
 # in another ancestry. In the GWAS's own, distance says nothing that the panel has not.
 
 # Refuses a new_gwas_ld() if the GWAS's pairs part with distance by more than chance, and than the
-# `limit`. A right panel gives 0.01 at most, and one of another continent 0.03 to 0.1.
+# `limit`. A right panel gives 0.01 at most, and one of another continent up to 0.1.
 check_decay <- function(gwas, ld, limit = 0.02) {
   decay <- excess_decay(strong_pairs(gwas, ld$blocks), ld$people)
   if (isTRUE(decay$slope > max(limit, 3 * decay$se))) {
@@ -25,15 +25,15 @@ strong_pairs <- function(gwas, blocks) {
     pairs <- cpp_strong_pairs(block$band, evenly(which(!is.na(z)), max_probes))
     pairs <- lapply(pairs, `[`, !is.na(z[pairs$partner]))
     list(
-      z = z[pairs$row], other = z[pairs$partner], r = pairs$r, lag = abs(pairs$row - pairs$partner),
-      stretch = before + pairs$stretch, weight = 1 / tabulate(pairs$row)[pairs$row]
+      z = z[pairs$row], other = z[pairs$partner], lag = abs(pairs$row - pairs$partner),
+      r = pairs$r, stretch = before + pairs$stretch, weight = 1 / tabulate(pairs$row)[pairs$row]
     )
   }, blocks[before < max_probes], before[before < max_probes]))
 }
 
 # The `slope` of the log gap between a pair's z values, for each SD of their log lag that their r
-# leaves open, and its `se` by chance. A gap has the variance of z_evidence(). Signs are left out, as
-# some may be wrong.
+# leaves open, and its `se` by chance. A gap has the variance of z_evidence(). Signs are left out,
+# as some may be wrong.
 excess_decay <- function(pairs, people) {
   squares <- (pairs$z - pairs$other)^2 / typical_variance(pairs$z^2)
   gap <- log(squares / 2 + near_duplicate) / 2
