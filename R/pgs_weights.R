@@ -32,7 +32,8 @@
 #'   list with their names, where a related trait that is not named takes the first one's.
 #' @param related A named list of GWAS of other traits.
 #' @param n,columns Passed to [read_sumstats()]. For several GWAS, or a related trait, name each by
-#'   its GWAS, as in `n = c(EUR = 3e5)` or `columns = list(AFR = c(beta = "b"))`.
+#'   its GWAS, as in `n = c(EUR = 3e5)` or `columns = list(AFR = c(beta = "b"))`. The number of
+#'   people behind an LD matrix goes to [ld_reference()] instead.
 #' @param min_overlap The share of the GWAS's signal that must lie within about a megabase of a
 #'   fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
 #'   of a genome.

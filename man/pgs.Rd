@@ -49,7 +49,8 @@ default \code{ld}.}
 \item{related}{A named list of GWAS of other traits.}
 
 \item{n, columns}{Passed to \code{\link[=read_sumstats]{read_sumstats()}}. For several GWAS, or a related trait, name each by
-its GWAS, as in \code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}.}
+its GWAS, as in \code{n = c(EUR = 3e5)} or \code{columns = list(AFR = c(beta = "b"))}. The number of
+people behind an LD matrix goes to \code{\link[=ld_reference]{ld_reference()}} instead.}
 
 \item{min_overlap}{The share of the GWAS's signal that must lie within about a megabase of a
 fitted variant. Less, as when a chromosome's file is missing, is an error. Lower it to fit part
