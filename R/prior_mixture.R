@@ -47,11 +47,10 @@ joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
   if (first$z_threshold > 0 && length(evidence) == 1 && is.null(prior$annotations)) {
     return(hits_prior(study_numbers(first), spread))
   }
-  # The variances of u rise fourfold, or faster if need be, from that of one z's noise to the
-  # largest signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
+  # The variances of u rise by even factors from that of one z's noise to just under the largest
+  # signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
   widest <- max(spread$largest / spread$noise, clear_z^2)
-  steps <- min(ceiling(log(widest, 4)), max_sizes - 1)
-  sizes <- spread$noise * max(4, widest^(1 / steps))^(0:steps)
+  sizes <- spread$noise * widest^((seq_len(max_sizes) - 1) / max_sizes)
   signal <- spread$signal[[spread$strongest]]
   new_joint_prior(
     spread,
