@@ -129,8 +129,8 @@ cpp_held <- function(pointer) {
     .Call(`_pgsbayes_cpp_held`, pointer)
 }
 
-cpp_sample_joint <- function(regions, prior, error_correlation, scales, variants, options, workers) {
-    .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, error_correlation, scales, variants, options, workers)
+cpp_sample_joint <- function(regions, prior, errors, scales, variants, options, workers) {
+    .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, errors, scales, variants, options, workers)
 }
 
 cpp_band_times <- function(band, x) {
@@ -249,8 +249,8 @@ cpp_gather_cells <- function(beta, se, het, threshold, width, log_se_width) {
     .Call(`_pgsbayes_cpp_gather_cells`, beta, se, het, threshold, width, log_se_width)
 }
 
-cpp_fit_shares <- function(cells, sd, pseudo_count, alpha, threshold) {
-    .Call(`_pgsbayes_cpp_fit_shares`, cells, sd, pseudo_count, alpha, threshold)
+cpp_learn_from_cells <- function(cells, sizes, threshold, prior) {
+    .Call(`_pgsbayes_cpp_learn_from_cells`, cells, sizes, threshold, prior)
 }
 
 cpp_sum_scores <- function(source, groups, min_called, workers) {

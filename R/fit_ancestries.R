@@ -24,7 +24,7 @@ other_ancestries <- function(sampled, freq, studies) {
 
 # Hudson's, over the variants that vary in both.
 fst <- function(one, other) {
-  at <- evenly(which(heterozygosity(one) * heterozygosity(other) > 0), 1e5)
+  at <- sample_of(which(heterozygosity(one) * heterozygosity(other) > 0))
   sum((one[at] - other[at])^2) / sum(one[at] + other[at] - 2 * one[at] * other[at])
 }
 
@@ -37,7 +37,8 @@ pool_frequencies <- function(study, row, panel) {
   is_stated <- isTRUE(stats::sd(sample_of(size), na.rm = TRUE) > 0)
   if (!is_stated) size <- 1 / (study$table$se[row]^2 * study$own_het[row])
   full <- full_size(size)
-  at <- which(size < 0.9 * full & !is.na(study$own_freq[row] + study$own_het[row] + panel$freq))
+  known <- !is.na(study$own_freq[row] + study$own_het[row] + panel$freq)
+  at <- which(known & size < full / clear_factor)
   row <- row[at]
   share <- size[at] / full
   is_major <- (panel$freq[at] > 0.5) != study$match$swapped[row]
@@ -49,7 +50,7 @@ pool_frequencies <- function(study, row, panel) {
   gain <- function(absent) sum(log(absent * chance + (1 - absent) * (1 - chance)) - log(0.5))
   absent <- stats::optimize(gain, c(0, 1), maximum = TRUE)
   # Where it is not the rule, a rarer allele in the panel has likelier causes.
-  if (absent$maximum < 0.5 || absent$objective < 20) {
+  if (absent$maximum < 0.5 || 2 * absent$objective < strong_z^2) {
     return(study)
   }
   pooled <- which(log_ratio + stats::qlogis(absent$maximum) > 0)

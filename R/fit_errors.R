@@ -15,19 +15,23 @@ estimate_errors <- function(contrasts, scale_sd) {
   shares <- proportions(state_counts)
   for (step in 1:10) {
     scale <- errors[["scale"]]
-    variance <- pmax(drop(terms %*% errors), scale * least_ridge)
+    variance <- contrast_variance(contrasts, errors)
     states <- cpp_infer_states(contrasts, variance, shares)
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
     weight <- sqrt(states[1, ] / 2) / (variance + scale / 10)
-    sd <- c(scale_sd + 1e-6, error_priors["sd", -1]) * scale
+    sd <- c(widened(scale_sd, scale) + 1e-6, error_priors["sd", -1]) * scale
     centre <- c(1, error_priors["mean", -1] * scale)
     errors <- nonnegative_fit(
       rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
     )
     errors[["scale"]] <- max(errors[["scale"]], scale / 2)
   }
-  c(as.list(errors), list(shares = shares, variance = variance))
+  c(as.list(errors), list(shares = shares, weights = errors))
+}
+
+contrast_variance <- function(contrasts, errors) {
+  pmax(drop(contrasts$terms %*% errors), errors[["scale"]] * least_ridge)
 }
 
 # In units of the scale. They decide only where the variants are few or uncorrelated.
@@ -41,6 +45,9 @@ error_priors <- cbind(
 scale_sd <- function(evidence) {
   if (evidence$study$z_threshold > 0 || is_of_families(evidence)) 0 else log(clear_factor)
 }
+
+# The prior is Cauchy, so that a scale that is far from 1 is not drawn towards it.
+widened <- function(scale_sd, scale) sqrt((scale_sd^2 + log(scale)^2) / 2) * (scale_sd > 0)
 
 # Prior counts of sound, reversed and outlying variants.
 state_counts <- c(200, 0.2, 0.2)

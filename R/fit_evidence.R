@@ -4,12 +4,12 @@
 # * `scale`: the effect, per effect allele, for a u of 1.
 # * `het`, 2f(1 - f), and `panel_freq`; `shortfall`, `noise` and `doubt`: as in src/model/screen.h.
 # * `ridge`, `precision`: as in src/model/evidence.h. The screen adds these.
-# `freq` is for each united variant's effect allele. The screen also adds `errors`, `contrasts`,
-# and `signal`, an estimate of u'Ru.
+# `freq` is for each united variant's effect allele. The screen also adds `errors` and
+# `signal`, an estimate of u'Ru.
 new_gwas_evidence <- function(study, ld, columns, freq, structure) {
   list(
     study = study, bands = lapply(ld$blocks, `[[`, "band"), people = ld$people, columns = columns,
-    freq = freq, structure = structure, errors = NULL, contrasts = NULL, signal = NULL
+    freq = freq, structure = structure, errors = NULL, signal = NULL
   )
 }
 
@@ -52,7 +52,22 @@ adopt_ld <- function(study, ld, place, standardized) {
   at <- which(!is.na(place$row) & !is.na(ld$freq) & is.na(study$own_freq[place$row]))
   row <- place$row[at]
   study$table$freq[row] <- abs(ld$freq[at] - place$turned[at])
+  if (!all_missing(ld$freq) && is.null(ld$envelope) && has_even_errors(study)) {
+    inform(study_prefix(study), "The standard errors do not follow the allele frequencies, so the ",
+      "effects are taken to be per genotype SD.")
+    study$table$per_sd <- TRUE
+  }
   convert_study(study, standardized)
+}
+
+# Per allele, a squared standard error is in proportion to 1 / 2f(1 - f).
+has_even_errors <- function(study) {
+  rows <- sample_of(which(study$status == "used"))
+  table <- take_rows(study$table, rows)
+  spread <- function(x) stats::mad(log(x), na.rm = TRUE)
+  by_het <- spread(known_het(table))
+  length(rows) >= min_variants && !any(table[["per_sd"]] %in% TRUE) &&
+    isTRUE(by_het > max(log(clear_factor), clear_z * spread(table$se^2)))
 }
 
 study_evidence <- function(study, ld, place) {
@@ -76,7 +91,7 @@ study_evidence <- function(study, ld, place) {
   noise <- least_ridge + 1 / data.table::fcoalesce(copies, 0.2 * panel$called)
   columns <- list(
     united = united, row = row, z = z, scale = sizes$scale * place$sign[united], het = sizes$het,
-    panel_freq = panel$freq, shortfall = sizes$shortfall, noise = noise, doubt = sizes$doubt + noise
+    panel_freq = panel$freq, shortfall = sizes$shortfall, noise = noise, doubt = sizes$doubt
   )
   freq <- first_known(abs(study$table$freq[place$row] - place$turned), ld$freq)
   new_gwas_evidence(study, ld, columns, freq, structure)
@@ -87,15 +102,13 @@ least_ridge <- 0.003
 
 band_sizes <- function(evidence) vapply(evidence$bands, function(band) length(band$first), 0L)
 
-# For each band, its stretch of the columns, as the engine takes them.
-block_columns <- function(evidence, shared, more = character()) {
-  columns <- evidence$columns[c("z", "noise", "shortfall", "doubt", more)]
-  unobserved <- which(is.na(columns$z))
-  columns$z[unobserved] <- columns$shortfall[unobserved] <- 0
-  columns$noise[unobserved] <- Inf
-  sizes <- band_sizes(evidence)
-  Map(function(band, size, before) {
-    own <- lapply(columns, `[`, before + seq_len(size))
-    c(list(band = band, shared = shared, before = before), own)
-  }, evidence$bands, sizes, cumsum(sizes) - sizes)
+# For each `chosen` band, its stretch of the columns, as the engine takes them.
+block_columns <- function(evidence, shared, more = character(), chosen = TRUE) {
+  Map(function(band, rows) {
+    own <- lapply(evidence$columns[c("z", "noise", "shortfall", "doubt", more)], `[`, rows)
+    unobserved <- which(is.na(own$z))
+    own$z[unobserved] <- own$shortfall[unobserved] <- 0
+    own$noise[unobserved] <- Inf
+    c(list(band = band, shared = shared, people = evidence$people, before = rows[1] - 1L), own)
+  }, evidence$bands[chosen], runs_of(band_sizes(evidence))[chosen])
 }

@@ -3,7 +3,7 @@
 joint_weights <- function(studies, related, sources, prior, options) {
   studies <- Map(restrict_to_ld, studies, sources, options$ambiguous)
   places <- unite_studies(studies, sources, related)
-  check_fit_memory(places, related, prior, options$people)
+  check_fit_memory(places, related, options$people)
   strong <- Reduce(`|`, Map(function(study, place) {
     (abs(study$table$beta) > strong_z * study$table$se)[place$row] %in% TRUE
   }, studies, places))

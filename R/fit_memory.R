@@ -1,6 +1,6 @@
 # Refuses a joint fit that cannot fit in memory, or whose scores for `people` cannot. LD that does
 # not fit goes to disk, so it is not counted.
-check_fit_memory <- function(places, related, prior, people) {
+check_fit_memory <- function(places, related, people) {
   variants <- length(places[[1]]$row)
   draws <- draw_count(variants)
   results <- variants * sum(!related) * (2 * draws + 100)

@@ -1,14 +1,22 @@
-# A study whose errors correlate with an earlier one's by more than this adds nothing. It is muted,
-# since its difference from that one would pass for exact knowledge.
+# A study whose errors correlate with the earlier ones' by more than this adds nothing. It is muted,
+# since its difference from them would pass for exact knowledge.
 most_overlap <- 0.95
 
-repeated_studies <- function(errors) colSums(abs(errors) * upper.tri(errors) > most_overlap) > 0
-
-# The correlations for the sampler. They can be inverted even if one study is the sum of two others.
-sampler_errors <- function(errors) {
-  kept <- !repeated_studies(errors)
-  parts <- eigen(errors * tcrossprod(kept) + diag(1 - kept, length(kept)), symmetric = TRUE)
-  stats::cov2cor(parts$vectors %*% (pmax(parts$values, 1 - most_overlap) * t(parts$vectors)))
+# Regresses each study's errors on the earlier ones', given their `correlations` and the `scale` of
+# each one's z. Gives the `slopes`, the share `explained`, and whether the study is `repeated`.
+shared_errors <- function(correlations, scale = diag(correlations)) {
+  slopes <- 0 * correlations
+  explained <- numeric(length(scale))
+  for (s in seq_along(scale)[-1]) {
+    earlier <- which(seq_along(scale) < s & explained <= most_overlap^2)
+    slopes[s, earlier] <- solve(correlations[earlier, earlier], correlations[earlier, s])
+    explained[s] <- sum(slopes[s, ] * correlations[s, ])
+  }
+  repeated <- explained > most_overlap^2
+  list(
+    slopes = slopes * sqrt(outer(scale, scale, "/")), explained = explained * !repeated,
+    repeated = repeated
+  )
 }
 
 # Studies that share people share errors, which shows in their contrasts at the same variants.
@@ -23,24 +31,28 @@ error_correlations <- function(evidence) {
 }
 
 error_correlation <- function(one, other) {
-  contrasts <- one$contrasts
-  at <- match(one$columns$united[contrasts$rows], other$columns$united, incomparables = NA)
-  sign <- sign(one$columns$scale[contrasts$rows] * other$columns$scale[at])
-  theirs <- colSums(contrasts$weights * other$columns$z[at] * sign)
-  known <- which(!is.na(theirs))
-  if (length(known) < min_variants) {
+  at <- match(one$columns$united, other$columns$united, incomparables = NA)
+  own <- one$columns$z / sqrt(one$errors$scale)
+  theirs <- other$columns$z[at] * sign(one$columns$scale * other$columns$scale[at]) /
+    sqrt(other$errors$scale)
+  # The contrasts are among the variants that both have, and `peak` is the larger study's.
+  one$columns$z <- pmax(abs(own), abs(theirs))
+  if (sum(!is.na(one$columns$z)) < min_variants) {
     return(0)
   }
-  variance <- one$errors$variance[known]
-  standard <- function(x, scale) {
-    pmin(pmax(x[known] / sqrt(variance * scale / one$errors$scale), -clear_z), clear_z)
+  contrasts <- sample_contrasts(one)
+  variance <- contrast_variance(contrasts, one$errors$weights) / one$errors$scale
+  standard <- function(z) {
+    value <- colSums(contrasts$weights * z[contrasts$rows])
+    pmin(pmax(value / sqrt(variance), -clear_z), clear_z)
   }
-  x <- standard(contrasts$value, one$errors$scale)
-  y <- standard(theirs, other$errors$scale)
-  # The second column takes up the signal that the studies share.
-  design <- contrasts$terms[known, c("scale", "signal")] / variance
-  inverse <- solve(crossprod(design) + diag(c(0, 1e-3)))
-  sampling <- (inverse %*% crossprod(design, cbind(x * y, x^2, y^2)))[1, ]
-  clear <- sampling[1]^2 > clear_z^2 * inverse[1, 1] * stats::var(x * y) && all(sampling[-1] > 0)
+  x <- standard(own)
+  y <- standard(theirs)
+  # Signal that the studies share is kept out by its own term, and by the weights.
+  design <- contrasts$terms[, c("scale", "signal")] / variance
+  weighted <- design / (1 + contrasts$peak)^2
+  lever <- solve(crossprod(weighted, design) + diag(1e-6, 2), t(weighted))[1, ]
+  sampling <- drop(lever %*% cbind(x * y, x^2, y^2))
+  clear <- sampling[1]^2 > clear_z^2 * sum((lever * x * y)^2) && all(sampling[-1] > 0)
   if (clear) max(min(sampling[1] / sqrt(sampling[2] * sampling[3]), 1), -1) else 0
 }

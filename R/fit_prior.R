@@ -38,11 +38,13 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   list(
     units = unname(unit * own / own[1]), sizes = sizes, patterns = patterns,
     learn_odds = learn_odds, point_mass = !is.null(odds),
-    annotations = annotations, start = unname(parameters[, 1]), mean = unname(parameters[, 1]),
-    sd = unname(parameters[, 2]),
-    pseudo_count = if (learn_odds) 0.1 / length(patterns) else 0
+    annotations = annotations, mean = unname(parameters[, 1]), sd = unname(parameters[, 2]),
+    pseudo_count = (seq_len(nrow(parameters)) <= length(intercepts)) * size_count / length(patterns)
   )
 }
+
+# Each size of effect has this pseudo-count of variants, which keeps its share above zero.
+size_count <- 0.1
 
 # The sets of studies, as bits, in which a variant may have effects: all; the trait's own; and each
 # related trait, alone or with those.

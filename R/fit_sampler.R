@@ -8,26 +8,26 @@ sample_posterior <- function(evidence, related, united, prior) {
   freq <- ancestry_frequencies(evidence[!related], fitted)
   spread <- effect_spread(evidence, related, fitted, freq)
   model <- joint_prior(prior, evidence, spread, united$table)
-  repeated <- repeated_studies(spread$errors)
-  for (s in which(repeated)) evidence[[s]]$columns$precision[] <- 0
+  scale <- vapply(evidence, function(one) one$errors$scale, 0)
+  errors <- shared_errors(spread$errors, scale)
+  for (s in which(errors$repeated)) evidence[[s]]$columns$precision[] <- 0
   # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
-  learns_scale <- !repeated & model$learn_odds
+  learns_scale <- !errors$repeated & model$learn_odds
   draws <- draw_count(length(fitted))
   # Few variants say little about the prior, whose steps are then noisy, but cheap.
   options <- list(
-    draws = draws, late_steps = 12 * (draws / 100)^2, tolerance = monte_carlo_tolerance,
-    seed = random_seed(),
-    scale = vapply(evidence, function(one) one$errors$scale, 0),
-    scale_sd = learns_scale * vapply(evidence, scale_sd, 0)
+    draws = draws, effort = (draws / draw_count(Inf))^2, tolerance = monte_carlo_tolerance,
+    seed = random_seed(), scale = scale,
+    scale_sd = learns_scale * widened(vapply(evidence, scale_sd, 0), scale)
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(
-    regions, model, sampler_errors(spread$errors), model$units[!related], length(fitted), options,
-    workers("Sampling")
+    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
   )
   sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
   check_bounded(evidence, sampled)
   studies <- describe_studies(evidence, related, sampled)
+  studies[errors$repeated, c("heritability", "reliability", "convergence")] <- NA
   fit <- joint_fit(prior, model, sampled, spread, studies)
   effects <- effect_correlations(model, sampled$parameters)
   fit <- add_study_records(fit, studies, effects, spread$errors)

@@ -18,7 +18,7 @@ screen_evidence <- function(evidence) {
   screened <- cpp_screen(
     block_columns(evidence, errors$shared), errors, workers("Checking z against LD")
   )
-  bad <- which(collect(screened, "chance_bad") > 0.5)
+  bad <- which(collect(screened, "bad"))
   check_contradictions(study, errors)
 
   evidence$study <- set_rows_aside(study, columns$row[bad], "z_contradicts_panel")
@@ -28,7 +28,7 @@ screen_evidence <- function(evidence) {
   evidence$columns$precision <- 1 / variance
   evidence$columns$ridge <- effect_ridge(columns, variance)
   evidence$columns$ld_score <- collect(screened, "ld_score")
-  evidence[c("errors", "contrasts")] <- list(errors, contrasts)
+  evidence$errors <- errors
   evidence$signal <- sum(collect(screened, "total_signal"))
   evidence
 }
@@ -38,9 +38,9 @@ sample_contrasts <- function(evidence, count = 4000, blocks = 10) {
   sizes <- band_sizes(evidence)
   block <- rep(seq_along(sizes), sizes)[!is.na(evidence$columns$z)]
   chosen <- unique(evenly(block, blocks))
-  columns <- block_columns(evidence, shared = 1 - error_priors["mean", "unshared"])
+  columns <- block_columns(evidence, 1 - error_priors["mean", "unshared"], chosen = chosen)
   stride <- ceiling(sum(tabulate(block)[chosen]) / count)
-  cpp_sample_contrasts(columns[chosen], stride, quiet_workers())
+  cpp_sample_contrasts(columns, stride, quiet_workers())
 }
 
 # Large effects that cancel in the panel can fit the errors of its LD, and do not cancel in anyone
@@ -48,7 +48,7 @@ sample_contrasts <- function(evidence, count = 4000, blocks = 10) {
 # and as a prior that an effect is within a few times its own z.
 effect_ridge <- function(columns, variance) {
   z2 <- data.table::fcoalesce(columns$z^2, 0)
-  columns$doubt + variance / (strong_z^2 * (z2 + clear_z^2))
+  columns$noise + columns$doubt + variance / (strong_z^2 * (z2 + clear_z^2))
 }
 
 # The variance of the error in one correlation: from sampling, and from the taper.

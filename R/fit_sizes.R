@@ -2,11 +2,12 @@
 # factor. For the rows of a study's bands, this gives:
 # * `scale`: the standard error that the full sample would have given;
 # * `shortfall`: the variance that a smaller sample adds to a z on that scale;
-# * `doubt`: the relative variance of that z, from the scale's own error and from imputation;
+# * `doubt`: the relative variance of that z, from the scale's own error and from being
+#   imputed worse than others;
 # * `het`, and the rows whose estimate `contradicts` the panel.
 sample_sizes <- function(study, row, se, panel) {
   log_precision <- -2 * log(se)
-  quality <- pmin(study$table[["info"]][row] %||% 1, 1)
+  quality <- study$table[["info"]][row] %||% 1
   stated <- log_stated(study$table$n[row]) + log_stated(quality)
   het <- genotype_spread(study$own_het[row], panel, log_precision - stated)
   per_allele <- is_per_allele(log_precision - stated, het$log)
@@ -19,9 +20,10 @@ sample_sizes <- function(study, row, se, panel) {
   typical <- stats::median(sample_of((log_scale - by_het)[!is.na(row)]))
   freq <- abs(study$own_freq[row] - study$match$swapped[row])
   reversed <- abs(freq - panel$freq) - abs(1 - freq - panel$freq) > frequency_tolerance
+  worse <- pmax(1 - quality / full_size(quality), 0)
   list(
     scale = exp(first_known(log_scale, by_het + typical)), shortfall = abs(exp(-relative) - 1),
-    doubt = data.table::fcoalesce(unstated$variance / 4 + 1 - quality + 0 * row, 0),
+    doubt = data.table::fcoalesce(unstated$variance / 4 + worse, 0),
     het = exp(het$log), contradicts = which(surprise - full_size(surprise) > log(4) | reversed)
   )
 }

@@ -81,7 +81,7 @@ holds_minor_frequencies <- function(freq, match, frequencies) {
   if (any(freq > 0.5, na.rm = TRUE)) {
     return(FALSE)
   }
-  rows <- evenly(which(freq < 0.5 - frequency_tolerance & !is.na(match$variant)), 300)
+  rows <- evenly(which(freq < 0.5 - frequency_tolerance & !is.na(match$variant)), min_probes)
   theirs <- matched_frequencies(lapply(match[c("variant", "swapped")], `[`, rows), frequencies)
   length(rows) >= min_variants && isTRUE(mean(theirs > 0.5, na.rm = TRUE) > frequency_tolerance)
 }

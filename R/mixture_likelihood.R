@@ -8,32 +8,26 @@ mixture_het <- function(study) if (study$per_sd) 1 else study$het %||% het_from_
 # Studies of human traits put alpha between -1 and 0.
 alpha_prior <- c(mean = -0.5, sd = 0.5)
 
-# The `share` and `sd` of each of at `most` so many components, and `alpha`.
-best_mixture <- function(study, most = 40) {
-  cut <- study$z_threshold
-  cells <- cpp_gather_cells(study$beta, study$se, mixture_het(study), cut, 0.2, 0.2)
-  at <- function(alpha) {
-    sd <- mixture_widths(cells, alpha, cut, most)
-    # The point mass is favoured, as a whole GWAS cannot tell it from the narrowest normal.
-    fit <- cpp_fit_shares(cells, sd, ifelse(sd == 0 & cut == 0, 5, 1 / most), alpha, cut)
-    merit <- fit$log_likelihood + stats::dnorm(alpha, alpha_prior[1], alpha_prior[2], log = TRUE)
-    list(share = fit$share, sd = sd, alpha = alpha, merit = merit)
-  }
-  if (isTRUE(all.equal(min(cells$log_het), max(cells$log_het)))) {
-    return(at(0))
-  }
-  range <- alpha_prior[["mean"]] + c(-2, 2) * alpha_prior[["sd"]]
-  at(stats::optimize(function(alpha) at(alpha)$merit, range, maximum = TRUE, tol = 0.05)$maximum)
-}
-
-# Zero, then doubling variances, from an SD of a quarter of a standard error to the largest effect.
-mixture_widths <- function(cells, alpha, z_threshold, most) {
-  log_unit <- cells$log_se - alpha * cells$log_het / 2
-  typical <- stats::weighted.mean(log_unit, cells$count)
-  ends <- c(typical - log(4), max(log_unit + log(cells$z2) / 2, typical))
-  sd <- c(0, exp(ends[1] + log(2) / 2 * 0:ceiling(2 * diff(ends) / log(2))))
-  # A narrow component could explain a table of hits only if absurdly many variants were tested.
-  passes <- 2 * stats::pnorm(-z_threshold / sqrt(1 + (sd / exp(typical))^2))
-  sd <- sd[passes * 1e7 > sum(cells$count) | sd == max(sd)]
-  sd[round(seq(1, length(sd), length.out = min(length(sd), most)))]
+# The `share` and `sd` of each component, the point mass first, and `alpha`. The variances double,
+# or rise faster to be at `most` so many, from an SD of a quarter of an error to the largest effect.
+best_mixture <- function(study, most = Inf) {
+  cells <- cpp_gather_cells(study$beta, study$se, mixture_het(study), study$z_threshold, 0.2, 0.2)
+  typical <- stats::weighted.mean(cells$log_het, cells$count)
+  cells$log_het <- cells$log_het - typical
+  log_error <- 2 * cells$log_se - alpha_prior[["mean"]] * cells$log_het
+  least <- stats::weighted.mean(log_error, cells$count) - 2 * log(4)
+  largest <- max(log_error + log(pmax(cells$z2, 1)))
+  count <- min(ceiling((largest - least) / log(2)) + 1, most)
+  sizes <- c(0, exp(seq(least, largest, length.out = count)))
+  alpha <- alpha_prior * (diff(range(cells$log_het)) > 1e-8)
+  # The point mass is favoured, as a GWAS cannot tell it from the narrowest normal.
+  found <- cpp_learn_from_cells(cells, sizes, study$z_threshold, list(
+    mean = c(0, -log1p(seq_len(count)^2), alpha[["mean"]]),
+    sd = c(0, rep(Inf, count), alpha[["sd"]]), pseudo_count = c(5, rep(size_count / count, count), 0)
+  ))
+  alpha <- found[count + 2]
+  list(
+    share = proportions(exp(found[seq_along(sizes)])), sd = sqrt(sizes * exp(-alpha * typical)),
+    alpha = alpha
+  )
 }

@@ -15,32 +15,34 @@
 #' * \eqn{\phi}, the variance of the error in one correlation, from the panel's size and what its
 #'   taper discards. Here \eqn{u'Ru} is of the effects nearby, by moments.
 #' * \eqn{D}, a ridge against large effects that cancel only in the panel. It is small, but for
-#'   variants that are rare there or poorly imputed, and larger where z is small.
+#'   variants that are rare there or imputed worse than others, and larger where z is small.
 #' * \eqn{E}, a variant's own noise, from a smaller sample, poor imputation or misfit. It is read
 #'   from its standard error, frequency, `n` and `info`, and from the contrasts.
 #'
-#' A *contrast* is a z less its prediction from seven close partners in LD. Signal mostly
-#' cancels in it, so the contrasts' variances show the errors. Each also gives the chance that its
-#' variant is sound, reversed or outlying (compare Zou et al. 2022). That chance adds to \eqn{E},
-#' and a variant that is more likely bad than sound is set aside. None of this depends on the seed.
-#' Where \eqn{E} matters, the sampler replaces a residual by its best linear estimate from itself
-#' and its partners. A variant that one study lacks is imputed there in the same way.
+#' A *contrast* is a z less its prediction from up to seven partners: the variants nearby that
+#' together predict it best. Signal mostly cancels in it, so the contrasts' variances show the
+#' errors. Each also gives the chance that its variant is sound, reversed or outlying (compare Zou
+#' et al. 2022), and one that is more likely bad than sound is set aside. None of this depends on
+#' the seed. Where \eqn{E} matters, the sampler replaces a residual by its best linear estimate from
+#' itself and its partners. A variant that one study lacks is imputed there in the same way.
 #'
 #' Studies that share people have errors that correlate by \eqn{cR}, and \eqn{c} is estimated from
-#' their contrasts. One that repeats an earlier study's people adds nothing.
+#' their contrasts at the variants that both have. Large studies that share a panel share its errors
+#' too, which adds to \eqn{c}. One that repeats the earlier studies' people adds nothing.
 #'
 #' LD is measured within ancestries. If the z values follow the panel's principal components all
 #' over the genome, the GWAS was not adjusted for them, and that part is taken out. Where eight or
 #' more components show families, it is put back, as it predicts relatives well, and no intervals
-#' are given.
+#' are given. A mixed-model GWAS should leave each chromosome out of its own kinship: if it does
+#' not, its effects are too small and partly cancelled, which its z values do not show.
 #'
 #' @section Priors:
 #' Under [prior_normal()] with an exact matrix, \eqn{u} is normal with precision
 #' \eqn{R + \mathrm{diag}(s^2/\tau^2)}{R + diag(s^2 / tau^2)}, which is computed exactly, with none
 #' of the errors above. With \eqn{R = I} that is [pgs_posterior()].
 #'
-#' Under [prior_mixture()] an effect is zero, or comes from one of up to eight normals (Lloyd-Jones
-#' et al. 2019). Their variances rise about fourfold, from that of one estimate's error to that of
+#' Under [prior_mixture()] an effect is zero, or comes from one of eight normals (Lloyd-Jones et al.
+#' 2019). Their variances rise by even factors, from that of one estimate's error to nearly that of
 #' the largest signal, and are proportional to \eqn{(2f(1 - f))^\alpha}, where \eqn{\alpha} has an
 #' N(-0.5, 0.5^2) prior. The log odds of an effect are linear in the annotations, whose coefficients
 #' have Cauchy priors. Many tiny effects cannot be told from fewer small ones, so a trait with
@@ -48,7 +50,7 @@
 #'
 #' With several studies, a variant's effects are multivariate normal, with one covariance for the
 #' genome. It has an effect in all studies of the trait or in none, and in a related trait as well,
-#' instead or not at all. Effects that spread over 1.3 times more or less widely than the first
+#' instead or not at all. Effects that spread over 1.25 times more or less widely than the first
 #' study's are taken to be in other units, and converted.
 #'
 #' @section Computation:

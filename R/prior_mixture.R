@@ -45,7 +45,7 @@ joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
   check_enough_variants(variants, "Give `prior_normal(tau = )`")
   first <- evidence[[1]]$study
   if (first$z_threshold > 0 && length(evidence) == 1 && is.null(prior$annotations)) {
-    return(hits_prior(study_numbers(first), spread))
+    return(hits_prior(evidence[[1]], spread))
   }
   # The variances of u rise by even factors from that of one z's noise to just under the largest
   # signal. Under LD, a narrower normal cannot be told from a smaller share of the first.
@@ -64,15 +64,16 @@ joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
 max_sizes <- 8
 
 # Selection leaves the posterior under a given prior as it is, so only the prior needs the
-# truncated likelihood.
-hits_prior <- function(numbers, spread) {
-  best <- best_mixture(numbers, max_sizes)
-  some <- best$sd > 0
+# truncated likelihood. That is of the marginal effects, of which each true one causes several.
+# Selection favours high LD scores, so their root serves better for that number than they do.
+hits_prior <- function(evidence, spread) {
+  best <- best_mixture(study_numbers(evidence$study), max_sizes)
+  share <- best$share[-1] / sqrt(mean(evidence$columns$ld_score[!is.na(evidence$columns$z)]))
   new_joint_prior(
     spread,
     unit = spread$se[[1]], alpha = c(best$alpha, 0),
-    sizes = best$sd[some]^2 * exp(best$alpha * spread$typical) / spread$se[[1]]^2,
-    odds = best$share[some] / max(best$share[!some], 1e-3)
+    sizes = best$sd[-1]^2 * exp(best$alpha * spread$typical) / spread$se[[1]]^2,
+    odds = share / (1 - sum(share))
   )
 }
 

@@ -96,7 +96,7 @@ describe_sharing <- function(weights) {
   }
   correlations <- attr(weights, "fit")$correlations
   names <- colnames(correlations$effects)
-  repeated <- names[repeated_studies(correlations$errors)]
+  repeated <- names[shared_errors(correlations$errors)$repeated]
   shared <- which(upper.tri(correlations$errors) & abs(correlations$errors) > 0.005, arr.ind = TRUE)
   paste0(
     "The GWAS were fitted together, and the correlations of their effects were learned. Those ",

@@ -383,18 +383,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sample_joint
-Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior, const Rcpp::NumericMatrix& error_correlation, const Rcpp::NumericVector& scales, int variants, const Rcpp::List& options, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP regionsSEXP, SEXP priorSEXP, SEXP error_correlationSEXP, SEXP scalesSEXP, SEXP variantsSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior, const Rcpp::List& errors, const Rcpp::NumericVector& scales, int variants, const Rcpp::List& options, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP regionsSEXP, SEXP priorSEXP, SEXP errorsSEXP, SEXP scalesSEXP, SEXP variantsSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type regions(regionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type error_correlation(error_correlationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type errors(errorsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scales(scalesSEXP);
     Rcpp::traits::input_parameter< int >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(regions, prior, error_correlation, scales, variants, options, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(regions, prior, errors, scales, variants, options, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -739,17 +739,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fit_shares
-Rcpp::List cpp_fit_shares(const Rcpp::List& cells, const std::vector<double>& sd, const std::vector<double>& pseudo_count, double alpha, double threshold);
-RcppExport SEXP _pgsbayes_cpp_fit_shares(SEXP cellsSEXP, SEXP sdSEXP, SEXP pseudo_countSEXP, SEXP alphaSEXP, SEXP thresholdSEXP) {
+// cpp_learn_from_cells
+std::vector<double> cpp_learn_from_cells(const Rcpp::List& cells, const std::vector<double>& sizes, double threshold, const Rcpp::List& prior);
+RcppExport SEXP _pgsbayes_cpp_learn_from_cells(SEXP cellsSEXP, SEXP sizesSEXP, SEXP thresholdSEXP, SEXP priorSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type sd(sdSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type pseudo_count(pseudo_countSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_shares(cells, sd, pseudo_count, alpha, threshold));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_learn_from_cells(cells, sizes, threshold, prior));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1249,7 +1248,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_normal_posterior", (DL_FUNC) &_pgsbayes_cpp_normal_posterior, 6},
     {"_pgsbayes_cpp_mixture_posterior", (DL_FUNC) &_pgsbayes_cpp_mixture_posterior, 7},
     {"_pgsbayes_cpp_gather_cells", (DL_FUNC) &_pgsbayes_cpp_gather_cells, 6},
-    {"_pgsbayes_cpp_fit_shares", (DL_FUNC) &_pgsbayes_cpp_fit_shares, 5},
+    {"_pgsbayes_cpp_learn_from_cells", (DL_FUNC) &_pgsbayes_cpp_learn_from_cells, 4},
     {"_pgsbayes_cpp_sum_scores", (DL_FUNC) &_pgsbayes_cpp_sum_scores, 4},
     {"_pgsbayes_cpp_row_totals", (DL_FUNC) &_pgsbayes_cpp_row_totals, 3},
     {"_pgsbayes_cpp_share_above", (DL_FUNC) &_pgsbayes_cpp_share_above, 3},

@@ -6,9 +6,9 @@
 
 namespace pgsbayes {
 
-// From the `noise`, `shortfall` and `shared` of a block, as block_columns() makes it in R.
+// From a block, as block_columns() makes it in R.
 inline NullCovariance as_null_covariance(const Rcpp::List& block) {
-  return {block["noise"], block["shortfall"], block["shared"]};
+  return {block["noise"], block["shortfall"], block["shared"], block["people"]};
 }
 
 }  // namespace pgsbayes

@@ -35,8 +35,9 @@ std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists) {
       pgsbayes::Evidence evidence(pgsbayes::as_stored_band(block["band"]), block["z"],
                                   {pgsbayes::as_null_covariance(block), block["ridge"],
                                    block["precision"], block["ld_score"]});
-      region.studies.push_back(
-          {std::move(evidence), offsets_or_none(block["row"]), padded<float>(block["unit"], 0)});
+      region.studies.push_back({std::move(evidence), offsets_or_none(block["row"]),
+                                padded<float>(block["unit"], 0),
+                                offsets_or_none(block["variant"])});
     }
   }
   return regions;
@@ -55,24 +56,25 @@ pgsbayes::PriorForm as_prior_form(const Rcpp::List& prior, std::size_t studies) 
 
 }  // namespace
 
-// `regions` and `prior` are as new_region() and new_joint_prior() make them. The effects of the
+// `regions` and `prior` are as sampler_regions() and new_joint_prior() make them, and `errors` as
+// shared_errors() does. The effects of the
 // first studies are reported, times their `scales`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
-                            const Rcpp::NumericMatrix& error_correlation,
-                            const Rcpp::NumericVector& scales, int variants,
-                            const Rcpp::List& options, const Rcpp::List& workers) {
+                            const Rcpp::List& errors, const Rcpp::NumericVector& scales,
+                            int variants, const Rcpp::List& options, const Rcpp::List& workers) {
   const pgsbayes::Workers team = pgsbayes::as_workers(workers);
-  const int studies = error_correlation.nrow(), draws = options["draws"];
+  const Rcpp::NumericMatrix slopes = errors["slopes"];
+  const int studies = slopes.nrow(), draws = options["draws"];
   pgsbayes::JointModel model{as_regions(regions),
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
-                             prior["start"],
                              options["scale"],
-                             options["scale_sd"]};
+                             options["scale_sd"],
+                             {{}, errors["explained"], std::vector<float>(studies)}};
+  model.hyperprior.annotations = model.form.annotations.count;
   for (int s = 0; s < studies; ++s) {
-    for (int t = 0; t < studies; ++t)
-      model.error_correlation[s][t] = static_cast<float>(error_correlation(s, t));
+    for (int t = 0; t < studies; ++t) model.errors.slopes[s][t] = static_cast<float>(slopes(s, t));
   }
 
   Rcpp::NumericVector kappa(variants), inclusion(variants), positive(variants), before(variants);
@@ -90,11 +92,10 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
     reported[s] =
         Rcpp::List::create(_["post_sd"] = sd, _["marginal"] = marginal, _["draws"] = stored);
   }
-  const pgsbayes::JointPosterior posterior =
-      pgsbayes::sample_joint(model,
-                             {static_cast<std::size_t>(draws), options["late_steps"],
-                              options["tolerance"], options["seed"]},
-                             out, team);
+  const pgsbayes::JointPosterior posterior = pgsbayes::sample_joint(
+      model,
+      {static_cast<std::size_t>(draws), options["effort"], options["tolerance"], options["seed"]},
+      out, team);
 
   std::vector<double> explained, score, monte_carlo;
   for (const pgsbayes::Variances& one : posterior.variances) {
@@ -102,10 +103,10 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
     score.push_back(one.score);
     monte_carlo.push_back(one.error_share());
   }
-  return Rcpp::List::create(
-      _["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
-      _["prob_positive"] = positive, _["prior_inclusion"] = before,
-      _["parameters"] = posterior.parameters, _["prior_sd"] = posterior.prior_sd,
-      _["noise"] = posterior.noise, _["explained"] = explained, _["score"] = score,
-      _["monte_carlo"] = monte_carlo, _["sweeps"] = static_cast<double>(posterior.sweeps));
+  return Rcpp::List::create(_["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
+                            _["prob_positive"] = positive, _["prior_inclusion"] = before,
+                            _["parameters"] = posterior.parameters,
+                            _["prior_sd"] = posterior.prior_sd, _["noise"] = posterior.noise,
+                            _["explained"] = explained, _["score"] = score,
+                            _["monte_carlo"] = monte_carlo);
 }

@@ -62,12 +62,9 @@ Rcpp::List cpp_gather_cells(const Rcpp::NumericVector& beta, const Rcpp::Numeric
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_shares(const Rcpp::List& cells, const std::vector<double>& sd,
-                          const std::vector<double>& pseudo_count, double alpha, double threshold) {
-  const auto column = [&](const char* name) { return Rcpp::as<std::vector<double>>(cells[name]); };
-  const pgsbayes::ShareFit fit =
-      pgsbayes::fit_shares({column("count"), column("z2"), column("log_se"), column("log_het")}, sd,
-                           pseudo_count, alpha, threshold);
-  return Rcpp::List::create(Rcpp::_["share"] = fit.share,
-                            Rcpp::_["log_likelihood"] = fit.log_likelihood);
+std::vector<double> cpp_learn_from_cells(const Rcpp::List& cells, const std::vector<double>& sizes,
+                                         double threshold, const Rcpp::List& prior) {
+  return pgsbayes::learn_from_cells(
+      {cells["count"], cells["z2"], cells["log_se"], cells["log_het"]}, sizes, threshold,
+      {prior["mean"], prior["sd"], prior["pseudo_count"]});
 }

@@ -44,7 +44,7 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp
       });
   int count = 0, at = 0;
   for (const Sample& sample : samples) count += static_cast<int>(sample.size());
-  Rcpp::NumericVector z(count), value(count), self(count);
+  Rcpp::NumericVector z(count), value(count), self(count), peak(count);
   Rcpp::NumericMatrix terms(count, pgsbayes::kTerms), weights(pgsbayes::kLanes, count);
   Rcpp::IntegerMatrix rows(pgsbayes::kLanes, count);
   for (R_xlen_t b = 0; b < blocks.size(); ++b) {
@@ -53,6 +53,7 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp
       z[at] = one.z;
       value[at] = one.value;
       self[at] = one.contrast.self;
+      peak[at] = one.peak;
       for (int k = 0; k < pgsbayes::kTerms; ++k) terms(at, k) = one.terms[k];
       for (std::size_t a = 0; a < pgsbayes::kLanes; ++a) {
         rows(a, at) = before + 1 + static_cast<int>(one.contrast.variant[a]);
@@ -64,8 +65,8 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp
   Rcpp::colnames(terms) =
       Rcpp::CharacterVector{"scale", "unshared", "panel", "misfit", "signal", "leak", "doubt"};
   using Rcpp::_;
-  return Rcpp::List::create(_["z"] = z, _["value"] = value, _["self"] = self, _["terms"] = terms,
-                            _["rows"] = rows, _["weights"] = weights);
+  return Rcpp::List::create(_["z"] = z, _["value"] = value, _["self"] = self, _["peak"] = peak,
+                            _["terms"] = terms, _["rows"] = rows, _["weights"] = weights);
 }
 
 // A row for each state and a column for each contrast.
@@ -95,10 +96,10 @@ Rcpp::List cpp_screen(const Rcpp::List& blocks, const Rcpp::List& errors,
   using Rcpp::_;
   Rcpp::List results(blocks.size());
   for (R_xlen_t b = 0; b < results.size(); ++b) {
-    results[b] = Rcpp::List::create(
-        _["chance_bad"] = screened[b].chance_bad, _["excess"] = screened[b].excess,
-        _["signal"] = screened[b].signal, _["ld_score"] = screened[b].ld_score,
-        _["total_signal"] = screened[b].total_signal);
+    results[b] =
+        Rcpp::List::create(_["bad"] = screened[b].bad, _["excess"] = screened[b].excess,
+                           _["signal"] = screened[b].signal, _["ld_score"] = screened[b].ld_score,
+                           _["total_signal"] = screened[b].total_signal);
   }
   return results;
 }

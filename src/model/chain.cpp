@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/conditional.h"
+#include "model/conventions.h"
 #include "support/cpu.h"
 
 namespace pgsbayes {
@@ -26,7 +27,7 @@ class Sweep {
   // Where looks are too rare for that, it also has a turn now and then, which makes up the rest.
   PGSBAYES_INLINE void run(Stretch stretch) {
     const bool takes_turns = record_.details || record_.gradient != nullptr;
-    const float heaviest = takes_turns ? kTurns / 3.0F : INFINITY;
+    const float heaviest = takes_turns ? static_cast<float>(kTurns) : INFINITY;
     for (std::size_t first = stretch.first; first < stretch.end; first += kLanes) {
       const bool has_turn = takes_turns && (first / kLanes + record_.turn) % kTurns == 0;
       Floats uniform, chance;
@@ -47,17 +48,6 @@ class Sweep {
     }
     if (!target_.prior.form->point_mass) return;
     for (const std::uint32_t j : large_) move(j, stretch);
-  }
-
-  void start() {
-    std::vector<std::pair<float, std::size_t>> order;
-    for (std::size_t j = 0; j < region_.size(); ++j) {
-      if (region_.index[j] >= 0 && observe(j) > kLarge) order.emplace_back(observe(j), j);
-    }
-    std::sort(order.rbegin(), order.rend());
-    for (const auto& [at_first, j] : order) {
-      if (observe(j) > at_first * kRival) update(j, chain_.random.uniform(), 1);
-    }
   }
 
   // The chain must hold the average draw. The first pass finds the line of each conditional mean,
@@ -92,39 +82,36 @@ class Sweep {
 
  private:
   using Values = typename Conditional<kMost>::template Vector<float>;
-  static constexpr float kLarge = 12;    // as a chi-square
-  static constexpr float kRival = 0.5F;  // a variant with this share of that may hold the effect
 
   PGSBAYES_INLINE std::size_t studies() const { return one_.studies(); }
 
+  PGSBAYES_INLINE const float* residuals(std::size_t s) const {
+    return chain_.effects.residuals[s].data();
+  }
+
   // No Bayes factor exceeds exp(chi-square / 2).
   PGSBAYES_INLINE void bound(std::size_t first, Floats& chance) const {
-    std::array<Floats, kMost> standard;
-    for (std::size_t s = 0; s < studies(); ++s) {
-      const Region::Study& study = region_.studies[s];
-      const float* residuals = chain_.effects.residuals[s].data();
-      if (kMost == 1) {
-        Ints blend;
-        std::memcpy(&blend, &study.evidence.blend_of[first], sizeof blend);
-        load(residuals + first, standard[s]);
-        for (unsigned left = lanes_where(blend >= 0); left != 0; left &= left - 1) {
-          const int lane = __builtin_ctz(left);
-          standard[s][lane] = study.evidence.blended(first + lane, residuals);
-        }
-        load(&study.evidence.gain[first], chance);
-        standard[s] *= chance;
-        continue;
-      }
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        const std::int32_t row = study.row[first + lane];
-        standard[s][lane] =
-            row < 0 ? 0 : study.evidence.gain[row] * study.evidence.blended(row, residuals);
-      }
-    }
     chance = Floats{};
     for (std::size_t s = 0; s < studies(); ++s) {
-      for (std::size_t t = 0; t < studies(); ++t)
-        chance += standard[s] * standard[t] * (target_.error_precision.back()[s][t] / 2);
+      const Evidence& evidence = region_.studies[s].evidence;
+      Floats standard{}, gain;
+      if (kMost == 1) {
+        Ints blend;
+        std::memcpy(&blend, &evidence.blend_of[first], sizeof blend);
+        load(residuals(s) + first, standard);
+        for (unsigned left = lanes_where(blend >= 0); left != 0; left &= left - 1) {
+          const int lane = __builtin_ctz(left);
+          standard[lane] = evidence.blended(first + lane, residuals(s));
+        }
+        load(&evidence.gain[first], gain);
+        standard *= gain;
+      }
+      for (std::size_t lane = 0; kMost > 1 && lane < kLanes; ++lane) {
+        if (region_.studies[s].row[first + lane] < 0) continue;
+        const Innovation found = innovation(s, first + lane);
+        standard[lane] = found.gain * found.residual;
+      }
+      chance += standard * standard * (target_.errors.precision[s] / 2);
     }
     exponential(chance);
     Floats odds, has_effect;
@@ -133,33 +120,62 @@ class Sweep {
     chance = chance * odds * target_.prior.total_odds + has_effect;
   }
 
+  // A study's residual at a variant, less what the earlier studies that share its people predict.
+  // `shares` are those of each study's u in its mean, and `gain` gives it a variance of 1.
+  struct Innovation {
+    float residual, gain;
+    Values shares;
+  };
+  PGSBAYES_INLINE Innovation innovation(std::size_t s, std::size_t j) const {
+    const Evidence& evidence = region_.studies[s].evidence;
+    const std::int32_t row = region_.studies[s].row[j];
+    Innovation found{evidence.blended(row, residuals(s)), evidence.gain[row], {}};
+    found.shares[s] = 1;
+    if (kMost == 1 || target_.errors.explained[s] == 0) return found;
+    float known = 1;
+    for (std::size_t t = 0; t < s; ++t) {
+      const float slope = target_.errors.slopes[s][t];
+      if (slope == 0) continue;
+      const std::int32_t other = region_.studies[t].row[j];
+      const float theirs = other < 0 ? 0 : region_.studies[t].evidence.self[other];
+      const float share = theirs < evidence.self[row] ? theirs / evidence.self[row] : 1;
+      known = std::min(known, share);
+      found.shares[t] = -slope * share;
+      found.residual -= slope * region_.borrowed(s, j, t, residuals(t));
+    }
+    found.gain /= std::sqrt(1 - target_.errors.explained[s] * known);
+    return found;
+  }
+
   // Sets the likelihood of a variant's effects, as if those of `without` were zero, and returns its
   // chi-square.
   PGSBAYES_INLINE float observe(std::size_t j, std::size_t without) {
-    Values standard{}, slope{};
-    unsigned present = 0;
     for (std::size_t s = 0; s < studies(); ++s) {
-      const Region::Study& study = region_.studies[s];
-      const std::int32_t row = study.row[j];
-      if (row < 0) continue;
-      present |= 1U << s;
-      const float removed = chain_.effects.values[without * studies() + s] * study.unit[without];
-      const float link = j == without ? study.evidence.self[row] : this->link(s, row, without);
-      standard[s] =
-          study.evidence.gain[row] *
-          (study.evidence.blended(row, chain_.effects.residuals[s].data()) + link * removed);
-      slope[s] = study.evidence.slope[row] * study.unit[j];
+      one_.score[s] = 0;
+      for (std::size_t t = 0; t < studies(); ++t) one_.information[s][t] = 0;
     }
-    const StudyMatrix& precision = target_.error_precision[present];
     float chi_square = 0;
     for (std::size_t s = 0; s < studies(); ++s) {
-      float sum = 0;
-      for (std::size_t t = 0; t < studies(); ++t) {
-        sum += precision[s][t] * standard[t];
-        one_.information[s][t] = slope[s] * precision[s][t] * slope[t];
+      const Evidence& evidence = region_.studies[s].evidence;
+      const std::int32_t row = region_.studies[s].row[j];
+      if (row < 0) continue;
+      const Innovation found = innovation(s, j);
+      const float link = j == without ? evidence.self[row] : this->link(s, row, without);
+      const float precision = target_.errors.precision[s] * found.gain * found.gain;
+      float residual = found.residual;
+      Values slopes{};
+      for (std::size_t t = 0; t <= s; ++t) {
+        if (found.shares[t] == 0) continue;
+        residual += link * found.shares[t] * region_.unit(s, without, t) *
+                    chain_.effects.values[without * studies() + t];
+        slopes[t] = evidence.slope[row] * found.shares[t] * region_.unit(s, j, t);
       }
-      one_.score[s] = slope[s] * sum;
-      chi_square += standard[s] * sum;
+      for (std::size_t t = 0; t <= s; ++t) {
+        one_.score[t] += slopes[t] * precision * residual;
+        for (std::size_t v = 0; v <= s; ++v)
+          one_.information[t][v] += slopes[t] * precision * slopes[v];
+      }
+      chi_square += residual * precision * residual;
     }
     return chi_square;
   }
@@ -193,7 +209,7 @@ class Sweep {
     Values effects{};
     if (included) one_.draw(uniform, chain_.random, effects);
     set(j, effects, included);
-    if (included && chi_square > kLarge) large_.push_back(static_cast<std::uint32_t>(j));
+    if (included && chi_square > kClearZ * kClearZ) large_.push_back(static_cast<std::uint32_t>(j));
     return true;
   }
 
@@ -213,22 +229,26 @@ class Sweep {
   // Drawing one effect at a time cannot pass a large effect to a variant in strong LD with it.
   // These Metropolis steps propose just that, with the effect's value integrated out.
   PGSBAYES_INLINE void move(std::size_t home, Stretch stretch) {
-    const float least = observe(home) * kRival;
+    observe(home);
     solve(home);
     float log_odds = one_.log_odds();
     std::size_t at = home;
-    for (int attempt = 0; attempt < 16; ++attempt) {
-      // Steps are symmetric, and most are short.
+    for (std::size_t attempt = 0; attempt < kLanes; ++attempt) {
+      // Steps are symmetric, and every order of length is as likely.
       const float side = 2 * chain_.random.uniform() - 1;
-      const auto length = 1 + static_cast<std::size_t>(std::abs(side * side * side) * kReach);
+      const auto length =
+          static_cast<std::size_t>(std::exp(std::abs(side) * std::log(1.F * kReach)));
       const std::size_t k = side < 0 ? at - length : at + length;
       if (k < stretch.first || k >= stretch.end || region_.index[k] < 0) continue;
-      if ((chain_.has_effect[k] != 0 && k != home) || observe(k, home) < least) continue;
+      if (chain_.has_effect[k] != 0 && k != home) continue;
+      // As in bound(), most proposals fail without being solved.
+      const float needed = log_odds + std::log(chain_.random.uniform());
+      const float odds = target_.variants.odds[k] * target_.prior.total_odds;
+      if (observe(k, home) / 2 + std::log(odds) < needed) continue;
       solve(k);
-      const float reached = one_.log_odds();
-      if (std::log(chain_.random.uniform()) >= reached - log_odds) continue;
+      if (!(one_.log_odds() > needed)) continue;
       at = k;
-      log_odds = reached;
+      log_odds = one_.log_odds();
     }
     if (at == home) return;
     observe(at, home);
@@ -333,7 +353,6 @@ Totals::Totals(const Chain& chain)
 void start(const Target& target, Chain& chain) {
   if (chain.started) return;
   chain.started = true;
-  Sweep<kMaxStudies>(target, chain, {}).start();
   for (std::size_t k = 0; k < kBurnIn; ++k) sweep(target, chain, {0, target.region.size()}, {});
 }
 

@@ -49,14 +49,20 @@ struct Totals {
   std::vector<float> covariance;  // for each variant, between its studies
 };
 
+// Each study's errors, as `slopes` on the earlier ones', which have `explained` that share of their
+// variance. `precision` is a factor on the evidence's own.
+struct StudyErrors {
+  StudyMatrix slopes{};
+  std::vector<float> explained, precision;
+};
+
 // All that a sweep over a region reads.
 struct Target {
   const Region& region;
   const std::vector<const Band*>& bands;
   const Prior& prior;
   const VariantPriors& variants;
-  // The inverse correlation of the studies' errors, for each set of studies that have a variant.
-  const std::vector<StudyMatrix>& error_precision;
+  const StudyErrors& errors;
 };
 
 // It divides each chain's number of draws.
@@ -73,8 +79,7 @@ struct Record {
 // The sweeps in which a chain forgets where it was.
 constexpr std::size_t kBurnIn = 6;
 
-// Unless the chain has started, gives the strongest signals to their best variants, so that it does
-// not settle in a poor mode, and burns it in.
+// Burns a chain in, unless it has started.
 void start(const Target& target, Chain& chain);
 
 // The posterior mean. The average draw differs by chance from the average conditional mean, and

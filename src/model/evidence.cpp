@@ -8,8 +8,6 @@ namespace pgsbayes {
 void Evidence::prepare(const Band& loaded, const std::vector<std::int32_t>& rows,
                        std::size_t stride) {
   const auto [covariance, ridge, precision, ld_score] = std::move(found);
-  // Less noise than this joins the ridge, which costs no time.
-  constexpr float kWorthBlending = 0.02F;
   const Partners partners(loaded, covariance);
   const std::size_t padded = z.size();
   self.assign(padded, 1);
@@ -20,18 +18,20 @@ void Evidence::prepare(const Band& loaded, const std::vector<std::int32_t>& rows
     if (j < 0) continue;
     const float noise = covariance.noise[j] + covariance.shortfall[j];
     float diagonal = 1 + std::max(noise, ridge[j]);
-    if (noise > ridge[j] + kWorthBlending) {
+    if (noise > ridge[j] + kNegligible) {
       blend_of[j] = static_cast<std::int32_t>(blends.size());
       blends.push_back(partners.blend(j, ridge[j], self[j]));
       self[j] = std::max(self[j], 0.0F);
       diagonal = self[j] + ridge[j];
     }
     gain[j] = std::sqrt(precision[j] / diagonal);
-    slope[j] = gain[j] * diagonal;
+    slope[j] = diagonal;
     mismatch[j] = std::min(noise, 1.0F);
     if (std::isinf(noise)) continue;
     if (j % stride == 0) {
-      Partners::Contrast contrast = partners.contrast(j);
+      // Partners that are chosen from many fit the panel better than they fit the GWAS.
+      const std::size_t row = j, side = kLanes / 2;
+      Partners::Contrast contrast = partners.contrast(j, {row - std::min(row, side), row + side});
       for (float& weight : contrast.weight) weight *= std::sqrt(precision[j] / contrast.variance);
       // Nearly perfect partners would show only the errors of the LD.
       if (contrast.self > 0.1F) contrasts.push_back(contrast);

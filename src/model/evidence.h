@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -31,7 +32,7 @@ struct Evidence {
   std::vector<float> z;
   std::vector<float> self;      // the weight of a variant's own effect in its blend
   std::vector<float> gain;      // what gives its blended residual a variance of 1
-  std::vector<float> slope;     // the mean of that for each unit of its own effect
+  std::vector<float> slope;     // the mean of that residual for each unit of its own effect
   std::vector<float> mismatch;  // the variance by which a cohort may differ from R at this variant
   std::vector<std::int32_t> blend_of;  // -1 for none
   std::vector<Combination> blends;
@@ -60,8 +61,9 @@ struct Evidence {
 struct Region {
   struct Study {
     Evidence evidence;
-    std::vector<std::int32_t> row;  // of each variant in the band, or -1
-    std::vector<float> unit;        // u for an effect of 1
+    std::vector<std::int32_t> row;      // of each variant in the band, or -1
+    std::vector<float> unit;            // u for an effect of 1
+    std::vector<std::int32_t> variant;  // of each row, or -1
   };
   std::vector<Study> studies;
   // These, and each study's `row` and `unit`, are padded to whole lanes.
@@ -69,6 +71,30 @@ struct Region {
   std::vector<float> log_het;       // centred
 
   std::size_t size() const { return index.size(); }
+
+  // Study t's `unit` of variant j, for the allele that study s counts.
+  PGSBAYES_INLINE float unit(std::size_t s, std::size_t j, std::size_t t) const {
+    return s == t ? studies[s].unit[j] : std::copysign(studies[t].unit[j], studies[s].unit[j]);
+  }
+
+  // Study s's blend for variant j, but of study t's `residuals`. Errors cancel between two studies
+  // only if both are taken at the same variants.
+  PGSBAYES_INLINE float borrowed(std::size_t s, std::size_t j, std::size_t t,
+                                 const float* residuals) const {
+    const auto theirs = [&](std::int32_t k) {
+      if (k < 0 || studies[t].row[k] < 0) return 0.0F;
+      const float value = studies[t].evidence.blended(studies[t].row[k], residuals);
+      return studies[s].unit[k] * studies[t].unit[k] < 0 ? -value : value;
+    };
+    const Study& own = studies[s];
+    const std::int32_t at = own.evidence.blend_of[own.row[j]];
+    if (at < 0) return theirs(static_cast<std::int32_t>(j));
+    const Combination& blend = own.evidence.blends[at];
+    float sum = 0;
+    for (std::size_t a = 0; a < kLanes; ++a)
+      sum += blend.weight[a] * theirs(own.variant[blend.variant[a]]);
+    return sum;
+  }
 };
 
 }  // namespace pgsbayes

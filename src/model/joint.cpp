@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "model/chain.h"
+#include "model/conventions.h"
 #include "model/posterior.h"
-#include "support/armadillo.h"
 
 namespace pgsbayes {
 namespace {
@@ -15,30 +15,12 @@ namespace {
 // The prior takes long steps, though not whole ones, which would overshoot. Then it takes ever
 // shorter ones, which average out their noise. Each kind needs only so many variants, which spares
 // the rest of the LD from being read at every step.
-constexpr std::size_t kLongSteps = 20, kPilotVariants = 50000;
+constexpr std::size_t kSteps = 16, kPilotVariants = 50000;
 constexpr std::size_t kLateVariants = 800000, kVariantsPerParameter = 20000;
 
-constexpr double kOtherUnits = 1.3;
-
-std::vector<StudyMatrix> error_precisions(const StudyMatrix& correlation,
-                                          const std::vector<double>& noise) {
-  const std::size_t studies = noise.size();
-  std::vector<StudyMatrix> precisions(std::size_t{1} << studies);
-  for (std::size_t present = 0; present < precisions.size(); ++present) {
-    arma::mat part(studies, studies, arma::fill::eye);
-    for (std::size_t s = 0; s < studies; ++s) {
-      for (std::size_t t = 0; t < s; ++t) {
-        if ((present >> s & present >> t & 1U) != 0) part(s, t) = part(t, s) = correlation[s][t];
-      }
-    }
-    part = arma::inv_sympd(part);
-    for (std::size_t s = 0; s < studies; ++s) {
-      for (std::size_t t = 0; t < studies; ++t)
-        precisions[present][s][t] = static_cast<float>(part(s, t) / std::sqrt(noise[s] * noise[t]));
-    }
-  }
-  return precisions;
-}
+// Plain residuals also hold what the taper and the prior leave out. Taken for error, that would
+// shrink a dense trait's effects, and so grow.
+constexpr double kPlainExcess = 1.05;
 
 class Sampler {
  public:
@@ -46,8 +28,8 @@ class Sampler {
       : model_(model),
         options_(options),
         workers_(workers),
-        learner_(model.form, model.hyperprior, model.start),
-        prior_(model.form, model.start),
+        learner_(model.hyperprior),
+        prior_(model.form, model.hyperprior.mean),
         variants_(model.regions.size()),
         prepared_(model.regions.size()),
         noise_(model.form.studies, 1) {
@@ -57,17 +39,17 @@ class Sampler {
   }
 
   void learn() {
-    const std::size_t steps = kLongSteps + options_.late_steps;
+    const std::size_t steps = kSteps * (1 + options_.effort);
     const double share = 1.0 / 3 / static_cast<double>(steps);
     const std::size_t late =
         std::min(kLateVariants, kVariantsPerParameter * model_.form.parameters());
     for (std::size_t step = 0; step < steps; ++step) {
       const Workers workers = stage(static_cast<double>(step) * share, share);
-      const bool is_late = step >= kLongSteps;
+      const bool is_late = step >= kSteps;
       const auto regions = spread_regions(is_late ? late : kPilotVariants);
-      const double gain = 2 / static_cast<double>(3 + (is_late ? step - kLongSteps : 0));
+      const double gain = 2 / static_cast<double>(3 + (is_late ? step - kSteps : 0));
       set_prior(workers);
-      learner_.step(advance(regions, workers), kChains, gain);
+      learner_.step(advance(regions, workers).mean(model_.form.parameters(), kChains), gain);
       learn_noise(regions, gain);
     }
   }
@@ -76,7 +58,7 @@ class Sampler {
     const Workers workers = stage(1.0 / 3, 2.0 / 3);
     set_prior(stage(1.0 / 3, 0));
     convert_units(out);
-    std::vector<RegionSummary> summaries(model_.regions.size());
+    std::vector<std::vector<Variances>> summaries(model_.regions.size());
     parallel_for(summaries.size(), workers, [&](std::size_t r, std::size_t /*worker*/) {
       visit(r, [&](const Target& target) {
         for (std::size_t c = 0; c < kChains; ++c) start(target, chains_[kChains * r + c]);
@@ -85,10 +67,8 @@ class Sampler {
     });
     JointPosterior result{learner_.parameters(), learner_.prior_sd(), noise_,
                           std::vector<Variances>(model_.form.studies)};
-    for (const RegionSummary& summary : summaries) {
-      for (std::size_t s = 0; s < result.variances.size(); ++s)
-        result.variances[s] += summary.variances[s];
-      result.sweeps = std::max(result.sweeps, summary.sweeps);
+    for (const std::vector<Variances>& summary : summaries) {
+      for (std::size_t s = 0; s < result.variances.size(); ++s) result.variances[s] += summary[s];
     }
     return result;
   }
@@ -133,8 +113,8 @@ class Sampler {
   }
 
   // Given a draw of the effects, the residuals have the variance of the errors. Many small effects
-  // can hide errors from the plain residuals, and an overstated ridge from their contrasts, so the
-  // larger estimate holds.
+  // can hide errors from the plain residuals, and imputation from their contrasts, so the larger
+  // estimate holds.
   void learn_noise(const std::vector<std::size_t>& regions, double gain) {
     for (std::size_t s = 0; s < noise_.size(); ++s) {
       if (model_.scale_sd[s] == 0) continue;
@@ -149,6 +129,7 @@ class Sampler {
         const double found = data > 0 ? data * std::log(sum.found / sum.expected) : 0;
         return (found - prior * std::log(model_.scale[s])) / (data + prior);
       };
+      plain.found /= kPlainExcess;
       noise_[s] *=
           std::exp(gain * (std::max(estimate(plain), estimate(contrasted)) - std::log(noise_[s])));
     }
@@ -161,14 +142,15 @@ class Sampler {
       const double sd =
           std::sqrt(std::inner_product(factor[s].begin(), factor[s].end(), factor[s].begin(), 0.0));
       const double converted = out.studies[0].scale * factor[0][0] / sd;
-      if (std::abs(std::log(converted / out.studies[s].scale)) > std::log(kOtherUnits))
+      if (std::abs(std::log(converted / out.studies[s].scale)) > std::log(kClearFactor))
         out.studies[s].scale = converted;
     }
   }
 
   void set_prior(const Workers& workers) {
     prior_ = Prior(model_.form, learner_.parameters());
-    precisions_ = error_precisions(model_.error_correlation, noise_);
+    for (std::size_t s = 0; s < noise_.size(); ++s)
+      model_.errors.precision[s] = static_cast<float>(1 / noise_[s]);
     const Workers unseen{workers.threads, [&](double) { workers.poll(0); }};
     parallel_for(variants_.size(), unseen, [&](std::size_t r, std::size_t /*worker*/) {
       variants_[r].update(prior_, model_.regions[r]);
@@ -199,7 +181,7 @@ class Sampler {
       for (std::size_t s = 0; s < bands.size(); ++s)
         region.studies[s].evidence.prepare(*bands[s], region.studies[s].row, stride);
     });
-    work(Target{region, bands, prior_, variants_[r], precisions_});
+    work(Target{region, bands, prior_, variants_[r], model_.errors});
   }
 
   JointModel& model_;
@@ -211,7 +193,6 @@ class Sampler {
   std::vector<std::once_flag> prepared_;
   std::size_t variant_count_ = 0;
   std::vector<double> noise_;
-  std::vector<StudyMatrix> precisions_;
   std::vector<Chain> chains_;
 };
 

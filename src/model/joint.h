@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/chain.h"
 #include "model/evidence.h"
 #include "model/learning.h"
 #include "model/prior.h"
@@ -16,16 +17,15 @@ struct JointModel {
   std::vector<Region> regions;
   PriorForm form;
   Hyperprior hyperprior;
-  std::vector<double> start;  // of the prior's parameters
   // The variance of each study's z as the evidence has it, and the prior SD of its log around 0.
   std::vector<double> scale, scale_sd;
-  StudyMatrix error_correlation{};
+  StudyErrors errors;
 };
 
 struct SamplerOptions {
-  std::size_t draws;       // an even number
-  std::size_t late_steps;  // of the prior, which average out its noise
-  double tolerance;        // the share of a score's variance that may be Monte Carlo error
+  std::size_t draws;   // an even number
+  std::size_t effort;  // a factor on the prior's late steps, which average out its noise
+  double tolerance;    // the share of a score's variance that may be Monte Carlo error
   std::uint32_t seed;
 };
 
@@ -54,7 +54,6 @@ struct Variances {
 struct JointPosterior {
   std::vector<double> parameters, prior_sd, noise;
   std::vector<Variances> variances;  // for each study
-  std::size_t sweeps = 0;            // the most that any region took, after the prior was learned
 };
 
 // Learns one prior for all regions, then samples each until its scores have converged.

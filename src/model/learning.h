@@ -5,10 +5,14 @@
 #include <vector>
 
 #include "model/lanes.h"
-#include "model/prior.h"
 #include "support/parallel.h"
 
 namespace pgsbayes {
+
+// The gradient of a log likelihood, and the sum of the outer products of its terms.
+struct Slope {
+  std::vector<double> gradient, outer;
+};
 
 // By Fisher's identity, the gradient of the marginal likelihood is the posterior mean of a sum over
 // variants, of the gradient of each one's likelihood given the other effects. Their outer products
@@ -34,10 +38,7 @@ class Gradient {
   }
   void add(const Gradient& other);
 
-  double sum(std::size_t a) const { return sum_[a]; }
-  double outer(std::size_t a, std::size_t b) const {
-    return a < b ? outer(b, a) : outer_[a * one.size() + b];
-  }
+  Slope mean(std::size_t parameters, double chains) const;
 
   std::vector<float> one;
 
@@ -58,27 +59,27 @@ class Gradient {
   std::vector<float> sum_, outer_;
 };
 
-// A normal prior on each parameter, which is fixed if its `sd` is 0. The intercepts have instead a
-// pseudo-count of variants, and the annotations' SDs are where they start.
+// A normal prior on each parameter, which is fixed if its `sd` is 0, and a pseudo-count of variants
+// for a log odds. The SDs of the last few, the `annotations`, are learned.
 struct Hyperprior {
-  std::vector<double> mean, sd;
-  double pseudo_count = 0;
+  std::vector<double> mean, sd, pseudo_count;
+  std::size_t annotations = 0;
 };
 
-// Climbs the posterior of the prior's parameters by stochastic approximation (Gu and Kong 1998).
+// Climbs the posterior of a prior's parameters from their mean. Where the slopes are sampled, this
+// is stochastic approximation (Gu and Kong 1998).
 class Learner {
  public:
-  Learner(const PriorForm& form, Hyperprior hyperprior, std::vector<double> start)
-      : form_(form), hyperprior_(std::move(hyperprior)), parameters_(std::move(start)) {}
+  explicit Learner(Hyperprior hyperprior)
+      : hyperprior_(std::move(hyperprior)), parameters_(hyperprior_.mean) {}
 
-  // Takes the share `gain` of a Newton step. `gradient` is summed over `chains`.
-  void step(const Gradient& gradient, double chains, double gain);
+  // Takes the share `gain` of a Newton step, and returns about what a whole one would gain.
+  double step(const Slope& likelihood, double gain);
 
   const std::vector<double>& parameters() const { return parameters_; }
   const std::vector<double>& prior_sd() const { return hyperprior_.sd; }
 
  private:
-  const PriorForm& form_;
   Hyperprior hyperprior_;
   std::vector<double> parameters_;
 };

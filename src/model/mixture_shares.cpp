@@ -1,74 +1,41 @@
 #include "model/mixture_shares.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "support/armadillo.h"
 
 namespace pgsbayes {
-namespace {
 
-// Maximises sum(count * log(likelihood * x)) + sum(barrier * log(x)) - cost'x over x > 0, a concave
-// function, by damped Newton steps in relative changes of x.
-void climb(const arma::mat& likelihood, const arma::vec& count, const arma::vec& barrier,
-           const arma::vec& cost, arma::vec& x) {
-  const auto objective = [&](const arma::vec& at) {
-    return arma::dot(count, arma::log(likelihood * at)) + arma::dot(barrier, arma::log(at)) -
-           arma::dot(cost, at);
-  };
-  const arma::vec root_count = arma::sqrt(count);
-  double value = objective(x);
-  for (int iteration = 0; iteration < 100; ++iteration) {
-    arma::mat membership = likelihood.each_row() % x.t();
-    membership.each_col() %= root_count / arma::sum(membership, 1);
-    const arma::vec gradient = membership.t() * root_count + barrier - cost % x;
-    // Where a share is falling, the extra curvature takes it straight to the barrier's own optimum.
-    const arma::mat curvature =
-        membership.t() * membership +
-        arma::diagmat(barrier + arma::clamp(-gradient, 0, arma::datum::inf));
-    arma::vec step;
-    if (!arma::solve(step, curvature, gradient, arma::solve_opts::likely_sympd) ||
-        arma::dot(step, gradient) < 1e-3)
-      return;
-    const double longest = std::min(1.0, 0.99 / std::max(-step.min(), 0.99));
-    for (int halvings = 0; halvings < 20; ++halvings) {
-      const arma::vec trial = x % (1 + std::ldexp(longest, -halvings) * step);
-      const double reached = objective(trial);
-      if (reached > value) {
-        x = trial;
-        value = reached;
-        break;
-      }
+std::vector<double> learn_from_cells(const Cells& cells, const std::vector<double>& sizes,
+                                     double threshold, const Hyperprior& hyperprior) {
+  const arma::vec count(cells.count), z2(cells.z2), log_het(cells.log_het), log_se(cells.log_se);
+  Learner learner(hyperprior);
+  for (int step = 0; step < 200; ++step) {
+    const arma::rowvec parameters(learner.parameters());
+    const arma::rowvec share = arma::normalise(arma::exp(parameters.head(sizes.size())), 1);
+    const arma::mat noise =  // its share of the variance of z
+        1 / (1 + arma::exp(parameters.back() * log_het - 2 * log_se) * arma::rowvec(sizes));
+    const arma::mat squares = noise.each_col() % z2;
+    arma::mat chance =
+        arma::sqrt(noise) % arma::exp((squares.each_col() - arma::min(squares, 1)) / -2);
+    chance = arma::normalise(chance.each_row() % share, 1, 1);
+    arma::mat by_log_size = chance % (squares - 1), expected = arma::repmat(share, count.n_elem, 1);
+    if (threshold > 0) {
+      const arma::mat cut = threshold * arma::sqrt(noise);
+      const arma::mat kept = expected % (arma::erfc(cut / std::sqrt(2.0)) + 1e-300);
+      const arma::vec all = arma::sum(kept, 1);
+      by_log_size -= 2 * (expected.each_col() / all) % cut % arma::normpdf(cut);
+      expected = kept.each_col() / all;
     }
+    const arma::mat terms =
+        arma::join_rows(chance - expected, arma::sum(by_log_size % (1 - noise), 1) % log_het / 2);
+    arma::vec gradient = terms.t() * count;
+    gradient.head(sizes.size()) -= arma::accu(arma::vec(hyperprior.pseudo_count)) * share.t();
+    const arma::mat outer = terms.t() * (terms.each_col() % count);
+    if (learner.step({{gradient.begin(), gradient.end()}, {outer.begin(), outer.end()}}, 1) < 1e-3)
+      break;
   }
-}
-
-}  // namespace
-
-ShareFit fit_shares(const Cells& cells, const std::vector<double>& sd,
-                    const std::vector<double>& pseudo_count, double alpha, double threshold) {
-  const arma::vec count(cells.count), barrier(pseudo_count);
-  const arma::vec unit = arma::exp(alpha * arma::vec(cells.log_het) - 2 * arma::vec(cells.log_se));
-  const arma::mat variance = 1 + unit * arma::square(arma::rowvec(sd));
-  arma::mat likelihood = -0.5 * (arma::log(variance) + arma::vec(cells.z2) / variance.each_col());
-  const arma::vec peak = arma::max(likelihood, 1);
-  likelihood = arma::exp(likelihood.each_col() - peak);
-
-  // x holds the shares among the variants that were kept, which the data determine far better.
-  arma::mat kept = arma::erfc(threshold / arma::sqrt(2 * variance)) + 1e-300;
-  const arma::rowvec mean_kept = count.t() * kept / arma::accu(count);
-  likelihood.each_row() /= mean_kept;
-  kept.each_row() /= mean_kept;
-
-  // The chance of being kept enters as a convex term, which each round replaces by its tangent.
-  arma::vec x(sd.size(), arma::fill::value(1.0 / static_cast<double>(sd.size())));
-  for (int round = 0; round < (threshold > 0 ? 20 : 1); ++round) {
-    climb(likelihood, count, barrier, kept.t() * (count / (kept * x)) + arma::accu(barrier), x);
-    x /= arma::accu(x);
-  }
-  const arma::vec share = arma::normalise(x / mean_kept.t(), 1);
-  return {{share.begin(), share.end()},
-          arma::dot(count, peak + arma::log(likelihood * x / (kept * x)))};
+  return learner.parameters();
 }
 
 }  // namespace pgsbayes

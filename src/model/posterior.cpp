@@ -25,7 +25,7 @@ class RegionSampler {
         studies_(region_.studies.size()),
         chains_(chains),
         totals_(kChains, Totals(chains[0])),
-        summary_{std::vector<Variances>(studies_)} {}
+        variances_(studies_) {}
 
   // Rows of LD come several times faster from the cache than from memory, so a tile of variants
   // has many sweeps before the next has any. The tile slides back by LD's reach at each sweep, so
@@ -46,16 +46,16 @@ class RegionSampler {
         }
       }
     }
-    summary_.sweeps += sweeps;
+    sweeps_ += sweeps;
     for (Totals& totals : totals_) {
-      totals.sweeps = static_cast<float>(summary_.sweeps);
+      totals.sweeps = static_cast<float>(sweeps_);
       if (draws) totals.detailed = totals.sweeps;
     }
   }
 
   // Monte Carlo error falls as 1 / sweeps, which tells how many more are needed.
   void converge(std::size_t reported, double tolerance) {
-    const double most = kLongestRun * static_cast<double>(summary_.sweeps);
+    const double most = kLongestRun * static_cast<double>(sweeps_);
     while (true) {
       mean_ = posterior_mean(target_, chains_[0], totals_[0]);
       Effects gap = posterior_mean(target_, chains_[1], totals_[1]);
@@ -64,13 +64,13 @@ class RegionSampler {
       double excess = 0;
       for (std::size_t s = 0; s < reported; ++s)
         excess = std::max(excess, compare_chains(s, gap).error_share() / tolerance);
-      const auto done = static_cast<double>(summary_.sweeps);
+      const auto done = static_cast<double>(sweeps_);
       if (!(excess > 1) || done >= most) return;
       run(kBurnIn + static_cast<std::size_t>(std::min(done * excess, most) - done), false);
     }
   }
 
-  RegionSummary write(const PosteriorArrays& out) {
+  std::vector<Variances> write(const PosteriorArrays& out) {
     const auto draws = static_cast<double>(draws_.size());
     const Totals &one = totals_[0], &two = totals_[1];
     for (std::size_t j = 0; j < region_.size(); ++j) {
@@ -84,7 +84,7 @@ class RegionSampler {
       out.prior_inclusion[index] = odds / (1 + odds);
     }
     for (std::size_t s = 0; s < out.studies.size(); ++s) write_study(s, out.studies[s]);
-    return summary_;
+    return variances_;
   }
 
  private:
@@ -110,9 +110,9 @@ class RegionSampler {
           if (draw == nullptr) continue;
           draw->effects.push_back(effect);
           if (const std::int32_t row = study.row[j]; row >= 0) {
-            summary_.variances[s].explained += effect * study.unit[j] *
-                                               (study.evidence.z[row] - now.residuals[s][row]) /
-                                               static_cast<double>(draws_.size());
+            variances_[s].explained += effect * study.unit[j] *
+                                       (study.evidence.z[row] - now.residuals[s][row]) /
+                                       static_cast<double>(draws_.size());
           }
         }
       }
@@ -123,7 +123,7 @@ class RegionSampler {
   // it. Without that part, chains could disagree on large effects that cancel only in the panel.
   const Variances& compare_chains(std::size_t s, const Effects& gap) {
     const Region::Study& study = region_.studies[s];
-    Variances& variances = summary_.variances[s];
+    Variances& variances = variances_[s];
     variances.score = variances.monte_carlo = 0;
     for (std::size_t j = 0; j < region_.size(); ++j) {
       const std::int32_t row = study.row[j];
@@ -181,13 +181,14 @@ class RegionSampler {
   std::vector<Totals> totals_;
   std::vector<Draw> draws_;
   Effects mean_;
-  RegionSummary summary_;
+  std::vector<Variances> variances_;
+  std::size_t sweeps_ = 0;
 };
 
 }  // namespace
 
-RegionSummary sample_region(const Target& target, Chain* chains, const SamplerOptions& options,
-                            const PosteriorArrays& out) {
+std::vector<Variances> sample_region(const Target& target, Chain* chains,
+                                     const SamplerOptions& options, const PosteriorArrays& out) {
   RegionSampler sampler(target, chains);
   sampler.run(options.draws / kChains, true);
   sampler.converge(out.studies.size(), options.tolerance);

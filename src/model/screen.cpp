@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <queue>
 #include <utility>
 
 #include "ld/taper.h"
+#include "model/conventions.h"
 
 namespace pgsbayes {
 namespace {
@@ -56,20 +55,25 @@ std::vector<ContrastTerms> sample_contrasts(const Band& band, const Estimates& e
     terms[kSignal] = partners.ld_score(contrast);
     terms[kLeak] = std::max(contrast.self, 0.0F) * signal.peak;
     terms[kDoubt] = signal.doubt;
-    sample.push_back({contrast, estimates.z[j], contrast.of(estimates.z.data()), terms});
+    sample.push_back(
+        {contrast, estimates.z[j], contrast.of(estimates.z.data()), signal.peak, terms});
   }
   return sample;
 }
 
-// A variant's own effect shows in its contrast, and is taken to be about as large as its z. An
-// outlying z is as likely to be anywhere within the sizes of itself and its prediction.
+// A variant's own effect shows in its contrast, and is about as large as its z. An outlying z is as
+// likely to be anywhere within the sizes of itself and its prediction. Either is rarer where it
+// runs against the partners' signal, and an effect that masks that may be a few times larger.
 States infer_state(double z, double value, double self, double variance, const States& shares) {
-  const double predicted = z - value, with_effect = variance + self * self * z * z;
+  const double predicted = z - value, own = self * self * z * z;
+  const auto rarity = [&](double x) { return x * predicted < 0 ? std::log(0.02) : 0; };
   const auto sound = [&](double x) {
-    return std::max(log_normal(x, variance), log_normal(x, with_effect) + std::log(0.5));
+    const double effect =
+        std::max(log_normal(x, variance + own), log_normal(x, variance + kClearZ * kClearZ * own));
+    return std::max(log_normal(x, variance), effect + rarity(x));
   };
-  States states{sound(value), sound(z + predicted),
-                log_normal(value, variance + z * z + predicted * predicted)};
+  States states{sound(value), sound(-z - predicted),
+                log_normal(value, variance + z * z + predicted * predicted) + rarity(value)};
   const double top = *std::max_element(states.begin(), states.end());
   double sum = 0;
   for (std::size_t k = 0; k < states.size(); ++k)
@@ -78,58 +82,93 @@ States infer_state(double z, double value, double self, double variance, const S
   return states;
 }
 
-Screened screen(const Band& band, const Estimates& estimates, const Errors& errors) {
-  Partners partners(band, estimates.covariance);
-  Screened result{std::vector<float>(band.size()),
-                  std::vector<float>(band.size()),
-                  {},
-                  std::vector<float>(band.size())};
-  std::vector<float>& ld_score = result.ld_score;
-  // Gives the contrast's square over its variance, or 0 if the variant is surely sound.
-  const auto judge = [&](std::size_t j) {
-    const Partners::Contrast contrast = partners.contrast(j);
-    const SignalTerms signal(contrast, estimates);
-    const float value = contrast.of(estimates.z.data());
-    float variance = errors.scale * contrast.variance + errors.doubt * signal.doubt +
-                     errors.leak * std::max(contrast.self, 0.0F) * signal.peak;
-    result.chance_bad[j] = 0;
-    // Within two SDs a variant is sound, which spares most of them the rest.
-    if (value * value > 4 * variance) {
-      variance += errors.signal * partners.ld_score(contrast);
-      const States states =
-          infer_state(estimates.z[j], value, contrast.self, variance, errors.shares);
-      result.chance_bad[j] = static_cast<float>(1 - states[0]);
-    }
-    result.excess[j] =
-        (result.chance_bad[j] * value * value + errors.doubt * estimates.doubt[j] * signal.peak) /
-        errors.scale;
-    return result.chance_bad[j] < 0.05F ? 0 : value * value / variance;
-  };
+namespace {
 
-  // A bad variant makes its partners look bad too, so the worst goes first and the rest are
-  // judged again without it.
-  std::priority_queue<std::pair<float, std::size_t>> suspects;
+// Sets aside, as if they had no z, the variants that are more likely bad than sound.
+class Judge {
+ public:
+  Judge(const Band& band, const Estimates& estimates, const Errors& errors)
+      : estimates_(estimates), errors_(errors), partners_(band, estimates.covariance) {}
+
+  void run(Screened& out) {
+    const std::size_t size = out.excess.size();
+    std::vector<std::size_t> suspects;
+    for (std::size_t j = 0; j < size; ++j) {
+      if (!partners_.observed(j)) continue;
+      out.ld_score[j] = partners_.ld_score(j);
+      const Partners::Contrast contrast = partners_.contrast(j);
+      const SignalTerms signal(contrast, estimates_);
+      out.excess[j] = errors_.doubt * estimates_.doubt[j] * signal.peak / errors_.scale;
+      if (is_bad(contrast)) suspects.push_back(j);
+    }
+    acquit(suspects);
+    // Two bad copies of one variant vouch for each other, but the first has no copy before it.
+    std::size_t j = 0;
+    for (const std::size_t suspect : suspects) {
+      for (j = std::max(j + kReach, suspect) - kReach; j < std::min(suspect + kReach, size); ++j) {
+        if (partners_.observed(j) && is_bad(partners_.contrast(j, {0, j + 1}))) set_aside(j);
+      }
+    }
+    suspects.clear();
+    for (j = 0; j < size; ++j) {
+      if (out.ld_score[j] > 0 && !partners_.observed(j)) suspects.push_back(j);
+    }
+    acquit(suspects);
+    for (const std::size_t k : suspects) out.bad[k] = !partners_.observed(k);
+  }
+
+ private:
+  // A bad variant makes its partners look bad too. So all the suspects are set aside, and then
+  // taken back if they agree with the rest, beginning with those whose sign is surest.
+  void acquit(const std::vector<std::size_t>& suspects) {
+    for (const std::size_t j : suspects) set_aside(j);
+    std::vector<std::pair<double, std::size_t>> order;
+    for (const std::size_t j : suspects) {
+      restore(j);
+      const States states = infer(partners_.contrast(j));
+      order.emplace_back(states[1] / (states[0] + 1e-300), j);
+      set_aside(j);
+    }
+    std::sort(order.begin(), order.end());
+    for (const auto& [odds, j] : order) {
+      restore(j);
+      if (is_bad(partners_.contrast(j))) set_aside(j);
+    }
+  }
+
+  void set_aside(std::size_t j) { partners_.set_noise(j, INFINITY); }
+  void restore(std::size_t j) { partners_.set_noise(j, estimates_.covariance.noise[j]); }
+
+  States infer(const Partners::Contrast& contrast) const {
+    const SignalTerms signal(contrast, estimates_);
+    const float variance = errors_.scale * contrast.variance + errors_.doubt * signal.doubt +
+                           errors_.leak * std::max(contrast.self, 0.0F) * signal.peak +
+                           errors_.signal * partners_.ld_score(contrast);
+    return infer_state(estimates_.z[contrast.variant[0]], contrast.of(estimates_.z.data()),
+                       contrast.self, variance, errors_.shares);
+  }
+
+  // Most contrasts are within chance, which spares them the rest.
+  bool is_bad(const Partners::Contrast& contrast) const {
+    const float value = contrast.of(estimates_.z.data()) / kClearZ;
+    return value * value > errors_.scale * contrast.variance && infer(contrast)[0] < 0.5;
+  }
+
+  const Estimates& estimates_;
+  const Errors& errors_;
+  Partners partners_;
+};
+
+}  // namespace
+
+Screened screen(const Band& band, const Estimates& estimates, const Errors& errors) {
+  const std::vector<float> none(band.size());
+  Screened result{std::vector<bool>(band.size()), none, {}, none};
+  Judge(band, estimates, errors).run(result);
   std::vector<double> before(band.size() + 1);
   for (std::size_t j = 0; j < band.size(); ++j) {
-    if (!partners.observed(j)) continue;
-    ld_score[j] = partners.ld_score(j);
-    if (const float surprise = judge(j); surprise > 0) suspects.emplace(surprise, j);
-  }
-  while (!suspects.empty()) {
-    const auto [at_first, j] = suspects.top();
-    suspects.pop();
-    const float surprise = judge(j);
-    if (surprise == 0) continue;
-    if (surprise < at_first) {
-      suspects.emplace(surprise, j);
-    } else {
-      partners.set_noise(j, partners.noise(j) + result.excess[j]);
-    }
-  }
-
-  for (std::size_t j = 0; j < band.size(); ++j) {
-    const double z = estimates.z[j], noise = errors.scale * (1 + partners.shortfall(j));
-    before[j + 1] = before[j] + (ld_score[j] > 0 ? (z * z - noise) / ld_score[j] : 0);
+    const double z = estimates.z[j], noise = errors.scale * (1 + estimates.covariance.shortfall[j]);
+    before[j + 1] = before[j] + (result.ld_score[j] > 0 ? (z * z - noise) / result.ld_score[j] : 0);
   }
   // An error in a correlation matters in proportion to the effects at its other end, and to the
   // square of the taper.

@@ -26,6 +26,7 @@ enum Term : std::uint8_t { kSampling, kUnshared, kPanel, kMisfit, kSignal, kLeak
 struct ContrastTerms {
   Partners::Contrast contrast;
   float z, value;
+  float peak;  // the largest z^2 of its partners
   std::array<float, kTerms> terms;
 };
 
@@ -45,8 +46,8 @@ struct Errors {
 };
 
 struct Screened {
-  std::vector<float> chance_bad;
-  std::vector<float> excess;    // the noise that each z turned out to have, beyond the expected
+  std::vector<bool> bad;
+  std::vector<float> excess;    // the noise that its doubt adds to each z, given the signal nearby
   std::vector<float> signal;    // u'Ru of the effects around it, estimated by moments
   std::vector<float> ld_score;  // 0 where there is no z
   double total_signal = 0;

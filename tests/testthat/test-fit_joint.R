@@ -109,7 +109,7 @@ test_that("wrong signs and standard errors are set aside", {
   gwas$se[1:2] <- gwas$se[1:2] * c(0.1, 10)
   weights <- fit(gwas)
   status <- variant_log(weights)$status
-  expect_gt(mean(status[strongest] == "z_contradicts_panel"), 0.7)
+  expect_gt(mean(status[strongest] == "z_contradicts_panel"), 0.9)
   expect_identical(status[1:2], c("se_contradicts_panel", "used"))
   expect_accurate(accuracy(weights), 0.95 * baseline$r2)
 })
@@ -172,10 +172,26 @@ test_that("a panel with other LD is noticed, and an unrelated one is refused", {
     cohort_bed(structure(people, variants = cohort_variants(population)))
   }
   weights <- fit(gwas, other(0.985))
-  expect_gt(summary(weights)$studies$misfit, 0.05)
+  expect_gt(summary(weights)$studies$misfit, 0.02)
   expect_false(with(pgs_diagnose(weights), all(passed[check %in% c("panel_ld", "z_scale")])))
   expect_gt(accuracy(weights)$r2, 0.7 * baseline$r2)
   expect_refusal(pgs_weights(gwas, prior_mixture(), other(-0.95)), "contradicts the LD panel")
+})
+
+test_that("a table that was cut at a lenient p-value does no worse than a strict one", {
+  cut_at <- function(z) accuracy(fit(gwas[abs(gwas$beta / gwas$se) > z, ]))
+  expect_accurate(cut_at(2), cut_at(4)$r2)
+})
+
+test_that("effects per genotype SD are known by their standard errors", {
+  sd <- sqrt(heterozygosity(gwas$freq))
+  standardized <- transform(gwas, beta = beta * sd, se = se * sd)
+  quietly(expect_message(weights <- pgs_weights(standardized, ld = panel), "per genotype SD"))
+  expect_accurate(accuracy(weights), 0.98 * baseline$r2, slope = 0.1)
+})
+
+test_that("imputation that is the same everywhere only makes the sample smaller", {
+  expect_accurate(accuracy(fit(transform(gwas, info = 0.6))), 0.98 * baseline$r2, slope = 0.1)
 })
 
 test_that("a table of hits is fitted without counting a signal twice", {

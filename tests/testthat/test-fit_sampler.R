@@ -10,25 +10,26 @@ sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 
   band <- ld_of(r, data.frame(beta = z[, 1], se = 1), character())$blocks[[1]]$band
   blocks <- lapply(seq_len(studies), function(s) {
     list(
-      band = band, z = z[, s], noise = none, shortfall = none, shared = 0, ridge = none,
-      precision = none + 1, ld_score = none + 1, row = seq_along(none), unit = none + 1
+      band = band, z = z[, s], noise = none, shortfall = none, shared = 0, people = Inf,
+      ridge = none,      precision = none + 1, ld_score = none + 1, row = seq_along(none),
+      variant = seq_along(none), unit = none + 1
     )
   })
   diag(factor) <- log(diag(factor))
   start <- c(rep(log(odds), length(patterns)), 0, t(factor)[upper.tri(factor, diag = TRUE)])
   prior <- list(
-    sizes = sizes, patterns = patterns, point_mass = TRUE, annotations = NULL, start = start,
-    mean = start, sd = 0 * start, pseudo_count = 0
+    sizes = sizes, patterns = patterns, point_mass = TRUE, annotations = NULL,
+    mean = start, sd = 0 * start, pseudo_count = 0 * start
   )
   if (normal) {
-    prior[c("sizes", "point_mass", "start", "mean", "sd")] <-
-      list(0.5, FALSE, numeric(3), numeric(3), numeric(3))
+    prior[c("sizes", "point_mass", "mean", "sd")] <- list(0.5, FALSE, numeric(3), numeric(3))
   }
   options <- list(
-    draws = draws, late_steps = 12, tolerance = 1, seed = 1,
+    draws = draws, effort = 1, tolerance = 1, seed = 1,
     scale = rep(1, studies), scale_sd = numeric(studies)
   )
   region <- list(index = seq_along(none), log_het = none, studies = blocks)
+  errors <- shared_errors(errors, options$scale)
   cpp_sample_joint(list(region), prior, errors, 1, nrow(z), options, quiet_workers())
 }
 

@@ -88,10 +88,15 @@ test_that("studies that share people are not counted twice", {
   overlapping <- fit(list(first = pooled(1:2), second = pooled(2:3)))
   expect_equal(summary(overlapping)$correlations$errors[1, 2], 0.5, tolerance = 0.2)
   expect_gt(sd(overlapping), 0.95 * sd(fit(pooled(1:3))))
+  sparser <- pooled(2:3)[runif(nrow(parts[[1]])) < 0.4, ]
+  partly <- fit(list(first = pooled(1:2), second = sparser))
+  expect_equal(summary(partly)$correlations$errors[1, 2], 0.5, tolerance = 0.3)
+  expect_gt(r2(partly), 0.98 * r2(fit(pooled(1:2))))
   twice <- fit(list(first = parts[[1]], again = parts[[1]]))
   once <- fit(parts[[1]])
   expect_gt(cor(score_of(twice), score_of(once)), 0.97)
   expect_equal(sd(twice) / sd(once), 1, tolerance = 0.15)
+  expect_gt(cor(score_of(fit(parts[[1]], related = list(same = parts[[1]]))), score_of(once)), 0.97)
 })
 
 test_that("annotations that matter are found, and decoys are shrunk away", {
@@ -115,7 +120,7 @@ test_that("annotations that matter are found, and decoys are shrunk away", {
 })
 
 test_that("the scale of z is estimated, so that a wrong one costs nothing", {
-  for (factor in c(1.25, 0.85)) {
+  for (factor in c(2, 1.25, 0.85)) {
     set.seed(5)
     weights <- fit(transform(gwas$EUR, se = factor * se))
     expect_equal(summary(weights)$studies$z_variance * factor^2, 1, tolerance = 0.15)
@@ -123,6 +128,26 @@ test_that("the scale of z is estimated, so that a wrong one costs nothing", {
     expect_equal(mean(weights$post_sd) / mean(alone$post_sd), 1, tolerance = 0.2)
   }
   expect_refusal(fit(transform(gwas$EUR, se = se / 20)), "heritability of .* impossible")
+})
+
+test_that("one reversed sign in twenty costs little", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    reversed <- transform(gwas$EUR, beta = ifelse(runif(length(beta)) < 0.05, -beta, beta))
+    expect_gt(r2(fit(reversed)), 0.9 * r2(alone))
+  }
+})
+
+test_that("large effects that mask one another are not taken for errors", {
+  set.seed(10)
+  common <- which(abs(world$freq[, "EUR"] - 0.5) < 0.3)[1:200]
+  r <- cor(genotypes$EUR[, common])
+  pairs <- which(abs(r) > 0.6 & abs(r) < 0.8 & upper.tri(r), arr.ind = TRUE)
+  for (k in sample(nrow(pairs), 3)) {
+    masked <- trait
+    masked$effects[common[pairs[k, ]], "EUR"] <- c(0.3, -0.25 * sign(r[pairs[k, , drop = FALSE]]))
+    expect_gt(r2(fit(draw_gwas("EUR", 1e5, masked)), of = masked), 0.85)
+  }
 })
 
 test_that("many small effects are not taken for errors", {

@@ -25,10 +25,13 @@ test_that("a panel's cor() gives calibrated scores, in any order and under eithe
 test_that("so does that of one locus, where every pair is in LD", {
   set.seed(3)
   locus <- simulate_cohort(4000, 200, rho = 0.98)
-  effect <- simulate_effects(locus, 1, 0.03)
-  weights <- quietly(pgs_weights(simulate_gwas(locus, effect, 3e4), ld = cor(locus[1:400, ])))
-  score <- drop(locus[, weights$id] %*% weights$weight)
-  expect_equal(drop(cov(score, locus %*% effect)) / var(score), 1, tolerance = 0.2)
+  slopes <- replicate(5, {
+    effect <- simulate_effects(locus, 1, 0.03)
+    weights <- quietly(pgs_weights(simulate_gwas(locus, effect, 3e4), ld = cor(locus[1:400, ])))
+    score <- drop(locus[, weights$id] %*% weights$weight)
+    drop(cov(score, locus %*% effect)) / var(score)
+  })
+  expect_equal(mean(slopes), 1, tolerance = 0.2)
 })
 
 test_that("at 20 variants with one strong signal, a panel's matrix is told from the GWAS's own", {
