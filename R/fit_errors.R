@@ -6,12 +6,12 @@
 # * `signal` and `leak`, for the effects that the partners fail to cancel: small ones, and peaks.
 # * `doubt`, the weight of a variant's own doubt.
 # `shares` are those of sound, reversed and outlying variants.
-estimate_errors <- function(contrasts, scale_sd) {
+estimate_errors <- function(contrasts, learns_scale) {
   terms <- contrasts$terms
   squares <- contrasts$value^2
   errors <- error_priors["mean", ]
   typical <- stats::median(squares / drop(terms %*% errors)) / stats::qchisq(0.5, 1)
-  errors <- errors * if (scale_sd > 0 && isTRUE(typical > 0)) typical else 1
+  errors <- errors * if (learns_scale && isTRUE(typical > 0)) typical else 1
   shares <- proportions(state_counts)
   for (step in 1:10) {
     scale <- errors[["scale"]]
@@ -20,7 +20,7 @@ estimate_errors <- function(contrasts, scale_sd) {
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
     weight <- sqrt(states[1, ] / 2) / (variance + scale / 10)
-    sd <- c(widened(scale_sd, scale) + 1e-6, error_priors["sd", -1]) * scale
+    sd <- c(learns_scale * scale_sd(scale) + 1e-6, error_priors["sd", -1]) * scale
     centre <- c(1, error_priors["mean", -1] * scale)
     errors <- nonnegative_fit(
       rbind(terms * weight, diag(1 / sd)), c(winsorised(squares, variance) * weight, centre / sd)
@@ -40,14 +40,12 @@ error_priors <- cbind(
   signal = c(0, Inf), leak = c(0.015, 0.003), doubt = c(0, 1)
 )
 
-# The prior SD of the log of the scale. Hits were chosen for their z, so they cannot show it.
-# What families add to it predicts their relatives, and is left to the effects.
-scale_sd <- function(evidence) {
-  if (evidence$study$z_threshold > 0 || is_of_families(evidence)) 0 else log(clear_factor)
-}
+# Hits were chosen for their z, so they cannot show its scale. What families add to that predicts
+# their relatives, and is left to the effects.
+shows_scale <- function(evidence) evidence$study$z_threshold == 0 && !is_of_families(evidence)
 
-# The prior is Cauchy, so that a scale that is far from 1 is not drawn towards it.
-widened <- function(scale_sd, scale) sqrt((scale_sd^2 + log(scale)^2) / 2) * (scale_sd > 0)
+# The log of the scale has a Cauchy prior, so that one that is far from 1 is not drawn towards it.
+scale_sd <- function(scale) sqrt((log(clear_factor)^2 + log(scale)^2) / 2)
 
 # Prior counts of sound, reversed and outlying variants.
 state_counts <- c(200, 0.2, 0.2)

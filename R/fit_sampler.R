@@ -12,13 +12,12 @@ sample_posterior <- function(evidence, related, united, prior) {
   errors <- shared_errors(spread$errors, scale)
   for (s in which(errors$repeated)) evidence[[s]]$columns$precision[] <- 0
   # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
-  learns_scale <- !errors$repeated & model$learn_odds
+  learns_scale <- !errors$repeated & model$learn_odds & vapply(evidence, shows_scale, NA)
   draws <- draw_count(length(fitted))
   # Few variants say little about the prior, whose steps are then noisy, but cheap.
   options <- list(
     draws = draws, effort = (draws / draw_count(Inf))^2, tolerance = monte_carlo_tolerance,
-    seed = random_seed(), scale = scale,
-    scale_sd = learns_scale * widened(vapply(evidence, scale_sd, 0), scale)
+    seed = random_seed(), scale = scale, learns_scale = learns_scale
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(

@@ -11,7 +11,7 @@ screen_evidence <- function(evidence) {
   if (!isTRUE(all(abs(contrasts$weights) < 1 / least_ridge))) {
     blame(study, "The LD is not positive definite, so its correlations are not any one sample's.")
   }
-  errors <- estimate_errors(contrasts, scale_sd(evidence))
+  errors <- estimate_errors(contrasts, shows_scale(evidence))
   errors$shared <- max(1 - errors$unshared / errors$scale, 0)
   errors$misfit <- errors$misfit / errors$scale
   evidence$columns$noise <- columns$noise * max(errors$panel / errors$scale, 1) + errors$misfit

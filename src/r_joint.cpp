@@ -70,7 +70,7 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
                              options["scale"],
-                             options["scale_sd"],
+                             options["learns_scale"],
                              {{}, errors["explained"], std::vector<float>(studies)}};
   model.hyperprior.annotations = model.form.annotations.count;
   for (int s = 0; s < studies; ++s) {

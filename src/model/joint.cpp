@@ -18,9 +18,9 @@ namespace {
 constexpr std::size_t kSteps = 16, kPilotVariants = 50000;
 constexpr std::size_t kLateVariants = 800000, kVariantsPerParameter = 20000;
 
-// Plain residuals also hold what the taper and the prior leave out. Taken for error, that would
-// shrink a dense trait's effects, and so grow.
-constexpr double kPlainExcess = 1.05;
+// Residuals also show the faults of the taper and the prior, so their variance errs by about this
+// share however many they are.
+constexpr double kResidualBias = 0.07;
 
 class Sampler {
  public:
@@ -117,19 +117,23 @@ class Sampler {
   // estimate holds.
   void learn_noise(const std::vector<std::size_t>& regions, double gain) {
     for (std::size_t s = 0; s < noise_.size(); ++s) {
-      if (model_.scale_sd[s] == 0) continue;
+      if (!model_.learns_scale[s]) continue;
       Evidence::Squares plain, contrasted;
       for (const std::size_t r : regions) {
         const Evidence& evidence = model_.regions[r].studies[s].evidence;
         for (std::size_t c = kChains * r; c < kChains * (r + 1); ++c)
           evidence.add_squares(chains_[c].effects.residuals[s], plain, contrasted);
       }
+      // Taken for error, that bias would shrink a dense trait's effects, and so grow.
+      plain.found /= 1 + kResidualBias;
+      // The scale is shrunk to 1 as far as it is within its error. One too low would overfit.
+      const double screened = std::log(model_.scale[s]);
       const auto estimate = [&](const Evidence::Squares& sum) {
-        const double data = sum.expected / kChains / 2, prior = std::pow(model_.scale_sd[s], -2);
-        const double found = data > 0 ? data * std::log(sum.found / sum.expected) : 0;
-        return (found - prior * std::log(model_.scale[s])) / (data + prior);
+        if (!(sum.found > 0)) return -screened;
+        const double found = screened + std::log(sum.found / sum.expected), square = found * found;
+        const double bias = found < 0 ? kResidualBias : 0;
+        return found * square / (square + 2 * (kChains / sum.expected + bias * bias)) - screened;
       };
-      plain.found /= kPlainExcess;
       noise_[s] *=
           std::exp(gain * (std::max(estimate(plain), estimate(contrasted)) - std::log(noise_[s])));
     }

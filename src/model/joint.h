@@ -17,8 +17,9 @@ struct JointModel {
   std::vector<Region> regions;
   PriorForm form;
   Hyperprior hyperprior;
-  // The variance of each study's z as the evidence has it, and the prior SD of its log around 0.
-  std::vector<double> scale, scale_sd;
+  // The variance of each study's z as the evidence has it, and whether that may change.
+  std::vector<double> scale;
+  std::vector<bool> learns_scale;
   StudyErrors errors;
 };
 

@@ -26,7 +26,7 @@ sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 
   }
   options <- list(
     draws = draws, effort = 1, tolerance = 1, seed = 1,
-    scale = rep(1, studies), scale_sd = numeric(studies)
+    scale = rep(1, studies), learns_scale = logical(studies)
   )
   region <- list(index = seq_along(none), log_het = none, studies = blocks)
   errors <- shared_errors(errors, options$scale)
