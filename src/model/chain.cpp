@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 #include <utility>
 
 #include "model/conditional.h"
@@ -11,7 +12,7 @@
 namespace pgsbayes {
 namespace {
 
-// Compiled for one study and for several, and for each kind of processor.
+// Compiled for one, two, three and any number of studies, and for each kind of processor.
 template <std::size_t kMost>
 class Sweep {
  public:
@@ -315,10 +316,14 @@ PGSBAYES_AVX2 void sweep_avx2(const Target& target, Chain& chain, Stretch stretc
   Sweep<kMost>(target, chain, record).run(stretch);
 }
 
-template <std::size_t kMost>
-void sweep_with(const Target& target, Chain& chain, Stretch stretch, const Record& record) {
-  if (simd() == Simd::kPortable) return Sweep<kMost>(target, chain, record).run(stretch);
-  sweep_avx2<kMost>(target, chain, stretch, record);
+// Calls `work` with the `kMost` that suits the target, as a type.
+template <std::size_t kMost = 1, typename Work>
+void for_studies(const Target& target, const Work& work) {
+  if constexpr (kMost < kMaxStudies) {
+    if (target.region.studies.size() > kMost)
+      return for_studies<(kMost < 3 ? kMost + 1 : kMaxStudies)>(target, work);
+  }
+  work(std::integral_constant<std::size_t, kMost>());
 }
 
 }  // namespace
@@ -359,17 +364,15 @@ void start(const Target& target, Chain& chain) {
 Effects posterior_mean(const Target& target, const Chain& chain, const Totals& totals) {
   Chain average = chain;
   average.effects.mix(0, 1 / totals.sweeps, totals.drawn);
-  if (target.region.studies.size() == 1) {
-    Sweep<1>(target, average, {}).remove_noise(totals);
-  } else {
-    Sweep<kMaxStudies>(target, average, {}).remove_noise(totals);
-  }
+  for_studies(target, [&](auto most) { Sweep<most>(target, average, {}).remove_noise(totals); });
   return std::move(average.effects);
 }
 
 void sweep(const Target& target, Chain& chain, Stretch stretch, const Record& record) {
-  const bool single = target.region.studies.size() == 1;
-  (single ? sweep_with<1> : sweep_with<kMaxStudies>)(target, chain, stretch, record);
+  for_studies(target, [&](auto most) {
+    if (simd() == Simd::kPortable) return Sweep<most>(target, chain, record).run(stretch);
+    sweep_avx2<most>(target, chain, stretch, record);
+  });
 }
 
 }  // namespace pgsbayes

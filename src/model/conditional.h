@@ -11,8 +11,8 @@
 namespace pgsbayes {
 
 // The posterior of one variant's effects b given all others. Within a pattern b = Lx, where x is
-// N(0, size * I), and each size has a lane. `kMost` is 1, which compiles to no loops, or
-// kMaxStudies.
+// N(0, size * I), and each size has a lane. `kMost` is the number of studies, which compiles to no
+// loops, or kMaxStudies for any number.
 template <std::size_t kMost>
 class Conditional {
  public:
@@ -23,7 +23,9 @@ class Conditional {
 
   explicit Conditional(const Prior& prior) : prior_(prior) {}
 
-  PGSBAYES_INLINE std::size_t studies() const { return kMost == 1 ? 1 : prior_.form->studies; }
+  PGSBAYES_INLINE std::size_t studies() const {
+    return kMost < kMaxStudies ? kMost : prior_.form->studies;
+  }
   PGSBAYES_INLINE std::size_t patterns() const { return kMost == 1 ? 1 : prior_.odds.size(); }
 
   // `odds` and `variance` are the variant's factors on the prior's.

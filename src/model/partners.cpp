@@ -66,11 +66,14 @@ class Partners::Kriging {
   PGSBAYES_INLINE Kriging(const Partners& partners, Target target)
       : band_(partners.band_),
         null_(partners.covariance_),
+        least_(std::max(kNegligible, null_.by_chance())),
         near_(nearby(band_.shape, target.variant)) {
     const std::size_t j = target.variant;
     const auto [first, end] = target.candidates;
     near_.first = std::max(near_.first, first - first % kLanes);
     if (end < near_.end) near_.end = ceil_div(end, kLanes) * kLanes;
+    while (near_.first + kLanes <= j && !is_linked(j, near_.first)) near_.first += kLanes;
+    while (near_.end - kLanes > j && !is_linked(j, near_.end - kLanes)) near_.end -= kLanes;
     size_ = near_.end - near_.first;
     for (std::size_t k = 0; k < size_; k += kLanes) {
       Floats noise, shortfall;
@@ -83,6 +86,13 @@ class Partners::Kriging {
     if (target.observed) variance_[j - near_.first] = INFINITY;
     for (std::size_t k = near_.first; k < first; ++k) variance_[k - near_.first] = INFINITY;
     for (std::size_t k = end; k < near_.end; ++k) variance_[k - near_.first] = INFINITY;
+  }
+
+  // Whether variant j is in LD with any of the lanes from `first`.
+  PGSBAYES_INLINE bool is_linked(std::size_t j, std::size_t first) const {
+    Floats value;
+    widen(band_.row(j) + (first - band_.shape.first[j]), value);
+    return lanes_where(value * value > least_ * kBandOne * kBandOne) != 0;
   }
 
   // The covariances of variant j with the candidates.
@@ -118,16 +128,16 @@ class Partners::Kriging {
   PGSBAYES_INLINE float run(Combination& out, std::size_t at) {
     std::array<std::size_t, kLanes> places{};
     std::array<float, kLanes> roots{};
-    const float least = std::max(kNegligible, null_.by_chance());
     std::size_t count = at;
     for (; count < kLanes; ++count) {
       const std::size_t place = places[count] = best();
       const float root = roots[count] = std::sqrt(variance_[place]);
       const float along = covariance_[place] / root;
-      if (!(along * along > least * std::max(left_, 0.0F))) break;
+      if (!(along * along > least_ * std::max(left_, 0.0F))) break;
       left_ -= along * along;
       out.variant[count] = static_cast<std::uint32_t>(near_.first + place);
       out.weight[count] = along;
+      if (count + 1 == kLanes) continue;
       Column& column = factor_[count];
       read(near_.first + place, null_.shared, 0, column);
       for (std::size_t k = 0; k < size_; k += kLanes) {
@@ -158,6 +168,7 @@ class Partners::Kriging {
 
   const Band& band_;
   const NullCovariance& null_;
+  float least_;  // the share of what is left that a partner must explain
   Stretch near_;
   std::size_t size_;
   float left_;
