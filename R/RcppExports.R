@@ -129,8 +129,8 @@ cpp_held <- function(pointer) {
     .Call(`_pgsbayes_cpp_held`, pointer)
 }
 
-cpp_sample_joint <- function(regions, prior, errors, scales, variants, options, workers) {
-    .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, errors, scales, variants, options, workers)
+cpp_sample_joint <- function(regions, prior, scales, variants, options, workers) {
+    .Call(`_pgsbayes_cpp_sample_joint`, regions, prior, scales, variants, options, workers)
 }
 
 cpp_band_times <- function(band, x) {

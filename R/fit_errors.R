@@ -15,7 +15,7 @@ estimate_errors <- function(contrasts, learns_scale) {
   shares <- proportions(state_counts)
   for (step in 1:10) {
     scale <- errors[["scale"]]
-    variance <- contrast_variance(contrasts, errors)
+    variance <- pmax(drop(terms %*% errors), scale * least_ridge)
     states <- cpp_infer_states(contrasts, variance, shares)
     shares <- proportions(rowSums(states) + state_counts)
     # Nearly perfect partners would otherwise outweigh all the rest.
@@ -27,11 +27,7 @@ estimate_errors <- function(contrasts, learns_scale) {
     )
     errors[["scale"]] <- max(errors[["scale"]], scale / 2)
   }
-  c(as.list(errors), list(shares = shares, weights = errors))
-}
-
-contrast_variance <- function(contrasts, errors) {
-  pmax(drop(contrasts$terms %*% errors), errors[["scale"]] * least_ridge)
+  c(as.list(errors), list(shares = shares))
 }
 
 # In units of the scale. They decide only where the variants are few or uncorrelated.

@@ -60,14 +60,13 @@ adopt_ld <- function(study, ld, place, standardized) {
   convert_study(study, standardized)
 }
 
-# Per allele, a squared standard error is in proportion to 1 / 2f(1 - f).
+# Per allele, a squared standard error is in proportion to 1 / 2f(1 - f), unless rounding hides it.
 has_even_errors <- function(study) {
-  rows <- sample_of(which(study$status == "used"))
-  table <- take_rows(study$table, rows)
-  spread <- function(x) stats::mad(log(x), na.rm = TRUE)
-  by_het <- spread(known_het(table))
-  length(rows) >= min_variants && !any(table[["per_sd"]] %in% TRUE) &&
-    isTRUE(by_het > max(log(clear_factor), clear_z * spread(table$se^2)))
+  table <- take_rows(study$table, sample_of(which(study$status == "used")))
+  spread <- function(x) stats::sd(log(x), na.rm = TRUE)
+  least <- max(log(clear_factor), clear_z * spread(table$se^2))
+  length(table$se) >= min_variants && isTRUE(spread(known_het(table)) > least) &&
+    !any(table[["per_sd"]] %in% TRUE) && any(signif(table$se, 1) != table$se)
 }
 
 study_evidence <- function(study, ld, place) {
@@ -109,6 +108,6 @@ block_columns <- function(evidence, shared, more = character(), chosen = TRUE) {
     unobserved <- which(is.na(own$z))
     own$z[unobserved] <- own$shortfall[unobserved] <- 0
     own$noise[unobserved] <- Inf
-    c(list(band = band, shared = shared, people = evidence$people, before = rows[1] - 1L), own)
+    c(list(band = band, shared = shared, people = evidence$people), own)
   }, evidence$bands[chosen], runs_of(band_sizes(evidence))[chosen])
 }

@@ -1,6 +1,7 @@
 # The joint fit, from matched studies to weights. `studies` has the trait's own first, and then the
 # `related` ones; `sources` has the ld_source() of each.
 joint_weights <- function(studies, related, sources, prior, options) {
+  if (length(studies) > 1 || !is.null(prior[["annotations"]])) lapply(studies, refuse_hits)
   studies <- Map(restrict_to_ld, studies, sources, options$ambiguous)
   places <- unite_studies(studies, sources, related)
   check_fit_memory(places, related, options$people)

@@ -30,7 +30,7 @@ new_joint_prior <- function(spread, unit, sizes, alpha, odds = NULL, learn_odds 
   intercepts <- rep(log((odds %||% 1) / length(patterns)), length(patterns))
   parameters <- rbind(
     cbind(intercepts, if (learn_odds) Inf else 0), alpha, log_sd,
-    factor_prior(spread$related, spread$errors[1, ]),
+    factor_prior(spread$related),
     if (!is.null(annotations)) cbind(0 * annotations$step, 1),
     deparse.level = 0
   )
@@ -54,12 +54,11 @@ effect_patterns <- function(related) {
   unique(c(sum(bits), own, bits[related], own + bits[related]))
 }
 
-# The rows of L after the first. Studies of one trait start from a correlation of 0.9, or more if
-# they have `shared` people, and others from none.
-# Their effects are in units in which they have about the same spread.
-factor_prior <- function(related, shared) {
+# The rows of L after the first. Studies of one trait start from a correlation of 0.9, and others
+# from none. Their effects are in units in which they have about the same spread.
+factor_prior <- function(related) {
   rows <- lapply(seq_along(related)[-1], function(s) {
-    correlation <- if (related[s]) 0 else max(0.9, min(shared[s], most_overlap))
+    correlation <- if (related[s]) 0 else 0.9
     cbind(c(correlation, numeric(s - 2), log(1 - correlation^2) / 2), 1)
   })
   do.call(rbind, rows)

@@ -9,10 +9,8 @@ sample_posterior <- function(evidence, related, united, prior) {
   spread <- effect_spread(evidence, related, fitted, freq)
   model <- joint_prior(prior, evidence, spread, united$table)
   scale <- vapply(evidence, function(one) one$errors$scale, 0)
-  errors <- shared_errors(spread$errors, scale)
-  for (s in which(errors$repeated)) evidence[[s]]$columns$precision[] <- 0
   # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
-  learns_scale <- !errors$repeated & model$learn_odds & vapply(evidence, shows_scale, NA)
+  learns_scale <- model$learn_odds & vapply(evidence, shows_scale, NA)
   draws <- draw_count(length(fitted))
   # Few variants say little about the prior, whose steps are then noisy, but cheap.
   options <- list(
@@ -21,15 +19,14 @@ sample_posterior <- function(evidence, related, united, prior) {
   )
   regions <- sampler_regions(evidence, fitted, model$units, spread$log_het)
   sampled <- cpp_sample_joint(
-    regions, model, errors, model$units[!related], length(fitted), options, workers("Sampling")
+    regions, model, model$units[!related], length(fitted), options, workers("Sampling")
   )
   sampled$genome_order <- c(stats::na.omit(collect(regions, "index")))
   check_bounded(evidence, sampled)
   studies <- describe_studies(evidence, related, sampled)
-  studies[errors$repeated, c("heritability", "reliability", "convergence")] <- NA
   fit <- joint_fit(prior, model, sampled, spread, studies)
   effects <- effect_correlations(model, sampled$parameters)
-  fit <- add_study_records(fit, studies, effects, spread$errors)
+  fit <- add_study_records(fit, studies, effects, error_correlations(sampled, scale))
   check_studies(evidence, fit)
 
   first <- sampled$studies[[1]]
@@ -48,7 +45,7 @@ sample_posterior <- function(evidence, related, united, prior) {
 # What a prior starts from.
 # * `log_het`, of each fitted variant, averaged over the trait's studies, less the `typical` one.
 # * For each study: `se`, its typical scale; `signal`, the mean u^2 of a variant; `related`.
-# * `errors`, the correlations of the studies' errors; whether effects are `per_sd`.
+# * Whether effects are `per_sd`.
 # * `strongest`, the study with most signal for its noise; that `noise`; and its `largest` z^2.
 effect_spread <- function(evidence, related, fitted, freq) {
   hets <- Map(function(one, freq) {
@@ -66,7 +63,7 @@ effect_spread <- function(evidence, related, fitted, freq) {
   strongest <- which.max(signal / noise)
   list(
     log_het = log_het - mean(log_het), typical = mean(log_het), related = related, signal = signal,
-    errors = error_correlations(evidence), per_sd = evidence[[1]]$study$per_sd,
+    per_sd = evidence[[1]]$study$per_sd,
     se = each(function(one) exp(mean(log(abs(one$columns$scale[!is.na(one$columns$z)]))))),
     strongest = strongest, noise = noise[[strongest]],
     largest = max(peaks / signal) * signal[[strongest]]

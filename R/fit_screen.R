@@ -7,8 +7,8 @@ screen_evidence <- function(evidence) {
     blame(study, "No variant is left to fit. ", summarise_statuses("Kept", study$status))
   }
   contrasts <- sample_contrasts(evidence)
-  # The ridge bounds the weights of any real LD.
-  if (!isTRUE(all(abs(contrasts$weights) < 1 / least_ridge))) {
+  # The ridge bounds the weights of any real LD, whose squares are this term.
+  if (!isTRUE(all(contrasts$terms[, "misfit"] < least_ridge^-2))) {
     blame(study, "The LD is not positive definite, so its correlations are not any one sample's.")
   }
   errors <- estimate_errors(contrasts, shows_scale(evidence))

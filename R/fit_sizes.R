@@ -14,7 +14,7 @@ sample_sizes <- function(study, row, se, panel) {
   surprise <- if (per_allele) log_precision - stated - het$log else 0 * log_precision
   unstated <- shrink_sizes(surprise, if (per_allele) het$error else 0)
   relative <- stated + unstated$mean
-  relative <- relative - full_size(relative)
+  relative <- relative - largest_size(relative)
   log_scale <- (relative - log_precision) / 2
   by_het <- if (per_allele) -het$log / 2 else numeric(length(row))
   typical <- stats::median(sample_of((log_scale - by_het)[!is.na(row)]))
@@ -23,7 +23,7 @@ sample_sizes <- function(study, row, se, panel) {
   worse <- pmax(1 - quality / full_size(quality), 0)
   list(
     scale = exp(first_known(log_scale, by_het + typical)), shortfall = abs(exp(-relative) - 1),
-    doubt = data.table::fcoalesce(unstated$variance / 4 + worse, 0),
+    doubt = data.table::fcoalesce(unstated$variance / 4 + worse^2, 0),
     het = exp(het$log), contradicts = which(surprise - full_size(surprise) > log(4) | reversed)
   )
 }
@@ -79,4 +79,13 @@ shrink_sizes <- function(measured, error) {
   spread <- pmax(average((squares - error)[known]), squares - clear_z^2 * error, 0)
   kept <- spread / (spread + error)
   list(mean = centre + kept * (measured - centre), variance = kept * error)
+}
+
+# The log size that z is scaled to. A few variants may have been measured in far more people than
+# the rest, as on a custom array, and a smaller scale would discard what those people add. Beyond
+# tenfold, the rest would be too noisy for their partners to mend.
+largest_size <- function(log_size) {
+  full <- full_size(log_size)
+  gain <- stats::quantile(sample_of(log_size), 0.99, na.rm = TRUE, names = FALSE) - full
+  full + if (isTRUE(gain > log(clear_factor))) min(gain, log(10)) else 0
 }

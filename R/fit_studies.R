@@ -1,7 +1,9 @@
 # A row for each study of a sampled fit, as summary() gives it.
 describe_studies <- function(evidence, related, sampled) {
   each <- function(f) vapply(evidence, f, 0, USE.NAMES = FALSE)
-  n <- each(function(one) full_size(people_measured(one$study$table)[one$columns$row] %||% NA))
+  n <- each(function(one) {
+    exp(largest_size(log(people_measured(one$study$table)[one$columns$row] %||% NA)))
+  })
   # The sampler's factor is on all the noise. Where the LD's errors are much of that, it is theirs.
   scale <- each(function(one) one$errors$scale)
   share <- scale * each(function(one) mean(one$columns$precision[!is.na(one$columns$z)]))
@@ -30,6 +32,13 @@ frequency_agreement <- function(evidence) {
     return(NA_real_)
   }
   suppressWarnings(stats::cor(own, evidence$columns$panel_freq[rows], use = "complete.obs"))
+}
+
+# The sampler has each study's errors as slopes on the earlier ones', and a part of their own.
+error_correlations <- function(sampled, scale) {
+  own <- sqrt(scale * sampled$noise * (1 - sampled$shared_error))
+  factor <- forwardsolve(diag(length(own)) - sampled$error_slopes, diag(own, length(own)))
+  stats::cov2cor(tcrossprod(factor))
 }
 
 add_study_records <- function(fit, studies, effects, errors) {

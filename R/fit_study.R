@@ -37,6 +37,17 @@ hit_threshold <- function(beta, se, stray = 0.02) {
   if (stats::pbinom(strays, length(z), below) < stats::pnorm(-clear_z)) cut else 0
 }
 
+# What hits share with other studies, or with annotations, would be mostly their selection.
+refuse_hits <- function(study) {
+  if (study$z_threshold > 0) {
+    abort(
+      capitalised(study$label), " holds only hits, with |z| above ", signif(study$z_threshold, 3),
+      ", so it cannot be fitted with other GWAS or annotations. Give its whole table, or fit it ",
+      "alone."
+    )
+  }
+}
+
 set_aside <- function(study, where, status) {
   rows <- which(where)
   set_rows_aside(study, rows, if (length(status) == 1) status else status[rows])

@@ -23,12 +23,15 @@
 #' together predict it best. Signal mostly cancels in it, so the contrasts' variances show the
 #' errors. Each also gives the chance that its variant is sound, reversed or outlying (compare Zou
 #' et al. 2022), and one that is more likely bad than sound is set aside. None of this depends on
-#' the seed. Where \eqn{E} matters, the sampler replaces a residual by its best linear estimate from
-#' itself and its partners. A variant that one study lacks is imputed there in the same way.
+#' the seed. A whole run of reversed signs agrees with itself, and is not found.
 #'
-#' Studies that share people have errors that correlate by \eqn{cR}, and \eqn{c} is estimated from
-#' their contrasts at the variants that both have. Large studies that share a panel share its errors
-#' too, which adds to \eqn{c}. One that repeats the earlier studies' people adds nothing.
+#' Where \eqn{E} matters, the sampler replaces a residual by its best linear estimate from itself
+#' and its partners. A variant that one study lacks is imputed there in the same way.
+#'
+#' Studies that share people have errors that correlate by \eqn{cR}. One \eqn{c} for each pair is
+#' learned from their residuals, so people should be shared alike all over the genome. Large studies
+#' that share a panel share its errors too, which adds to \eqn{c}. One that repeats the earlier
+#' studies' people adds only the variants that they lack.
 #'
 #' LD is measured within ancestries. If the z values follow the panel's principal components all
 #' over the genome, the GWAS was not adjusted for them, and that part is taken out. Where eight or

@@ -10,7 +10,8 @@
 #' the first study's units, and its columns are for that study's ancestry; [pgs_score()] gives each
 #' person the weights that suit them, and [ancestry_weights()] has them all. `related` adds GWAS of
 #' other traits, which help as far as their effects turn out to correlate. At most eight GWAS are
-#' fitted together. One that contradicts its panel or the others is named in an error.
+#' fitted together. One that contradicts its panel or the others is named in an error, and so is a
+#' table that was cut at a p-value.
 #'
 #' @section Statuses:
 #' Beside those of [read_sumstats()] and [match_alleles()], [variant_log()] may give:
@@ -41,6 +42,7 @@
 #'   it supplies the frequencies that the GWAS lacks.
 #' @param effects Whether `beta` and `se` are per `"allele"`, or per SD of a `"standardized"`
 #'   genotype. The latter are converted to alleles, here if frequencies are known, else when scored.
+#'   Under a panel's LD, so are effects whose standard errors are alike at every frequency.
 #' @param level The probability that an interval holds.
 #' @inheritParams match_alleles
 #' @return A data frame of class `pgs_weights`, with a row for each fitted variant, in input order:

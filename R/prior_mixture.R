@@ -43,8 +43,7 @@ format.pgs_prior_mixture <- function(x, ...) {
 #' @export
 joint_prior.pgs_prior_mixture <- function(prior, evidence, spread, variants) {
   check_enough_variants(variants, "Give `prior_normal(tau = )`")
-  first <- evidence[[1]]$study
-  if (first$z_threshold > 0 && length(evidence) == 1 && is.null(prior$annotations)) {
+  if (evidence[[1]]$study$z_threshold > 0) {
     return(hits_prior(evidence[[1]], spread))
   }
   # The variances of u rise by even factors from that of one z's noise to just under the largest

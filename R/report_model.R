@@ -96,7 +96,6 @@ describe_sharing <- function(weights) {
   }
   correlations <- attr(weights, "fit")$correlations
   names <- colnames(correlations$effects)
-  repeated <- names[shared_errors(correlations$errors)$repeated]
   shared <- which(upper.tri(correlations$errors) & abs(correlations$errors) > 0.005, arr.ind = TRUE)
   paste0(
     "The GWAS were fitted together, and the correlations of their effects were learned. Those ",
@@ -110,9 +109,6 @@ describe_sharing <- function(weights) {
         "The fit allowed for correlated errors, as come from shared participants: ",
         toString(paste0(format_correlation(correlations$errors[shared]), pairs)), "."
       )
-    },
-    if (length(repeated) > 0) {
-      paste0(" No weight was given to ", toString(repeated), ", whose people an earlier GWAS has.")
     }
   )
 }

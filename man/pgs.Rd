@@ -33,7 +33,8 @@ like each GWAS's; anything that \code{\link[=pgs_weights]{pgs_weights()}} takes;
 independent. Each GWAS finds its own people in it.}
 
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
-genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
+genotype. The latter are converted to alleles, here if frequencies are known, else when scored.
+Under a panel's LD, so are effects whose standard errors are alike at every frequency.}
 
 \item{level}{The probability that an interval holds.}
 
@@ -73,7 +74,8 @@ may differ in variants, units, build and allele coding, and may share people. Th
 the first study's units, and its columns are for that study's ancestry; \code{\link[=pgs_score]{pgs_score()}} gives each
 person the weights that suit them, and \code{\link[=ancestry_weights]{ancestry_weights()}} has them all. \code{related} adds GWAS of
 other traits, which help as far as their effects turn out to correlate. At most eight GWAS are
-fitted together. One that contradicts its panel or the others is named in an error.
+fitted together. One that contradicts its panel or the others is named in an error, and so is a
+table that was cut at a p-value.
 }
 
 \examples{

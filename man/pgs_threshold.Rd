@@ -22,7 +22,8 @@ of these, for several GWAS of one trait.}
 \item{ld}{\code{NULL} for no clumping, else genotypes, an \code{\link[=ld_reference]{ld_reference()}} or anything it takes.}
 
 \item{effects}{Whether \code{beta} and \code{se} are per \code{"allele"}, or per SD of a \code{"standardized"}
-genotype. The latter are converted to alleles, here if frequencies are known, else when scored.}
+genotype. The latter are converted to alleles, here if frequencies are known, else when scored.
+Under a panel's LD, so are effects whose standard errors are alike at every frequency.}
 
 \item{r2, window}{Two variants are in LD if their squared correlation is at least \code{r2} and they
 are at most \code{window} base pairs apart. Without positions, there is no window.}

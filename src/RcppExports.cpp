@@ -383,18 +383,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sample_joint
-Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior, const Rcpp::List& errors, const Rcpp::NumericVector& scales, int variants, const Rcpp::List& options, const Rcpp::List& workers);
-RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP regionsSEXP, SEXP priorSEXP, SEXP errorsSEXP, SEXP scalesSEXP, SEXP variantsSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
+Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior, const Rcpp::NumericVector& scales, int variants, const Rcpp::List& options, const Rcpp::List& workers);
+RcppExport SEXP _pgsbayes_cpp_sample_joint(SEXP regionsSEXP, SEXP priorSEXP, SEXP scalesSEXP, SEXP variantsSEXP, SEXP optionsSEXP, SEXP workersSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type regions(regionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type prior(priorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type errors(errorsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scales(scalesSEXP);
     Rcpp::traits::input_parameter< int >::type variants(variantsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type workers(workersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(regions, prior, errors, scales, variants, options, workers));
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_joint(regions, prior, scales, variants, options, workers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1218,7 +1217,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_pgsbayes_cpp_physical_memory", (DL_FUNC) &_pgsbayes_cpp_physical_memory, 0},
     {"_pgsbayes_cpp_hold", (DL_FUNC) &_pgsbayes_cpp_hold, 1},
     {"_pgsbayes_cpp_held", (DL_FUNC) &_pgsbayes_cpp_held, 1},
-    {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 7},
+    {"_pgsbayes_cpp_sample_joint", (DL_FUNC) &_pgsbayes_cpp_sample_joint, 6},
     {"_pgsbayes_cpp_band_times", (DL_FUNC) &_pgsbayes_cpp_band_times, 2},
     {"_pgsbayes_cpp_counts_bits_quickly", (DL_FUNC) &_pgsbayes_cpp_counts_bits_quickly, 0},
     {"_pgsbayes_cpp_strong_pairs", (DL_FUNC) &_pgsbayes_cpp_strong_pairs, 2},

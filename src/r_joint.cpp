@@ -56,26 +56,21 @@ pgsbayes::PriorForm as_prior_form(const Rcpp::List& prior, std::size_t studies) 
 
 }  // namespace
 
-// `regions` and `prior` are as sampler_regions() and new_joint_prior() make them, and `errors` as
-// shared_errors() does. The effects of the
-// first studies are reported, times their `scales`.
+// `regions` and `prior` are as sampler_regions() and new_joint_prior() make them. The effects of
+// the first studies are reported, times their `scales`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
-                            const Rcpp::List& errors, const Rcpp::NumericVector& scales,
-                            int variants, const Rcpp::List& options, const Rcpp::List& workers) {
+                            const Rcpp::NumericVector& scales, int variants,
+                            const Rcpp::List& options, const Rcpp::List& workers) {
   const pgsbayes::Workers team = pgsbayes::as_workers(workers);
-  const Rcpp::NumericMatrix slopes = errors["slopes"];
-  const int studies = slopes.nrow(), draws = options["draws"];
+  const Rcpp::NumericVector scale = options["scale"];
+  const int studies = static_cast<int>(scale.size()), draws = options["draws"];
   pgsbayes::JointModel model{as_regions(regions),
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
                              options["scale"],
-                             options["learns_scale"],
-                             {{}, errors["explained"], std::vector<float>(studies)}};
+                             options["learns_scale"]};
   model.hyperprior.annotations = model.form.annotations.count;
-  for (int s = 0; s < studies; ++s) {
-    for (int t = 0; t < studies; ++t) model.errors.slopes[s][t] = static_cast<float>(slopes(s, t));
-  }
 
   Rcpp::NumericVector kappa(variants), inclusion(variants), positive(variants), before(variants);
   pgsbayes::PosteriorArrays out{
@@ -97,16 +92,21 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
       {static_cast<std::size_t>(draws), options["effort"], options["tolerance"], options["seed"]},
       out, team);
 
+  Rcpp::NumericMatrix slopes(studies, studies);
+  for (int s = 0; s < studies; ++s) {
+    for (int t = 0; t < s; ++t) slopes(s, t) = posterior.errors.slopes[s][t];
+  }
   std::vector<double> explained, score, monte_carlo;
   for (const pgsbayes::Variances& one : posterior.variances) {
     explained.push_back(one.explained);
     score.push_back(one.score);
     monte_carlo.push_back(one.error_share());
   }
-  return Rcpp::List::create(_["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
-                            _["prob_positive"] = positive, _["prior_inclusion"] = before,
-                            _["parameters"] = posterior.parameters,
-                            _["prior_sd"] = posterior.prior_sd, _["noise"] = posterior.noise,
-                            _["explained"] = explained, _["score"] = score,
-                            _["monte_carlo"] = monte_carlo);
+  return Rcpp::List::create(
+      _["studies"] = reported, _["kappa"] = kappa, _["inclusion"] = inclusion,
+      _["prob_positive"] = positive, _["prior_inclusion"] = before,
+      _["parameters"] = posterior.parameters, _["prior_sd"] = posterior.prior_sd,
+      _["noise"] = posterior.noise, _["error_slopes"] = slopes,
+      _["shared_error"] = posterior.errors.explained, _["explained"] = explained,
+      _["score"] = score, _["monte_carlo"] = monte_carlo);
 }

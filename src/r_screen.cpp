@@ -33,8 +33,6 @@ pgsbayes::States as_states(const Rcpp::NumericVector& shares) {
 
 }  // namespace
 
-// `rows` and `weights` have a column for each contrast, with rows counted from the block's
-// `before`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp::List& workers) {
   using Sample = std::vector<pgsbayes::ContrastTerms>;
@@ -44,29 +42,21 @@ Rcpp::List cpp_sample_contrasts(const Rcpp::List& blocks, int stride, const Rcpp
       });
   int count = 0, at = 0;
   for (const Sample& sample : samples) count += static_cast<int>(sample.size());
-  Rcpp::NumericVector z(count), value(count), self(count), peak(count);
-  Rcpp::NumericMatrix terms(count, pgsbayes::kTerms), weights(pgsbayes::kLanes, count);
-  Rcpp::IntegerMatrix rows(pgsbayes::kLanes, count);
-  for (R_xlen_t b = 0; b < blocks.size(); ++b) {
-    const int before = Rcpp::List(blocks[b])["before"];
-    for (const pgsbayes::ContrastTerms& one : samples[b]) {
+  Rcpp::NumericVector z(count), value(count), self(count);
+  Rcpp::NumericMatrix terms(count, pgsbayes::kTerms);
+  for (const Sample& sample : samples) {
+    for (const pgsbayes::ContrastTerms& one : sample) {
       z[at] = one.z;
       value[at] = one.value;
-      self[at] = one.contrast.self;
-      peak[at] = one.peak;
+      self[at] = one.self;
       for (int k = 0; k < pgsbayes::kTerms; ++k) terms(at, k) = one.terms[k];
-      for (std::size_t a = 0; a < pgsbayes::kLanes; ++a) {
-        rows(a, at) = before + 1 + static_cast<int>(one.contrast.variant[a]);
-        weights(a, at) = one.contrast.weight[a];
-      }
       ++at;
     }
   }
   Rcpp::colnames(terms) =
       Rcpp::CharacterVector{"scale", "unshared", "panel", "misfit", "signal", "leak", "doubt"};
   using Rcpp::_;
-  return Rcpp::List::create(_["z"] = z, _["value"] = value, _["self"] = self, _["peak"] = peak,
-                            _["terms"] = terms, _["rows"] = rows, _["weights"] = weights);
+  return Rcpp::List::create(_["z"] = z, _["value"] = value, _["self"] = self, _["terms"] = terms);
 }
 
 // A row for each state and a column for each contrast.

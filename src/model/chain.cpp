@@ -137,9 +137,7 @@ class Sweep {
     for (std::size_t t = 0; t < s; ++t) {
       const float slope = target_.errors.slopes[s][t];
       if (slope == 0) continue;
-      const std::int32_t other = region_.studies[t].row[j];
-      const float theirs = other < 0 ? 0 : region_.studies[t].evidence.self[other];
-      const float share = theirs < evidence.self[row] ? theirs / evidence.self[row] : 1;
+      const float share = region_.known(s, j, t);
       known = std::min(known, share);
       found.shares[t] = -slope * share;
       found.residual -= slope * region_.borrowed(s, j, t, residuals(t));

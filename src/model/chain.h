@@ -6,6 +6,7 @@
 
 #include "model/evidence.h"
 #include "model/learning.h"
+#include "model/overlap.h"
 #include "model/prior.h"
 #include "model/random.h"
 
@@ -47,13 +48,6 @@ struct Totals {
   std::vector<Moments> moments;
   std::vector<Chances> first_study;
   std::vector<float> covariance;  // for each variant, between its studies
-};
-
-// Each study's errors, as `slopes` on the earlier ones', which have `explained` that share of their
-// variance. `precision` is a factor on the evidence's own.
-struct StudyErrors {
-  StudyMatrix slopes{};
-  std::vector<float> explained, precision;
 };
 
 // All that a sweep over a region reads.

@@ -77,6 +77,13 @@ struct Region {
     return s == t ? studies[s].unit[j] : std::copysign(studies[t].unit[j], studies[s].unit[j]);
   }
 
+  // The share of what study s knows of variant j that study t knows too.
+  PGSBAYES_INLINE float known(std::size_t s, std::size_t j, std::size_t t) const {
+    const float own = studies[s].evidence.self[studies[s].row[j]];
+    const float theirs = studies[t].row[j] < 0 ? 0 : studies[t].evidence.self[studies[t].row[j]];
+    return theirs < own ? theirs / own : 1;
+  }
+
   // Study s's blend for variant j, but of study t's `residuals`. Errors cancel between two studies
   // only if both are taken at the same variants.
   PGSBAYES_INLINE float borrowed(std::size_t s, std::size_t j, std::size_t t,

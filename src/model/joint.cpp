@@ -32,7 +32,9 @@ class Sampler {
         prior_(model.form, model.hyperprior.mean),
         variants_(model.regions.size()),
         prepared_(model.regions.size()),
-        noise_(model.form.studies, 1) {
+        noise_(model.form.studies, 1),
+        errors_(noise_.size()) {
+    for (std::size_t s = 1; s < noise_.size(); ++s) overlaps_.emplace_back(s);
     for (std::uint32_t task = 0; task < kChains * model.regions.size(); ++task)
       chains_.emplace_back(model.regions[task / kChains], Random(options.seed, task));
     for (const Region& region : model.regions) variant_count_ += region.size();
@@ -51,6 +53,13 @@ class Sampler {
       set_prior(workers);
       learner_.step(advance(regions, workers).mean(model_.form.parameters(), kChains), gain);
       learn_noise(regions, gain);
+      for (Overlap& overlap : overlaps_) {
+        for (const std::size_t r : regions) {
+          const Effects& effects = chains_[kChains * r + step % kChains].effects;
+          overlap.add(model_.regions[r], effects.residuals, step % stride(), stride());
+        }
+        overlap.step(gain, errors_);
+      }
     }
   }
 
@@ -65,7 +74,7 @@ class Sampler {
         summaries[r] = sample_region(target, &chains_[kChains * r], options_, out);
       });
     });
-    JointPosterior result{learner_.parameters(), learner_.prior_sd(), noise_,
+    JointPosterior result{learner_.parameters(), learner_.prior_sd(), noise_, errors_,
                           std::vector<Variances>(model_.form.studies)};
     for (const std::vector<Variances>& summary : summaries) {
       for (std::size_t s = 0; s < result.variances.size(); ++s) result.variances[s] += summary[s];
@@ -74,6 +83,9 @@ class Sampler {
   }
 
  private:
+  // An error in the noise feeds back through small effects, so it is learned on many variants.
+  std::size_t stride() const { return 1 + std::min(variant_count_, kPilotVariants) / 10000; }
+
   Workers stage(double done, double share) const {
     return {workers_.threads, [=](double part) { workers_.poll(done + share * part); }};
   }
@@ -154,7 +166,7 @@ class Sampler {
   void set_prior(const Workers& workers) {
     prior_ = Prior(model_.form, learner_.parameters());
     for (std::size_t s = 0; s < noise_.size(); ++s)
-      model_.errors.precision[s] = static_cast<float>(1 / noise_[s]);
+      errors_.precision[s] = static_cast<float>(1 / noise_[s]);
     const Workers unseen{workers.threads, [&](double) { workers.poll(0); }};
     parallel_for(variants_.size(), unseen, [&](std::size_t r, std::size_t /*worker*/) {
       variants_[r].update(prior_, model_.regions[r]);
@@ -180,12 +192,10 @@ class Sampler {
       bands.push_back(&loaded.back().band());
     }
     std::call_once(prepared_[r], [&] {
-      // An error in the scale of z feeds back through small effects, so it needs many contrasts.
-      const std::size_t stride = 1 + std::min(variant_count_, kPilotVariants) / 10000;
       for (std::size_t s = 0; s < bands.size(); ++s)
-        region.studies[s].evidence.prepare(*bands[s], region.studies[s].row, stride);
+        region.studies[s].evidence.prepare(*bands[s], region.studies[s].row, stride());
     });
-    work(Target{region, bands, prior_, variants_[r], model_.errors});
+    work(Target{region, bands, prior_, variants_[r], errors_});
   }
 
   JointModel& model_;
@@ -197,6 +207,8 @@ class Sampler {
   std::vector<std::once_flag> prepared_;
   std::size_t variant_count_ = 0;
   std::vector<double> noise_;
+  StudyErrors errors_;
+  std::vector<Overlap> overlaps_;
   std::vector<Chain> chains_;
 };
 

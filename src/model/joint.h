@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/chain.h"
 #include "model/evidence.h"
 #include "model/learning.h"
+#include "model/overlap.h"
 #include "model/prior.h"
 #include "support/parallel.h"
 
@@ -20,7 +20,6 @@ struct JointModel {
   // The variance of each study's z as the evidence has it, and whether that may change.
   std::vector<double> scale;
   std::vector<bool> learns_scale;
-  StudyErrors errors;
 };
 
 struct SamplerOptions {
@@ -54,6 +53,7 @@ struct Variances {
 
 struct JointPosterior {
   std::vector<double> parameters, prior_sd, noise;
+  StudyErrors errors;
   std::vector<Variances> variances;  // for each study
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "support/parallel.h"
@@ -84,6 +85,7 @@ class Partners::Kriging {
     left_ = target.observed ? variance_[j - near_.first] : 1 + target.ridge;
     read(j, target.observed ? null_.shared : 0, left_, covariance_);
     if (target.observed) variance_[j - near_.first] = INFINITY;
+    if (!target.observed && partners.observed(j)) own_ = j - near_.first;
     for (std::size_t k = near_.first; k < first; ++k) variance_[k - near_.first] = INFINITY;
     for (std::size_t k = end; k < near_.end; ++k) variance_[k - near_.first] = INFINITY;
   }
@@ -130,10 +132,11 @@ class Partners::Kriging {
     std::array<float, kLanes> roots{};
     std::size_t count = at;
     for (; count < kLanes; ++count) {
-      const std::size_t place = places[count] = best();
+      const std::size_t place = places[count] = own_.value_or(best());
       const float root = roots[count] = std::sqrt(variance_[place]);
       const float along = covariance_[place] / root;
-      if (!(along * along > least_ * std::max(left_, 0.0F))) break;
+      if (!std::exchange(own_, std::nullopt) && !(along * along > least_ * std::max(left_, 0.0F)))
+        break;
       left_ -= along * along;
       out.variant[count] = static_cast<std::uint32_t>(near_.first + place);
       out.weight[count] = along;
@@ -171,6 +174,7 @@ class Partners::Kriging {
   float least_;  // the share of what is left that a partner must explain
   Stretch near_;
   std::size_t size_;
+  std::optional<std::size_t> own_;  // a blend first takes its own z, however noisy
   float left_;
   Column covariance_, variance_;  // of each candidate, given those that are chosen
   std::array<Column, kLanes> factor_;

@@ -55,25 +55,27 @@ std::vector<ContrastTerms> sample_contrasts(const Band& band, const Estimates& e
     terms[kSignal] = partners.ld_score(contrast);
     terms[kLeak] = std::max(contrast.self, 0.0F) * signal.peak;
     terms[kDoubt] = signal.doubt;
-    sample.push_back(
-        {contrast, estimates.z[j], contrast.of(estimates.z.data()), signal.peak, terms});
+    sample.push_back({estimates.z[j], contrast.of(estimates.z.data()), contrast.self, terms});
   }
   return sample;
 }
 
-// A variant's own effect shows in its contrast, and is about as large as its z. An outlying z is as
-// likely to be anywhere within the sizes of itself and its prediction. Either is rarer where it
-// runs against the partners' signal, and an effect that masks that may be a few times larger.
+// A variant's own effect shows in its contrast, is about as large as its z, and gives the partners
+// their share of that. If they lack it, a second effect must mask it, which is rare, and then it
+// may be a few times larger. An outlying z is as likely to be anywhere within the sizes of itself
+// and its prediction.
 States infer_state(double z, double value, double self, double variance, const States& shares) {
-  const double predicted = z - value, own = self * self * z * z;
-  const auto rarity = [&](double x) { return x * predicted < 0 ? std::log(0.02) : 0; };
+  const double predicted = z - value, own = self * self * z * z, masked = std::log(0.02);
+  const double theirs = std::max<double>(1 - self, kNegligible);
   const auto sound = [&](double x) {
-    const double effect =
-        std::max(log_normal(x, variance + own), log_normal(x, variance + kClearZ * kClearZ * own));
-    return std::max(log_normal(x, variance), effect + rarity(x));
+    const double lacking = predicted - theirs * (predicted + x);
+    const double alone = -lacking * lacking * std::max(self, 0.0) / (2 * theirs * variance);
+    return std::max({log_normal(x, variance),
+                     log_normal(x, variance + own) + std::max(alone, masked),
+                     log_normal(x, variance + kClearZ * kClearZ * own) + masked});
   };
   States states{sound(value), sound(-z - predicted),
-                log_normal(value, variance + z * z + predicted * predicted) + rarity(value)};
+                log_normal(value, variance + z * z + predicted * predicted)};
   const double top = *std::max_element(states.begin(), states.end());
   double sum = 0;
   for (std::size_t k = 0; k < states.size(); ++k)
@@ -115,9 +117,32 @@ class Judge {
     }
     acquit(suspects);
     for (const std::size_t k : suspects) out.bad[k] = !partners_.observed(k);
+    follow_runs(std::move(suspects), out.bad);
   }
 
  private:
+  // Bad variants often come in runs, and what is left of one may still contradict itself. So where
+  // they crowd, their neighbours are judged by the share that is bad there.
+  void follow_runs(std::vector<std::size_t> found, std::vector<bool>& bad) {
+    while (!found.empty()) {
+      const std::size_t j = found.back();
+      found.pop_back();
+      const std::size_t first = j - std::min(j, kBandStep),
+                        end = std::min(j + kBandStep, bad.size());
+      const auto count =
+          static_cast<double>(std::count(bad.begin() + first, bad.begin() + end, true));
+      if (count < 3) continue;
+      const double share = count / (2 * kBandStep);
+      errors_.shares = {1 - share, share / 2, share / 2};
+      for (std::size_t k = first; k < end; ++k) {
+        if (!partners_.observed(k) || !is_bad(partners_.contrast(k))) continue;
+        set_aside(k);
+        bad[k] = true;
+        found.push_back(k);
+      }
+    }
+  }
+
   // A bad variant makes its partners look bad too. So all the suspects are set aside, and then
   // taken back if they agree with the rest, beginning with those whose sign is surest.
   void acquit(const std::vector<std::size_t>& suspects) {
@@ -155,7 +180,7 @@ class Judge {
   }
 
   const Estimates& estimates_;
-  const Errors& errors_;
+  Errors errors_;
   Partners partners_;
 };
 

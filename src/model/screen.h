@@ -24,9 +24,7 @@ struct Estimates {
 enum Term : std::uint8_t { kSampling, kUnshared, kPanel, kMisfit, kSignal, kLeak, kDoubt, kTerms };
 
 struct ContrastTerms {
-  Partners::Contrast contrast;
-  float z, value;
-  float peak;  // the largest z^2 of its partners
+  float z, value, self;
   std::array<float, kTerms> terms;
 };
 

@@ -188,6 +188,17 @@ test_that("effects per genotype SD are known by their standard errors", {
   standardized <- transform(gwas, beta = beta * sd, se = se * sd)
   quietly(expect_message(weights <- pgs_weights(standardized, ld = panel), "per genotype SD"))
   expect_accurate(accuracy(weights), 0.98 * baseline$r2, slope = 0.1)
+  expect_accurate(accuracy(fit(transform(gwas, se = signif(se, 1)))), 0.95 * baseline$r2)
+})
+
+test_that("a few variants with a far larger sample add what it knows", {
+  set.seed(13)
+  more <- simulate_gwas(population, effect, 3e5)
+  weak <- simulate_gwas(population, effect, 5e3)
+  few <- runif(1200) < 0.08
+  mixed <- weak
+  mixed[few, ] <- more[few, ]
+  expect_gt(accuracy(fit(mixed))$r2, 1.03 * accuracy(fit(weak))$r2)
 })
 
 test_that("imputation that is the same everywhere only makes the sample smaller", {

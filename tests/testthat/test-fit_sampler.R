@@ -3,8 +3,7 @@ correlation <- matrix(c(1, 0.9, -0.7, 0.9, 1, -0.6, -0.7, -0.6, 1), 3)
 sizes <- c(2, 30)
 odds <- c(0.02, 0.01)
 
-sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 20000,
-                          normal = FALSE) {
+sample_engine <- function(z, factor, patterns, r = correlation, draws = 1e5, normal = FALSE) {
   studies <- ncol(z)
   none <- numeric(nrow(z))
   band <- ld_of(r, data.frame(beta = z[, 1], se = 1), character())$blocks[[1]]$band
@@ -29,8 +28,7 @@ sample_engine <- function(z, factor, patterns, errors, r = correlation, draws = 
     scale = rep(1, studies), learns_scale = logical(studies)
   )
   region <- list(index = seq_along(none), log_het = none, studies = blocks)
-  errors <- shared_errors(errors, options$scale)
-  cpp_sample_joint(list(region), prior, errors, 1, nrow(z), options, quiet_workers())
+  cpp_sample_joint(list(region), prior, 1, nrow(z), options, quiet_workers())
 }
 
 enumerate <- function(z, factor, patterns, errors) {
@@ -53,32 +51,36 @@ enumerate <- function(z, factor, patterns, errors) {
   c(moments[, 1], sqrt(moments[, 2] - moments[, 1]^2), moments[, 3])
 }
 
+# Gives the slope of the second study's errors on the first's, which the sampler learns.
 expect_enumerated <- function(...) {
   found <- sample_engine(...)
   first <- found$studies[[1]]
+  own <- diag(sqrt(1 - found$shared_error), length(found$noise))
+  errors <- tcrossprod(solve(diag(nrow(own)) - found$error_slopes, own))
   expect_equal(
-    c(attr(first$draws, "weight"), first$post_sd, found$inclusion), enumerate(...),
+    c(attr(first$draws, "weight"), first$post_sd, found$inclusion), enumerate(..., errors),
     tolerance = 0.03
   )
+  sum(found$error_slopes)
 }
 
 test_that("one study's posterior is the sum over every configuration", {
-  for_each_simd(function() expect_enumerated(cbind(c(5, 5.2, -3)), diag(1), 1, diag(1)))
-  expect_enumerated(cbind(c(1, 0.5, -2)), diag(1), 1, diag(1))
+  for_each_simd(function() expect_enumerated(cbind(c(5, 5.2, -3)), diag(1), 1))
+  expect_enumerated(cbind(c(1, 0.5, -2)), diag(1), 1)
 })
 
 test_that("so is that of two studies with correlated effects and errors", {
   z <- cbind(c(3, 3.3, -1.5), c(4.5, 4, -3))
   factor <- rbind(c(1, 0), c(0.9, 0.6))
-  errors <- rbind(c(1, 0.4), c(0.4, 1))
-  for_each_simd(function() expect_enumerated(z, factor, 3, diag(2)))
-  expect_enumerated(z, factor, c(3, 1, 2), errors)
+  for_each_simd(function() expect_enumerated(z, factor, 3))
+  alike <- cbind(c(2, 2.5, 1), c(2.5, 2.2, 0.5))
+  expect_gt(expect_enumerated(alike, factor, c(3, 1, 2)), 0.2)
 })
 
 test_that("a chain that starts on the wrong variant finds the right ones", {
   # The largest z is at a variant with no effect, which tags two that have one.
   r <- matrix(c(1, 0.6, 0.6, 0.6, 1, 0, 0.6, 0, 1), 3)
-  found <- sample_engine(r %*% c(0, 12, 12), diag(1), 1, diag(1), r, draws = 100)
+  found <- sample_engine(r %*% c(0, 12, 12), diag(1), 1, r, draws = 100)
   expect_equal(attr(found$studies[[1]]$draws, "weight"), c(0, 11.6, 11.6), tolerance = 0.05)
 })
 
@@ -87,7 +89,7 @@ test_that("under one normal, the mean has almost no noise, and draws are joint a
   block <- 0.7^abs(outer(1:50, 1:50, "-"))
   z <- t(chol(block + block %*% block / 2)) %*% matrix(rnorm(2500), 50)
   r <- kronecker(diag(50), block)
-  found <- sample_engine(cbind(c(z)), diag(1), 1, diag(1), r, 100, normal = TRUE)$studies[[1]]
+  found <- sample_engine(cbind(c(z)), diag(1), 1, r, 100, normal = TRUE)$studies[[1]]
   covariance <- solve(block + diag(2, 50))
   # The plain average of 100 draws errs by a tenth of the posterior SD.
   error <- attr(found$draws, "weight") - c(covariance %*% z)

@@ -55,6 +55,8 @@ test_that("the study at fault is named", {
 })
 
 test_that("lists of studies are checked", {
+  hits <- gwas$AFR[abs(gwas$AFR$beta) > 2 * gwas$AFR$se, ]
+  expect_refusal(fit(list(EUR = gwas$EUR, AFR = hits), panels), "\"AFR\" holds only hits")
   expect_refusal(fit(unname(gwas)), "needs a name")
   expect_refusal(fit(gwas, panels["EUR"]), "must have the names.*AFR")
   expect_refusal(fit(gwas, NULL), "need `ld`")
@@ -92,6 +94,11 @@ test_that("studies that share people are not counted twice", {
   partly <- fit(list(first = pooled(1:2), second = sparser))
   expect_equal(summary(partly)$correlations$errors[1, 2], 0.5, tolerance = 0.3)
   expect_gt(r2(partly), 0.98 * r2(fit(pooled(1:2))))
+  uneven <- pooled(1:3)
+  fewer <- runif(nrow(uneven)) < 0.5
+  uneven[fewer, ] <- pooled(1:2)[fewer, ]
+  expect_gt(r2(fit(list(cohort = parts[[1]], meta = uneven))), 0.97 * r2(fit(uneven)))
+  expect_gt(r2(fit(list(few = sparser, all = pooled(2:3)))), 0.97 * r2(fit(pooled(2:3))))
   twice <- fit(list(first = parts[[1]], again = parts[[1]]))
   once <- fit(parts[[1]])
   expect_gt(cor(score_of(twice), score_of(once)), 0.97)
@@ -136,6 +143,13 @@ test_that("one reversed sign in twenty costs little", {
     reversed <- transform(gwas$EUR, beta = ifelse(runif(length(beta)) < 0.05, -beta, beta))
     expect_gt(r2(fit(reversed)), 0.9 * r2(alone))
   }
+})
+
+test_that("most of a run of outliers is set aside", {
+  set.seed(1)
+  runs <- c(outer(1:8, 500 * 1:6, "+"))
+  outlying <- transform(gwas$EUR, beta = replace(beta, runs, se[runs] * rnorm(48, sd = 15)))
+  expect_gt(mean(variant_log(fit(outlying))$status[runs] == "z_contradicts_panel"), 0.8)
 })
 
 test_that("large effects that mask one another are not taken for errors", {

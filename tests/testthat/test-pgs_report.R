@@ -188,10 +188,3 @@ test_that("a fit that release 0.1.0 stored has a report, which claims nothing of
   expect_match(page, "as measured in the cohort (300 people)", fixed = TRUE)
   expect_false(grepl("one prior for the whole genome", page, fixed = TRUE))
 })
-
-test_that("the methods say when a study repeats another's people, and so had no weight", {
-  weights <- diverse_fit()$weights
-  expect_false(grepl("No weight", describe_sharing(weights)))
-  attr(weights, "fit")$correlations$errors[1:2, 1:2] <- c(1, 0.98, 0.98, 1)
-  expect_match(describe_sharing(weights), "No weight was given to B & <b>,", fixed = TRUE)
-})
