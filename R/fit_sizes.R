@@ -8,13 +8,14 @@
 sample_sizes <- function(study, row, se, panel) {
   log_precision <- -2 * log(se)
   quality <- study$table[["info"]][row] %||% 1
-  stated <- log_stated(study$table$n[row]) + log_stated(quality)
+  log_n <- log_stated(study$table$n[row])
+  stated <- log_n + log_stated(quality)
   het <- genotype_spread(study$own_het[row], panel, log_precision - stated)
   per_allele <- is_per_allele(log_precision - stated, het$log)
   surprise <- if (per_allele) log_precision - stated - het$log else 0 * log_precision
   unstated <- shrink_sizes(surprise, if (per_allele) het$error else 0)
   relative <- stated + unstated$mean
-  relative <- relative - largest_size(relative)
+  relative <- relative - full_size(relative) - log_headroom(log_n)
   log_scale <- (relative - log_precision) / 2
   by_het <- if (per_allele) -het$log / 2 else numeric(length(row))
   typical <- stats::median(sample_of((log_scale - by_het)[!is.na(row)]))
@@ -81,11 +82,10 @@ shrink_sizes <- function(measured, error) {
   list(mean = centre + kept * (measured - centre), variance = kept * error)
 }
 
-# The log size that z is scaled to. A few variants may have been measured in far more people than
-# the rest, as on a custom array, and a smaller scale would discard what those people add. Beyond
-# tenfold, the rest would be too noisy for their partners to mend.
-largest_size <- function(log_size) {
-  full <- full_size(log_size)
-  gain <- stats::quantile(sample_of(log_size), 0.99, na.rm = TRUE, names = FALSE) - full
-  full + if (isTRUE(gain > log(clear_factor))) min(gain, log(10)) else 0
+# A few variants may have been measured in far more people than the full sample, as on a custom
+# array. To keep what those add, z is scaled to this much more. Inferred sizes are too rough to show
+# it, and beyond tenfold the rest would be too noisy for their partners to mend.
+log_headroom <- function(log_n) {
+  gain <- stats::quantile(sample_of(log_n), 0.99, names = FALSE) - full_size(log_n)
+  if (gain > log(clear_factor)) min(gain, log(10)) else 0
 }

@@ -2,7 +2,8 @@
 describe_studies <- function(evidence, related, sampled) {
   each <- function(f) vapply(evidence, f, 0, USE.NAMES = FALSE)
   n <- each(function(one) {
-    exp(largest_size(log(people_measured(one$study$table)[one$columns$row] %||% NA)))
+    n <- people_measured(one$study$table)[one$columns$row] %||% NA
+    full_size(n) * exp(log_headroom(log_stated(n)))
   })
   # The sampler's factor is on all the noise. Where the LD's errors are much of that, it is theirs.
   scale <- each(function(one) one$errors$scale)
