@@ -48,7 +48,7 @@ sample_contrasts <- function(evidence, count = 4000, blocks = 10) {
 # and as a prior that an effect is within a few times its own z.
 effect_ridge <- function(columns, variance) {
   z2 <- data.table::fcoalesce(columns$z^2, 0)
-  columns$noise + columns$doubt + variance / (strong_z^2 * (z2 + clear_z^2))
+  columns$noise + columns$doubt / 4 + variance / (strong_z^2 * (z2 + clear_z^2))
 }
 
 # The variance of the error in one correlation: from sampling, and from the taper.

@@ -13,7 +13,12 @@ sample_sizes <- function(study, row, se, panel) {
   het <- genotype_spread(study$own_het[row], panel, log_precision - stated)
   per_allele <- is_per_allele(log_precision - stated, het$log)
   surprise <- if (per_allele) log_precision - stated - het$log else 0 * log_precision
-  unstated <- shrink_sizes(surprise, if (per_allele) het$error else 0)
+  rounding <- rounding_error(study$table$se[row])
+  error <- if (per_allele) het$error + rounding else 0
+  unstated <- shrink_sizes(surprise, error)
+  # What is not believed was an error in the frequency, or else in the standard error itself.
+  by_rounding <- per_allele * rounding / (error + 1e-9)
+  log_precision <- log_precision - by_rounding * (surprise - unstated$mean)
   relative <- stated + unstated$mean
   relative <- relative - full_size(relative) - log_headroom(log_n)
   log_scale <- (relative - log_precision) / 2
@@ -67,6 +72,12 @@ is_per_allele <- function(log_precision, log_het) {
   known <- sample_of(which(!is.na(log_precision + log_het)))
   spread <- function(x) mean(abs(x[known] - stats::median(x[known])))
   length(known) >= min_variants && spread(log_precision - log_het) <= spread(log_precision)
+}
+
+# The variance that printing few digits adds to the log of a squared standard error.
+rounding_error <- function(se) {
+  steps <- diff(sort(unique(sample_of(se))))
+  if (length(steps) > 0) (min(steps) / se)^2 / 3 else 0
 }
 
 # The posterior of log sizes that were `measured` with this variance, under a normal prior. One

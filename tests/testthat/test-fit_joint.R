@@ -188,7 +188,12 @@ test_that("effects per genotype SD are known by their standard errors", {
   standardized <- transform(gwas, beta = beta * sd, se = se * sd)
   quietly(expect_message(weights <- pgs_weights(standardized, ld = panel), "per genotype SD"))
   expect_accurate(accuracy(weights), 0.98 * baseline$r2, slope = 0.1)
-  expect_accurate(accuracy(fit(transform(gwas, se = signif(se, 1)))), 0.95 * baseline$r2)
+})
+
+test_that("standard errors of one digit are not taken for unequal samples", {
+  rounded <- fit(transform(gwas, se = round(se, 2)))
+  expect_accurate(accuracy(rounded), 0.95 * baseline$r2, slope = 0.1)
+  expect_equal(coef(rounded)[["heritability"]] / coef(clean)[["heritability"]], 1, tolerance = 0.3)
 })
 
 test_that("a few variants with a far larger sample add what it knows", {
