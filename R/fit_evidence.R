@@ -53,8 +53,10 @@ adopt_ld <- function(study, ld, place, standardized) {
   row <- place$row[at]
   study$table$freq[row] <- abs(ld$freq[at] - place$turned[at])
   if (!all_missing(ld$freq) && is.null(ld$envelope) && has_even_errors(study)) {
-    inform(study_prefix(study), "The standard errors do not follow the allele frequencies, so the ",
-      "effects are taken to be per genotype SD.")
+    inform(
+      study_prefix(study), "The standard errors do not follow the allele frequencies, so the ",
+      "effects are taken to be per genotype SD."
+    )
     study$table$per_sd <- TRUE
   }
   convert_study(study, standardized)

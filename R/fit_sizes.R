@@ -13,15 +13,10 @@ sample_sizes <- function(study, row, se, panel) {
   het <- genotype_spread(study$own_het[row], panel, log_precision - stated)
   per_allele <- is_per_allele(log_precision - stated, het$log)
   surprise <- if (per_allele) log_precision - stated - het$log else 0 * log_precision
-  rounding <- rounding_error(study$table$se[row])
-  error <- if (per_allele) het$error + rounding else 0
-  unstated <- shrink_sizes(surprise, error)
-  # What is not believed was an error in the frequency, or else in the standard error itself.
-  by_rounding <- per_allele * rounding / (error + 1e-9)
-  log_precision <- log_precision - by_rounding * (surprise - unstated$mean)
+  unstated <- unstated_sizes(surprise, per_allele * het$error, rounding_error(study$table$se[row]))
   relative <- stated + unstated$mean
   relative <- relative - full_size(relative) - log_headroom(log_n)
-  log_scale <- (relative - log_precision) / 2
+  log_scale <- (relative - log_precision + unstated$rounded) / 2
   by_het <- if (per_allele) -het$log / 2 else numeric(length(row))
   typical <- stats::median(sample_of((log_scale - by_het)[!is.na(row)]))
   freq <- abs(study$own_freq[row] - study$match$swapped[row])
@@ -80,17 +75,19 @@ rounding_error <- function(se) {
   if (length(steps) > 0) (min(steps) / se)^2 / 3 else 0
 }
 
-# The posterior of log sizes that were `measured` with this variance, under a normal prior. One
+# The posterior of log sizes, under a normal prior. They were `measured` with errors of these
+# variances, from the `frequency` and from `rounding`, and `rounded` is what the second added. One
 # that is clearly unusual is believed all the same.
-shrink_sizes <- function(measured, error) {
-  error <- error + 1e-9 + 0 * measured
+unstated_sizes <- function(measured, frequency, rounding) {
+  error <- frequency + rounding + 1e-9 + 0 * measured
   known <- sample_of(which(!is.na(measured)))
   average <- function(x) stats::weighted.mean(x, 1 / (error[known] + stats::median(error[known])))
   centre <- average(measured[known])
   squares <- (measured - centre)^2
   spread <- pmax(average((squares - error)[known]), squares - clear_z^2 * error, 0)
   kept <- spread / (spread + error)
-  list(mean = centre + kept * (measured - centre), variance = kept * error)
+  mean <- centre + kept * (measured - centre)
+  list(mean = mean, variance = kept * error, rounded = (measured - mean) * rounding / error)
 }
 
 # A few variants may have been measured in far more people than the full sample, as on a custom

@@ -10,7 +10,7 @@ alpha_prior <- c(mean = -0.5, sd = 0.5)
 
 # The `share` and `sd` of each component, the point mass first, and `alpha`. The variances double,
 # or rise faster to be at `most` so many, from an SD of a quarter of an error to the largest effect.
-best_mixture <- function(study, most = Inf) {
+best_mixture <- function(study, most = 40) {
   cells <- cpp_gather_cells(study$beta, study$se, mixture_het(study), study$z_threshold, 0.2, 0.2)
   typical <- stats::weighted.mean(cells$log_het, cells$count)
   cells$log_het <- cells$log_het - typical
@@ -23,7 +23,8 @@ best_mixture <- function(study, most = Inf) {
   # The point mass is favoured, as a GWAS cannot tell it from the narrowest normal.
   found <- cpp_learn_from_cells(cells, sizes, study$z_threshold, list(
     mean = c(0, -log1p(seq_len(count)^2), alpha[["mean"]]),
-    sd = c(0, rep(Inf, count), alpha[["sd"]]), pseudo_count = c(5, rep(size_count / count, count), 0)
+    sd = c(0, rep(Inf, count), alpha[["sd"]]),
+    pseudo_count = c(5, rep(size_count / count, count), 0)
   ))
   alpha <- found[count + 2]
   list(
