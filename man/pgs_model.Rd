@@ -16,7 +16,8 @@ z ~ N((R + D) u, (sigma^2 + phi u'Ru) (R + D + E)).}
 The weights are the posterior means of \eqn{su}. The other terms are errors:
 \itemize{
 \item \eqn{\sigma^2}, the scale of z, which genomic control lowers and confounding raises. It is
-estimated from the contrasts, and then from the residuals of each draw.
+estimated from the contrasts, and then from the residuals of each draw. One that is within
+its error of 1 is drawn towards that.
 \item \eqn{\phi}, the variance of the error in one correlation, from the panel's size and what its
 taper discards. Here \eqn{u'Ru} is of the effects nearby, by moments.
 \item \eqn{D}, a ridge against large effects that cancel only in the panel. It is small, but for
