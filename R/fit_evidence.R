@@ -101,6 +101,8 @@ study_evidence <- function(study, ld, place) {
 # Estimates are often printed to few digits, and no panel has all of a GWAS's haplotypes.
 least_ridge <- 0.003
 
+z_scales <- function(evidence) vapply(evidence, function(one) one$errors$scale, 0)
+
 band_sizes <- function(evidence) vapply(evidence$bands, function(band) length(band$first), 0L)
 
 # For each `chosen` band, its stretch of the columns, as the engine takes them.

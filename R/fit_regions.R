@@ -1,6 +1,6 @@
 # A region is a chromosome's block in each study. It has, for each of its variants, the `index`
-# among the fitted and `log_het`; and for each study its block, with each variant's `row` there,
-# each row's `variant`, and each variant's `unit`, the u of an effect of 1.
+# among the fitted and `log_het`; and for each study its block, with each variant's `row` there and
+# its `unit`, the u of an effect of 1.
 sampler_regions <- function(evidence, fitted, units, log_het) {
   blocks <- Map(function(one, unit) {
     one$columns$index <- match(one$columns$united, fitted)
@@ -13,7 +13,6 @@ sampler_regions <- function(evidence, fitted, units, log_het) {
     if (length(group) > 1) index <- merge_orders(lapply(group, `[[`, "index"))
     studies <- lapply(group, function(block) {
       block$row <- match(index, block$index, incomparables = NA)
-      block$variant <- match(block$index, index, incomparables = NA)
       block$unit <- data.table::fcoalesce(block$unit[block$row], 0)
       block
     })

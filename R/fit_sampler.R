@@ -8,7 +8,7 @@ sample_posterior <- function(evidence, related, united, prior) {
   freq <- ancestry_frequencies(evidence[!related], fitted)
   spread <- effect_spread(evidence, related, fitted, freq)
   model <- joint_prior(prior, evidence, spread, united$table)
-  scale <- vapply(evidence, function(one) one$errors$scale, 0)
+  scale <- z_scales(evidence)
   # Under a prior whose shape is given, the residuals would show its faults, and not the errors.
   learns_scale <- model$learn_odds & vapply(evidence, shows_scale, NA)
   draws <- draw_count(length(fitted))
@@ -55,7 +55,7 @@ effect_spread <- function(evidence, related, fitted, freq) {
   }, evidence[!related], freq)
   log_het <- log(rowMeans(do.call(cbind, hets), na.rm = TRUE))
   each <- function(f) vapply(evidence, f, 0)
-  noise <- each(function(one) one$errors$scale)
+  noise <- z_scales(evidence)
   observed <- each(function(one) sum(!is.na(one$columns$z)))
   # A sum of squares has a standard error, below which signal cannot be told from none.
   signal <- pmax(each(function(one) one$signal), noise * sqrt(observed)) / observed

@@ -6,7 +6,7 @@ describe_studies <- function(evidence, related, sampled) {
     full_size(n) * exp(log_headroom(log_stated(n)))
   })
   # The sampler's factor is on all the noise. Where the LD's errors are much of that, it is theirs.
-  scale <- each(function(one) one$errors$scale)
+  scale <- unname(z_scales(evidence))
   share <- scale * each(function(one) mean(one$columns$precision[!is.na(one$columns$z)]))
   z_variance <- scale * sampled$noise^(share^2)
   data.frame(

@@ -35,9 +35,8 @@ std::vector<pgsbayes::Region> as_regions(const Rcpp::List& lists) {
       pgsbayes::Evidence evidence(pgsbayes::as_stored_band(block["band"]), block["z"],
                                   {pgsbayes::as_null_covariance(block), block["ridge"],
                                    block["precision"], block["ld_score"]});
-      region.studies.push_back({std::move(evidence), offsets_or_none(block["row"]),
-                                padded<float>(block["unit"], 0),
-                                offsets_or_none(block["variant"])});
+      region.studies.emplace_back(std::move(evidence), offsets_or_none(block["row"]),
+                                  padded<float>(block["unit"], 0));
     }
   }
   return regions;
@@ -63,12 +62,12 @@ Rcpp::List cpp_sample_joint(const Rcpp::List& regions, const Rcpp::List& prior,
                             const Rcpp::NumericVector& scales, int variants,
                             const Rcpp::List& options, const Rcpp::List& workers) {
   const pgsbayes::Workers team = pgsbayes::as_workers(workers);
-  const Rcpp::NumericVector scale = options["scale"];
-  const int studies = static_cast<int>(scale.size()), draws = options["draws"];
+  const std::vector<double> z_scales = options["scale"];
+  const int studies = static_cast<int>(z_scales.size()), draws = options["draws"];
   pgsbayes::JointModel model{as_regions(regions),
                              as_prior_form(prior, studies),
                              {prior["mean"], prior["sd"], prior["pseudo_count"]},
-                             options["scale"],
+                             z_scales,
                              options["learns_scale"]};
   model.hyperprior.annotations = model.form.annotations.count;
 

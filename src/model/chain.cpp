@@ -232,7 +232,8 @@ class Sweep {
     solve(home);
     float log_odds = one_.log_odds();
     std::size_t at = home;
-    for (std::size_t attempt = 0; attempt < kLanes; ++attempt) {
+    constexpr int kProposals = 8;
+    for (int proposal = 0; proposal < kProposals; ++proposal) {
       // Steps are symmetric, and every order of length is as likely.
       const float side = 2 * chain_.random.uniform() - 1;
       const auto length =

@@ -59,4 +59,14 @@ void Evidence::add_squares(const std::vector<float>& residuals, Squares& plain,
   }
 }
 
+Region::Study::Study(Evidence given, std::vector<std::int32_t> rows, std::vector<float> units)
+    : evidence(std::move(given)),
+      row(std::move(rows)),
+      unit(std::move(units)),
+      variant(evidence.z.size(), -1) {
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    if (row[j] >= 0) variant[row[j]] = static_cast<std::int32_t>(j);
+  }
+}
+
 }  // namespace pgsbayes

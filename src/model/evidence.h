@@ -60,6 +60,8 @@ struct Evidence {
 // The variants of one chromosome in all studies. With one study they are its band's rows.
 struct Region {
   struct Study {
+    Study(Evidence given, std::vector<std::int32_t> rows, std::vector<float> units);
+
     Evidence evidence;
     std::vector<std::int32_t> row;      // of each variant in the band, or -1
     std::vector<float> unit;            // u for an effect of 1

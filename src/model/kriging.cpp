@@ -46,7 +46,7 @@ class Kriging {
     std::array<float, kLanes> roots{};
     std::size_t count = at;
     for (; count < kLanes; ++count) {
-      const std::size_t place = places[count] = own_.value_or(best());
+      const std::size_t place = places[count] = own_ ? *own_ : best();
       const float root = roots[count] = std::sqrt(variance_[place]);
       const float along = covariance_[place] / root;
       if (!std::exchange(own_, std::nullopt) && !(along * along > least_ * std::max(left_, 0.0F)))

@@ -11,7 +11,7 @@ sample_engine <- function(z, factor, patterns, r = correlation, draws = 1e5, nor
     list(
       band = band, z = z[, s], noise = none, shortfall = none, shared = 0, people = Inf,
       ridge = none,      precision = none + 1, ld_score = none + 1, row = seq_along(none),
-      variant = seq_along(none), unit = none + 1
+      unit = none + 1
     )
   })
   diag(factor) <- log(diag(factor))
